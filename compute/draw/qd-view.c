@@ -45,6 +45,8 @@ get_aspect (const QdMap *map)
 {
   const double latitude = (map->extent.y_min + map->extent.y_max) / 2;
 
+  if (map->exaggeration > 0)
+    return 1 / map->exaggeration;
   return map->x_kind == QD_AXIS_LONGITUDE ? MAX (cos (latitude * QD_RADIANS_PER_DEGREE), 0.15) : 1;
 }
 

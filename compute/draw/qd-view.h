@@ -54,7 +54,8 @@ typedef struct
   QdAxisKind x_kind, y_kind; /* degrees of longitude are as long as in the middle of the extent */
   gboolean has_title;
   gboolean has_colorbar;
-  double min_span; /* the least height worth showing; 0 for a ten-thousandth of the extent's */
+  double min_span;     /* the least height worth showing; 0 for a ten-thousandth of the extent's */
+  double exaggeration; /* how much y is stretched; 0 for not at all */
 } QdMap;
 
 #define QD_EXTENT_ALL ((QdExtent){ -INFINITY, -INFINITY, INFINITY, INFINITY })

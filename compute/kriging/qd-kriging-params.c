@@ -330,10 +330,13 @@ static const QdParamSpec specs[] = {
     AT (figure.units.quantiles), NULL, "P,P,…", 0, 1, .flags = QD_PARAM_PRESENTS,
     .check = check_quantiles },
   { "level", N_ ("Level"), N_ ("The height at which a figure cuts a volume"), QD_PARAM_DOUBLE,
-    AT (figure.level), NULL, "Z", -1e16, 1e16, .flags = DRAWN | QD_PARAM_SLIDER },
+    AT (figure.cut.level), NULL, "Z", -1e16, 1e16, .flags = DRAWN | QD_PARAM_SLIDER },
   { "section", N_ ("Section"),
     N_ ("The ends of the upright cut that a figure makes through a volume"), QD_PARAM_NUMBERS,
-    AT (figure.section), NULL, "X,Y,X,Y", -1e16, 1e16, .flags = DRAWN, .check = check_section },
+    AT (figure.cut.section), NULL, "X,Y,X,Y", -1e16, 1e16, .flags = DRAWN, .check = check_section },
+  { "exaggeration", N_ ("Vertical exaggeration"),
+    N_ ("How much a figure stretches the heights of a volume; enough to see them when absent"),
+    QD_PARAM_DOUBLE, AT (figure.cut.exaggeration), NULL, "FACTOR", 1e-6, 1e6, .flags = DRAWN },
   { "title", N_ ("Title"), N_ ("Title of a figure or a report"), QD_PARAM_STRING, AT (figure.title),
     .metavar = "TEXT", .flags = DRAWN },
   { "units", N_ ("Units"), N_ ("What the values are measured in, for labels and metadata"),
@@ -392,6 +395,9 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
         error, QD_ERROR_USAGE,
         _ ("The weights are asked for at latitude %g, but latitudes end at ±90°. Give the longitude first."),
         params->figure.weights_at.y);
+  if (!samples->is_3d && (!isnan (params->figure.cut.level) || params->figure.cut.section.n > 0))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("Only a volume has levels and sections. Name the column of heights."));
   return qd_neighbourhood_check (samples, &params->neighbourhood, error)
          && (isnan (params->trend.mean) || params->trend.kind == QD_KRIGING_SIMPLE
              || qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean.")));

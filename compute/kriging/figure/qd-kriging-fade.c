@@ -64,7 +64,7 @@ measure_row (const QdKrigingSurface *surface, const QdFade *fade, int row, doubl
         distance -= stride;
       else
         distance = qd_sample_index_find (surface->predictor->index,
-                                         qd_kriging_place (surface->samples->lonlat, x, y), 1, NULL)
+                                         qd_kriging_surface_get_place (surface, x, y), 1, NULL)
                    / gap;
       fade->distances[row * fade->columns + column] = MIN (distance, 2 * OUTSIDE);
     }
@@ -107,6 +107,22 @@ qd_fade_get_opacity (const QdFade *fade, int column, int row)
   bottom = corner[fade->columns] + across * (corner[fade->columns + 1] - corner[fade->columns]);
   opacity = (FADE_END - (top + down * (bottom - top))) / (FADE_END - FADE_START);
   return CLAMP (opacity, 0, 1);
+}
+
+gboolean
+qd_fade_shows (const QdFade *fade, const QdKrigingSurface *whole, gsize cell)
+{
+  const QdKrigingGrid *grid = &whole->grid;
+  const int column = cell % grid->size.width, row = cell / grid->size.width % grid->size.height;
+  const QdCoordinates centre = qd_kriging_grid_get_centre (grid, column, row);
+  QdKrigingSample place = { centre.x, centre.y };
+
+  if (grid->depth == 0 || fade->distances == NULL)
+    return qd_fade_get_opacity (fade, column, row) > 0.5;
+
+  place.z = qd_kriging_grid_get_z (grid, cell / qd_kriging_grid_count_level (grid));
+  return qd_sample_index_find (whole->predictor->index, place, 1, NULL)
+         < (FADE_START + FADE_END) / 2 * whole->samples->wide_spacing;
 }
 
 static guint32

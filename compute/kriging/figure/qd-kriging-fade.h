@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-kriging-surface.h"
+#include "qd-slice.h"
 
 /* The distance to the nearest sample, in wide spacings, at every step-th cell. */
 typedef struct
@@ -14,4 +14,8 @@ typedef struct
 
 QdFade qd_fade_measure (const QdKrigingSurface *surface, int threads);
 float qd_fade_get_opacity (const QdFade *fade, int column, int row);
+
+/* Whether a @cell of @whole can be seen, if @fade is that of @whole or of a slice of it. */
+gboolean qd_fade_shows (const QdFade *fade, const QdKrigingSurface *whole, gsize cell);
+
 void qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width);

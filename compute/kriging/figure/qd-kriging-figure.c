@@ -38,11 +38,17 @@ shown_value (const QdKrigingFigure *figure, gsize cell)
 }
 
 gboolean
-qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel)
+qd_kriging_place_sample (const QdKrigingSurface *surface,
+                         guint i,
+                         const QdView *view,
+                         QdPoint *pixel)
 {
-  const QdCoordinates place = samples->coordinates[i];
+  const QdSamples *samples = surface->samples;
   const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
+  QdCoordinates place = samples->coordinates[i];
 
+  if (surface->slice != NULL && !qd_slice_project (surface->slice, samples->samples[i], &place))
+    return FALSE;
   pixel->x = qd_view_to_x (
       view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
   pixel->y = qd_view_to_y (view, place.y);
@@ -62,7 +68,7 @@ scale_of_samples (const QdKrigingSurface *surface, const QdKrigingUnits *units)
   gsize n = 0;
 
   for (guint i = 0; i < samples->n; i += samples->n / QD_MAX_DRAWN_SAMPLES + 1)
-    if (qd_kriging_place_sample (samples, i, &view, &pixel))
+    if (qd_kriging_place_sample (surface, i, &view, &pixel))
       values[n++] = samples->samples[i].value;
 
   if (n >= MIN_SCALE_SAMPLES)
@@ -79,10 +85,11 @@ scale_of_samples (const QdKrigingSurface *surface, const QdKrigingUnits *units)
                        qd_kriging_units_convert_sample (units, high) };
 }
 
+/* All the slices of a volume have one scale. */
 static void
 choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double high)
 {
-  const QdKrigingSurface *surface = figure->surface;
+  const QdKrigingSurface *surface = qd_kriging_surface_get_whole (figure->surface);
   const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
   QdColorbar *bar = &figure->bar;
   double values[SCALE_CELLS];
@@ -93,11 +100,9 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
       const double turns = i * (sqrt (5) - 1) / 2;
       const gsize cell = (turns - floor (turns)) * n_cells;
 
-      values[n] = shown_value (figure, cell);
-      n += isfinite (values[n])
-           && qd_fade_get_opacity (fade, cell % surface->grid.size.width,
-                                   cell / surface->grid.size.width)
-                  > 0.5;
+      values[n] = qd_kriging_surface_get (surface, &figure->units,
+                                          qd_kriging_layer_get_quantity (figure->layer), cell);
+      n += isfinite (values[n]) && qd_fade_shows (fade, surface, cell);
     }
 
   if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
@@ -142,7 +147,7 @@ set_extremes (QdKrigingFigure *figure, double lowest, double highest)
 
   for (guint i = 0; i < samples->n && figure->layer == QD_KRIGING_SHOW_PREDICTION; i++)
     if ((samples->samples[i].value < least || samples->samples[i].value > most)
-        && qd_kriging_place_sample (samples, i, &view, &pixel))
+        && qd_kriging_place_sample (surface, i, &view, &pixel))
       {
         least = MIN (least, samples->samples[i].value);
         most = MAX (most, samples->samples[i].value);
@@ -408,6 +413,17 @@ qd_kriging_note_samples (const QdSamples *samples)
 }
 
 static void
+name_slice (QdKrigingFigure *figure, const QdSlice *slice)
+{
+  g_autofree char *title = figure->title, *note = figure->note, *cut = qd_slice_describe (slice);
+
+  figure->title = g_strjoin (" · ", title, cut, NULL);
+  figure->note = slice->is_upright && slice->exaggeration != 1
+                     ? g_strdup_printf (_ ("Heights × %g · %s"), slice->exaggeration, note)
+                     : g_strdup (note);
+}
+
+static void
 name_figure (QdKrigingFigure *figure)
 {
   const QdSamples *samples = figure->surface->samples;
@@ -429,6 +445,8 @@ name_figure (QdKrigingFigure *figure)
                                 ? samples->crs->name
                                 : NULL,
                             NULL);
+  if (figure->surface->slice != NULL)
+    name_slice (figure, figure->surface->slice);
 }
 
 static gboolean
@@ -449,10 +467,14 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
                        int threads,
                        GError **error)
 {
-  g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
+  g_autoptr (QdKrigingFigure) figure = NULL;
   QdFade fade = { 0 };
 
-  figure->surface = g_atomic_rc_box_acquire (surface);
+  if ((surface = qd_kriging_surface_cut (surface, &params->cut, error)) == NULL)
+    return NULL;
+
+  figure = g_new0 (QdKrigingFigure, 1);
+  figure->surface = surface;
   figure->threads = threads;
   figure->layer = params->show;
   figure->units = qd_kriging_units (surface->samples, &params->units);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "qd-contours.h"
-#include "qd-kriging-surface.h"
 #include "qd-kriging-weights.h"
+#include "qd-slice.h"
 
 /* No more samples than this are drawn. */
 #define QD_MAX_DRAWN_SAMPLES 20000
@@ -30,9 +30,7 @@ typedef struct
   gboolean log_scale, no_scale_bar;
   QdNumbers contours; /* their levels, in place of an interval */
 
-  /* What is shown of a volume: the level at a height, or an upright section between two places. */
-  double level;
-  QdNumbers section;
+  QdCutParams cut; /* what is shown of a volume */
 
   gboolean no_contours, no_fade, no_samples;
   gboolean keeps_values; /* for a shader to colour, in place of the image. It is not an option. */
@@ -40,7 +38,7 @@ typedef struct
 
 typedef struct
 {
-  QdKrigingSurface *surface;
+  QdKrigingSurface *surface; /* of a volume, its slice */
   QdKrigingLayer layer;
   QdKrigingUnits units;
   int threads; /* that make it and render it */
@@ -79,9 +77,11 @@ QdColor qd_kriging_lane_color (guint lane);
 /* The estimate at a place in words, or NULL off the grid. */
 char *qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y);
 
-/* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
-gboolean
-qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel);
+/* Where a sample lies in pixels. Returns FALSE if that is off the frame, or far from a slice. */
+gboolean qd_kriging_place_sample (const QdKrigingSurface *surface,
+                                  guint i,
+                                  const QdView *view,
+                                  QdPoint *pixel);
 
 /* "Synthetic example · 2,000 samples" */
 char *qd_kriging_note_samples (const QdSamples *samples);

@@ -15,6 +15,16 @@ qd_kriging_map (const QdSamples *samples, const QdExtent *extent)
                   .has_colorbar = TRUE };
 }
 
+QdMap
+qd_kriging_map_of_surface (const QdKrigingSurface *surface)
+{
+  QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
+
+  if (qd_kriging_surface_is_section (surface))
+    map.exaggeration = surface->slice->exaggeration;
+  return map;
+}
+
 static void
 draw_lanes (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {

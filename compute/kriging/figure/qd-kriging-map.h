@@ -7,6 +7,9 @@
 /* A map of @extent, with the axes that suit @samples. */
 QdMap qd_kriging_map (const QdSamples *samples, const QdExtent *extent);
 
+/* The map of all of @surface, which may be a section. */
+QdMap qd_kriging_map_of_surface (const QdKrigingSurface *surface);
+
 /* A coarse grid, of so many @columns in @width pixels, shows its cells rather than a blur. */
 static inline gboolean
 qd_kriging_shows_cells (double width, int columns)

@@ -118,14 +118,14 @@ place_marks (Overlay *overlay)
   guint n_visible = 0;
 
   for (guint i = 0; i < samples->n; i += stride)
-    n_visible += stride * qd_kriging_place_sample (samples, i, view, &mark.pixel);
+    n_visible += stride * qd_kriging_place_sample (figure->surface, i, view, &mark.pixel);
 
   overlay->mark_radius = n_visible > MAX_DOTS ? 0 : radius;
   overlay->mark_opacity = figure->layer == QD_KRIGING_SHOW_DEVICES
                               ? 0.9
                               : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
   for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
-    if (qd_kriging_place_sample (samples, i, view, &mark.pixel))
+    if (qd_kriging_place_sample (figure->surface, i, view, &mark.pixel))
       {
         mark.value = samples->samples[i].value;
         g_array_append_val (overlay->marks, mark);

@@ -24,7 +24,7 @@ static void
 draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdKrigingFigure *figure = data;
-  const QdMap map = qd_kriging_map (figure->surface->samples, &figure->surface->grid.extent);
+  const QdMap map = qd_kriging_map_of_surface (figure->surface);
   const QdView view = qd_map_lay_out (&map, area);
 
   qd_kriging_map_draw (figure, cr, &view, theme);
@@ -103,19 +103,23 @@ qd_kriging_save_map (QdKrigingSurface *surface,
                      QdJob *job,
                      GError **error)
 {
-  const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
   g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
-  QdSize size = qd_map_get_figure_size (&map, MAP_WIDTH);
+  QdMap map;
+  QdSize size;
   QdView view;
 
+  if (figure == NULL)
+    return FALSE;
+
+  map = qd_kriging_map_of_surface (figure->surface);
+  size = qd_map_get_figure_size (&map, MAP_WIDTH);
   if (size.height > MAP_WIDTH)
     size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
   view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
-  return figure != NULL
-         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
-                       error);
+  return save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
+                    error);
 }
 
 gboolean

@@ -72,6 +72,7 @@ qd_kriging_write (QdKrigingSurface *surface,
                   QdJob *job,
                   GError **error)
 {
+  g_autoptr (QdKrigingSurface) cut = NULL;
   QdKrigingRaster raster;
   gboolean is_written;
 
@@ -79,6 +80,9 @@ qd_kriging_write (QdKrigingSurface *surface,
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return qd_kriging_save_map (surface, params, path, job, error);
+  if (qd_file_has_extension (path, ".asc " QD_GIS_LINE_FORMATS)
+      && (surface = cut = qd_kriging_surface_cut (surface, &params->cut, error)) == NULL)
+    return FALSE;
 
   raster = describe_raster (surface, params);
   if (qd_file_has_extension (path, ".tif .tiff"))

@@ -36,6 +36,9 @@ clear_surface (gpointer data)
   qd_memory_free (surface->variance);
   qd_memory_free (surface->log_means);
   g_free (surface->block_lanes);
+  if (surface->slice != NULL)
+    qd_kriging_surface_unref (surface->slice->volume);
+  g_free (surface->slice);
 }
 
 void

@@ -42,25 +42,44 @@ typedef struct
   double *sizes_above;
 } QdSimulated;
 
-/* Immutable and reference counted. Empty cells hold NaN, and logarithms stay logarithms. */
+typedef struct _QdKrigingSurface QdKrigingSurface;
+
+/* What a surface has if it was cut from a volume. */
 typedef struct
+{
+  QdKrigingSurface *volume;
+  double reach; /* samples this near the cut are drawn on it */
+  gboolean is_upright;
+
+  /* Of a level. */
+  int level;
+  double z;
+
+  /* Of an upright section. */
+  QdCoordinates from, to, direction;
+  double exaggeration;
+} QdSlice;
+
+/* Immutable and reference counted. Empty cells hold NaN, and logarithms stay logarithms. */
+struct _QdKrigingSurface
 {
   QdKrigingPredictor *predictor;
   const QdSamples *samples; /* those of the predictor */
   QdKrigingGrid grid;
-  QdKrigingTargets *targets; /* has the same grid */
+  QdKrigingTargets *targets; /* has the same grid, or that of the volume */
   QdKrigingSurfaceParams params;
   double *prediction, *variance;
   QdSimulated *simulated; /* NULL if it was kriged */
   double *log_means;      /* the logarithms of unbiased lognormal means, if those were asked for */
   gboolean is_masked;
+  QdSlice *slice; /* NULL unless it was cut from a volume */
 
   /* How it was computed. */
   gsize n_systems;
   gboolean is_single;
   guint8 *block_lanes; /* for each block, by rows: 0 for the CPU, or a number among the devices */
   QdDevice *devices[QD_MAX_LANES];
-} QdKrigingSurface;
+};
 
 void qd_kriging_surface_unref (QdKrigingSurface *surface);
 

@@ -1,0 +1,43 @@
+/* Cuts a volume. A slice is a surface in two dimensions, so that figures, contours and files take
+ * it as they take any other. The x of an upright section is the distance along it, and its y the
+ * height. */
+
+#pragma once
+
+#include "qd-kriging-surface.h"
+
+typedef struct
+{
+  double level;        /* a height; NaN for the middle of the samples */
+  QdNumbers section;   /* X,Y,X,Y, which takes the place of the level */
+  double exaggeration; /* of heights; NaN to choose one */
+} QdCutParams;
+
+/* Another reference to @surface if that is not a volume. Fails if the cut misses the volume. */
+QdKrigingSurface *
+qd_kriging_surface_cut (QdKrigingSurface *surface, const QdCutParams *params, GError **error);
+
+/* The volume that @surface was cut from, or else itself. */
+static inline const QdKrigingSurface *
+qd_kriging_surface_get_whole (const QdKrigingSurface *surface)
+{
+  return surface->slice != NULL ? surface->slice->volume : surface;
+}
+
+static inline gboolean
+qd_kriging_surface_is_section (const QdKrigingSurface *surface)
+{
+  return surface->slice != NULL && surface->slice->is_upright;
+}
+
+/* The place in space at an @x and a @y of the grid of any surface. */
+QdKrigingSample qd_kriging_surface_get_place (const QdKrigingSurface *surface, double x, double y);
+
+/* The reverse. Returns FALSE if @place is too far from the cut to be drawn on it. */
+gboolean qd_slice_project (const QdSlice *slice, QdKrigingSample place, QdCoordinates *on_slice);
+
+/* "level z = 155" */
+char *qd_slice_describe (const QdSlice *slice);
+
+/* The round factor by which a @height must be stretched to be seen beside a @length. */
+double qd_choose_exaggeration (const QdCutParams *params, double length, double height);
