@@ -74,7 +74,7 @@ static void
 report_model (QdCall *call, const QdVariogramModel *model, const QdSamples *samples)
 {
   const QdStructure *first = &model->structures[0];
-  g_autofree char *name = qd_variogram_model_name (model);
+  g_autofree char *description = qd_variogram_model_describe (model, 6, "\n");
 
   qd_json_begin_object (call->json, "model");
   qd_json_add_string (call->json, "type", qd_kriging_shapes[first->shape].name);
@@ -89,8 +89,7 @@ report_model (QdCall *call, const QdVariogramModel *model, const QdSamples *samp
     add_structure (call->json, &model->structures[i], samples->is_3d);
   qd_json_end_array (call->json);
   qd_json_end_object (call->json);
-  qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
-                 first->psill, first->range);
+  qd_call_print (call, "%s", description);
 }
 
 static void

@@ -90,23 +90,6 @@ count_numbers (const double *numbers)
 }
 
 static gboolean
-check_anisotropy (const double *numbers, const char *text, GError **error)
-{
-  const guint n = count_numbers (numbers);
-  const QdAnisotropy anisotropy = qd_anisotropy_from_numbers (numbers, n);
-
-  return ((n == 2 || n == 5) && MIN (anisotropy.ratio, anisotropy.vertical_ratio) >= 1e-6
-          && MAX (anisotropy.ratio, anisotropy.vertical_ratio) <= 1)
-         || qd_fail (
-             error, QD_ERROR_USAGE,
-             n > 2 ? _ (
-                 "The anisotropy “%s” is not ANGLE,DIP,TILT,RATIO,RATIO with ratios above 0 and at most 1.")
-                   : _ (
-                       "The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
-             text);
-}
-
-static gboolean
 check_block (const double *sides, const char *text, GError **error)
 {
   return (sides[0] > 0 && sides[1] > 0 && !(sides[2] <= 0) && isnan (sides[3]))
@@ -253,7 +236,7 @@ static const QdParamSpec specs[] = {
   { "anisotropy", N_ ("Anisotropy"),
     N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_NUMBERS,
     AT (model.anisotropy), NULL, "ANGLE,RATIO", -INFINITY, INFINITY, .flags = QD_PARAM_PER_FILE,
-    .check = check_anisotropy },
+    .check = qd_anisotropy_check },
   { "structure", N_ ("Structures"), N_ ("One structure of a nested model; repeatable"),
     QD_PARAM_LIST, AT (model.structures), .metavar = "TYPE,PSILL,RANGE[,ANISOTROPY]",
     .flags = QD_PARAM_PER_FILE },
@@ -375,10 +358,12 @@ const QdParamTable qd_validation_params = { specs, N_VALIDATION_SPECS, sizeof (Q
 QdBinParams
 qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
 {
-  const QdAnisotropy anisotropy =
-      qd_anisotropy_from_numbers (params->model.anisotropy.values, params->model.anisotropy.n);
   QdBinParams bins = params->bins;
+  QdAnisotropy anisotropy = QD_ISOTROPY;
+  QdVariogramModel model;
 
+  if (qd_variogram_model_read (&model, &params->model, TRUE, NULL))
+    anisotropy = qd_variogram_model_get_anisotropy (&model);
   bins.detrends = params->trend.kind == QD_KRIGING_UNIVERSAL;
   bins.allows_close_up = is_local;
   /* The range of an anisotropic model is the one along its long axis. */

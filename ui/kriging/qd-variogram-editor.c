@@ -52,7 +52,8 @@ place_handle (Editor *self, Handle handle)
   const QdPoint at =
       handle == NUGGET
           ? (QdPoint){ 0, curve.nugget }
-          : (QdPoint){ curve.structures[0].range * qd_variogram_model_get_practical_range (&curve),
+          : (QdPoint){ curve.structures[0].range
+                           * qd_shape_get_practical_range (curve.structures[0].shape, curve.kappa),
                        curve.nugget + curve.structures[0].psill };
 
   return (QdPoint){ qd_view_to_x (&view, MIN (at.x, view.extent.x_max)),
@@ -128,7 +129,7 @@ drag_handle (double x, double y, gpointer data)
     {
       curve.structures[0].range =
           CLAMP (qd_view_from_x (&view, x), view.extent.x_max / 100, view.extent.x_max)
-          / qd_variogram_model_get_practical_range (&curve);
+          / qd_shape_get_practical_range (curve.structures[0].shape, curve.kappa);
       sill = height;
     }
   curve.structures[0].psill = MAX (sill - curve.nugget, least);

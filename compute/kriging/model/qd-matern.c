@@ -7,8 +7,8 @@
 
 /* It is the mean of exp (−r² / 4u) over a gamma distribution of u. In ln u the integrand dies away
  * doubly exponentially at both ends, so the trapezoid rule is exact to rounding. */
-double
-qd_matern (double kappa, double r)
+static double
+integrate (double kappa, double r)
 {
   const double quarter = r * r / 4, growth = exp (STEP);
   const int first = floor (MAX (log (quarter / NEGLIGIBLE), -NEGLIGIBLE / kappa) / STEP);
@@ -24,6 +24,27 @@ qd_matern (double kappa, double r)
       sum += exp (kappa * i * STEP - u - quarter / u);
     }
   return sum * STEP / tgamma (kappa);
+}
+
+/* The orders ½ and 1½ have simple forms, and each higher one follows from the two below it. */
+double
+qd_matern (double kappa, double r)
+{
+  double lower, upper;
+
+  if (kappa - floor (kappa) != 0.5)
+    return integrate (kappa, r);
+
+  lower = exp (-r);
+  upper = (1 + r) * lower;
+  for (int n = 1; n < kappa; n++)
+    {
+      const double next = upper + lower * r * r / (4 * n * n - 1);
+
+      lower = upper;
+      upper = next;
+    }
+  return lower;
 }
 
 /* The polynomial through the function's values at Chebyshev's nodes, by way of Newton's form. */

@@ -3,14 +3,7 @@
 #include "qd-kriging-rules.h"
 #include "qd-kriging-search.h"
 #include "qd-matern.h"
-
-const QdParamChoice qd_kriging_shapes[] = {
-  { "sph", N_ ("Spherical") },
-  { "exp", N_ ("Exponential") },
-  { "gau", N_ ("Gaussian") },
-  { "mat", N_ ("Matérn") },
-  { 0 },
-};
+#include "qd-text.h"
 
 QdVariogramModel
 qd_variogram_model_make (QdKrigingShape shape,
@@ -22,12 +15,83 @@ qd_variogram_model_make (QdKrigingShape shape,
   return (QdVariogramModel){ nugget, kappa, 1, { { shape, psill, range, QD_ISOTROPY } } };
 }
 
-QdAnisotropy
-qd_anisotropy_from_numbers (const double *numbers, guint n)
+static gboolean
+add_structure (QdVariogramModel *model,
+               QdStructure structure,
+               guint n_anisotropy,
+               gboolean is_3d,
+               GError **error)
 {
-  if (n == 5)
-    return (QdAnisotropy){ numbers[0], numbers[3], numbers[1], numbers[2], numbers[4] };
-  return n == 2 ? (QdAnisotropy){ numbers[0], numbers[1], 0, 0, 1 } : QD_ISOTROPY;
+  if (model->n_structures == QD_KRIGING_MAX_STRUCTURES)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("A model has at most %d structures."),
+                    QD_KRIGING_MAX_STRUCTURES);
+  if (n_anisotropy == 5 && !is_3d)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("An anisotropy of five numbers needs samples in three dimensions. On a map it is ANGLE,RATIO."));
+
+  if (is_3d && n_anisotropy == 0 && isnan (structure.range))
+    structure.anisotropy.vertical_ratio = NAN;
+  model->structures[model->n_structures++] = structure;
+  return TRUE;
+}
+
+static gboolean
+add_structures (QdVariogramModel *model,
+                const QdVariogramModelParams *params,
+                gboolean is_3d,
+                GError **error)
+{
+  const int usual = isnan (params->kappa) ? QD_SHAPE_SPHERICAL : QD_SHAPE_MATERN;
+  guint n = params->anisotropy.n;
+  QdStructure structure = { params->shape != QD_PARAM_UNSET ? params->shape : usual, params->psill,
+                            params->range,
+                            qd_anisotropy_from_numbers (params->anisotropy.values, n) };
+
+  if (params->structures == NULL || *params->structures == NULL)
+    return add_structure (model, structure, n, is_3d, error);
+  if (params->shape != QD_PARAM_UNSET || !isnan (params->psill) || !isnan (params->range) || n > 0)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("Each structure has its own shape, partial sill, range and anisotropy, so those cannot also be set for the whole model."));
+
+  for (char **text = params->structures; *text != NULL; text++)
+    if (!qd_structure_parse (&structure, &n, *text, error)
+        || !add_structure (model, structure, n, is_3d, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+qd_variogram_model_read (QdVariogramModel *model,
+                         const QdVariogramModelParams *params,
+                         gboolean is_3d,
+                         GError **error)
+{
+  *model = (QdVariogramModel){ params->nugget, params->kappa,
+                               .error_variance = fmax (params->error_variance, 0), .sse = NAN };
+  if (!add_structures (model, params, is_3d, error))
+    return FALSE;
+  if (!isnan (model->kappa) && !qd_variogram_model_has_shape (model, QD_SHAPE_MATERN))
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
+  return qd_variogram_model_get_sill (model) != 0
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("The nugget and the partial sill cannot both be 0."));
+}
+
+/* Nothing is fitted for a model that is not valid. */
+gboolean
+qd_variogram_model_is_given (const QdVariogramModelParams *params)
+{
+  QdVariogramModel model;
+
+  if (!qd_variogram_model_read (&model, params, TRUE, NULL))
+    return TRUE;
+  for (guint i = 0; i < model.n_structures; i++)
+    if (isnan (model.structures[i].range))
+      return FALSE;
+  return !isnan (qd_variogram_model_get_sill (&model))
+         && !(isnan (model.kappa) && qd_variogram_model_has_shape (&model, QD_SHAPE_MATERN));
 }
 
 double
@@ -41,10 +105,137 @@ qd_variogram_model_get_sill (const QdVariogramModel *model)
 }
 
 gboolean
+qd_variogram_model_has_shape (const QdVariogramModel *model, QdKrigingShape shape)
+{
+  for (guint i = 0; i < model->n_structures; i++)
+    if (model->structures[i].shape == shape)
+      return TRUE;
+  return FALSE;
+}
+
+QdAnisotropy
+qd_variogram_model_get_anisotropy (const QdVariogramModel *model)
+{
+  QdStructure largest = { .psill = -1, .anisotropy = QD_ISOTROPY };
+
+  for (const QdStructure *s = model->structures; s < model->structures + model->n_structures; s++)
+    if (qd_anisotropy_to_numbers (&s->anisotropy).n > 0 && !(s->psill <= largest.psill))
+      largest = *s;
+  return largest.anisotropy;
+}
+
+QdVariogramModel
+qd_variogram_model_along (const QdVariogramModel *model, double azimuth, double dip)
+{
+  QdVariogramModel along = *model;
+
+  for (QdStructure *s = along.structures; s < along.structures + along.n_structures; s++)
+    {
+      s->range *= qd_anisotropy_get_ratio_along (&s->anisotropy, azimuth, dip);
+      s->anisotropy = QD_ISOTROPY;
+    }
+  return along;
+}
+
+double
+qd_variogram_model_evaluate (const QdVariogramModel *model, double distance)
+{
+  double gamma = model->nugget;
+
+  for (const QdStructure *s = model->structures; s < model->structures + model->n_structures; s++)
+    gamma += s->psill * qd_structure_get_share (s, model->kappa, distance);
+  return gamma;
+}
+
+gboolean
 qd_variogram_model_has_closed_form (const QdVariogramModel *model)
 {
-  return model->structures[0].shape != QD_SHAPE_MATERN
+  return !qd_variogram_model_has_shape (model, QD_SHAPE_MATERN)
          || (model->kappa < 4 && model->kappa - floor (model->kappa) == 0.5);
+}
+
+static void
+append_shape (GString *text, QdKrigingShape shape, double kappa)
+{
+  g_string_append (text, _ (qd_kriging_shapes[shape].label));
+  if (shape == QD_SHAPE_MATERN)
+    g_string_append_printf (text, ", κ = %g", kappa);
+}
+
+char *
+qd_variogram_model_name (const QdVariogramModel *model)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < model->n_structures; i++)
+    append_shape (g_string_append (text, i > 0 ? " + " : ""), model->structures[i].shape,
+                  model->kappa);
+  return g_string_free (text, FALSE);
+}
+
+static void
+append_numbers (GString *text, const QdStructure *structure, int digits)
+{
+  const QdAnisotropy *a = &structure->anisotropy;
+  const guint n = qd_anisotropy_to_numbers (a).n;
+  const QdLabel range = qd_label_number (structure->range, digits),
+                second = qd_label_number (structure->range * a->ratio, digits),
+                third = qd_label_number (structure->range * a->vertical_ratio, digits);
+
+  g_string_append_printf (text, _ ("partial sill %s, "),
+                          qd_label_number (structure->psill, digits).text);
+  if (n == 0)
+    g_string_append_printf (text, _ ("range %s"), range.text);
+  else if (n == 2)
+    g_string_append_printf (text, _ ("range %s along %g° and %s across"), range.text, a->angle,
+                            second.text);
+  else if (a->ratio == 1 && a->dip == 0 && a->tilt == 0)
+    g_string_append_printf (text, _ ("range %s horizontally and %s vertically"), range.text,
+                            third.text);
+  else
+    g_string_append_printf (text, _ ("ranges %s × %s × %s at azimuth %g°, dip %g°, tilt %g°"),
+                            range.text, second.text, third.text, a->angle, a->dip, a->tilt);
+}
+
+char *
+qd_variogram_model_describe (const QdVariogramModel *model, int digits, const char *separator)
+{
+  const QdLabel nugget = qd_label_number (model->nugget, digits);
+  GString *text = g_string_new (NULL);
+
+  if (model->n_structures > 1)
+    g_string_append_printf (text, _ ("Nugget %s"), nugget.text);
+  for (const QdStructure *s = model->structures; s < model->structures + model->n_structures; s++)
+    {
+      append_shape (g_string_append (text, text->len > 0 ? separator : ""), s->shape, model->kappa);
+      g_string_append (text, ": ");
+      if (model->n_structures == 1)
+        g_string_append_printf (text, _ ("nugget %s, "), nugget.text);
+      append_numbers (text, s, digits);
+    }
+  if (model->error_variance > 0)
+    g_string_append_printf (g_string_append (text, separator), _ ("Error variance %s"),
+                            qd_label_number (model->error_variance, digits).text);
+  return g_string_free (text, FALSE);
+}
+
+char *
+qd_variogram_model_format (const QdVariogramModel *model)
+{
+  GString *text = g_string_new ("--nugget ");
+
+  qd_text_append_double (text, model->nugget);
+  for (guint i = 0; i < model->n_structures; i++)
+    {
+      g_autofree char *structure = qd_structure_format (&model->structures[i]);
+
+      g_string_append_printf (text, " --structure %s", structure);
+    }
+  if (!isnan (model->kappa))
+    qd_text_append_double (g_string_append (text, " --kappa "), model->kappa);
+  if (model->error_variance > 0)
+    qd_text_append_double (g_string_append (text, " --error-variance "), model->error_variance);
+  return g_string_free (text, FALSE);
 }
 
 static void
@@ -59,59 +250,6 @@ apply_curve (const QdVariogramModel *model, QdKrigingPlan *plan)
   plan->inverse_range = 1 / model->structures[0].range;
   memcpy (plan->matern, matern[plan->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
           sizeof plan->matern);
-}
-
-char *
-qd_variogram_model_name (const QdVariogramModel *model)
-{
-  const char *label = _ (qd_kriging_shapes[model->structures[0].shape].label);
-
-  return isnan (model->kappa) ? g_strdup (label)
-                              : g_strdup_printf ("%s, κ = %g", label, model->kappa);
-}
-
-void
-qd_variogram_model_get_shares (const QdVariogramModel *model,
-                               const double *distances,
-                               guint n,
-                               double *shares)
-{
-  QdKrigingPlan plan = { 0 };
-  QdCovariance curve;
-
-  apply_curve (model, &plan);
-  curve = qd_covariance (&plan, NULL);
-  for (guint i = 0; i < n; i++)
-    shares[i] = 1
-                - (plan.shape == QD_SHAPE_TABULATED
-                       ? qd_matern (model->kappa, distances[i] / model->structures[0].range)
-                       : qd_kriging_shape (&curve, distances[i] / model->structures[0].range));
-}
-
-double
-qd_variogram_model_get_share (const QdVariogramModel *model, double distance)
-{
-  double share;
-
-  qd_variogram_model_get_shares (model, &distance, 1, &share);
-  return share;
-}
-
-double
-qd_variogram_model_evaluate (const QdVariogramModel *model, double distance)
-{
-  return model->nugget
-         + model->structures[0].psill * qd_variogram_model_get_share (model, distance);
-}
-
-double
-qd_variogram_model_get_practical_range (const QdVariogramModel *model)
-{
-  double ranges = model->structures[0].shape == QD_SHAPE_SPHERICAL ? 1 : 0.1;
-
-  while (qd_variogram_model_get_share (model, ranges * model->structures[0].range) < 0.95)
-    ranges *= 1.02;
-  return ranges;
 }
 
 void

@@ -1,23 +1,8 @@
-/* A variogram model: a nugget and some structures, each a curve of a known shape with its partial
- * sill, range and anisotropy. */
+/* A variogram model: a nugget and some structures, whose semivariances add up. */
 
 #pragma once
 
-#include "qd-kriging-types.h"
-#include "qd-params.h"
-
-/* The angles are in degrees, and the ratios are those of a range to the long one. */
-typedef struct
-{
-  double angle; /* of the long axis, clockwise from north */
-  double ratio; /* of the second axis; 1 for an isotropic model */
-
-  /* In three dimensions: how far the long axis points upwards, how far the other two are turned
-   * round it, and the ratio of the third. */
-  double dip, tilt, vertical_ratio;
-} QdAnisotropy;
-
-#define QD_ISOTROPY ((QdAnisotropy){ 0, 1, 0, 0, 1 })
+#include "qd-structure.h"
 
 /* What the user gives of a model. NaN and QD_PARAM_UNSET leave a part to be fitted. */
 typedef struct
@@ -28,13 +13,6 @@ typedef struct
   GStrv structures;      /* in place of the shape, the partial sill, the range and the anisotropy */
   double error_variance; /* of every measurement; NaN for none */
 } QdVariogramModelParams;
-
-typedef struct
-{
-  QdKrigingShape shape;
-  double psill, range;
-  QdAnisotropy anisotropy;
-} QdStructure;
 
 typedef struct
 {
@@ -50,8 +28,6 @@ typedef struct
   gboolean has_no_sill; /* the data reach no sill within the cutoff, whatever the model says */
 } QdVariogramModel;
 
-extern const QdParamChoice qd_kriging_shapes[];
-
 /* An isotropic model of one structure. */
 QdVariogramModel qd_variogram_model_make (QdKrigingShape shape,
                                           double nugget,
@@ -59,32 +35,45 @@ QdVariogramModel qd_variogram_model_make (QdKrigingShape shape,
                                           double range,
                                           double kappa);
 
-/* From none, from ANGLE,RATIO or from ANGLE,DIP,TILT,RATIO,RATIO. */
-QdAnisotropy qd_anisotropy_from_numbers (const double *numbers, guint n);
+/* The model that @params describe, with NaN for what they leave open. In three dimensions that
+ * includes the vertical ratio of a structure that has neither a range nor an anisotropy. */
+gboolean qd_variogram_model_read (QdVariogramModel *model,
+                                  const QdVariogramModelParams *params,
+                                  gboolean is_3d,
+                                  GError **error);
+
+/* Whether @params leave nothing to fit. */
+gboolean qd_variogram_model_is_given (const QdVariogramModelParams *params);
 
 /* The nugget and all the partial sills. */
 double qd_variogram_model_get_sill (const QdVariogramModel *model);
 
-/* The share of the partial sill that is reached at @distance along the long axis. */
-double qd_variogram_model_get_share (const QdVariogramModel *model, double distance);
+/* Whether any structure has @shape. */
+gboolean qd_variogram_model_has_shape (const QdVariogramModel *model, QdKrigingShape shape);
 
-/* The same for @n distances. */
-void qd_variogram_model_get_shares (const QdVariogramModel *model,
-                                    const double *distances,
-                                    guint n,
-                                    double *shares);
+/* That of the anisotropic structure with the largest partial sill, or none. */
+QdAnisotropy qd_variogram_model_get_anisotropy (const QdVariogramModel *model);
 
-/* The semivariance at a distance above zero. */
+/* The isotropic model that equals @model in one direction. */
+QdVariogramModel
+qd_variogram_model_along (const QdVariogramModel *model, double azimuth, double dip);
+
+/* The semivariance at a distance above zero, along the long axis of each structure. */
 double qd_variogram_model_evaluate (const QdVariogramModel *model, double distance);
-
-/* The distance at which the curve reaches 95% of its partial sill, as a multiple of the range. */
-double qd_variogram_model_get_practical_range (const QdVariogramModel *model);
 
 /* FALSE for a Matérn model whose correlation must be tabulated. */
 gboolean qd_variogram_model_has_closed_form (const QdVariogramModel *model);
 
-/* "Spherical", or "Matérn, κ = 1.5". */
+/* "Spherical", "Matérn, κ = 1.5" or "Exponential + Spherical". */
 char *qd_variogram_model_name (const QdVariogramModel *model);
+
+/* For people: "Spherical: nugget 8, partial sill 70, range 1300", with numbers of @digits digits.
+ * @separator goes between the parts of a nested model. */
+char *
+qd_variogram_model_describe (const QdVariogramModel *model, int digits, const char *separator);
+
+/* The options that give exactly this model: "--nugget 8 --structure sph,70,1300". */
+char *qd_variogram_model_format (const QdVariogramModel *model);
 
 /* Sets the fields of @plan that describe the model. On the globe, the axes of the anisotropy are
  * those at the middle of @region. */

@@ -1,5 +1,5 @@
 deps = [kriging_samples_dep]
 kriging_variogram_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging-variogram',
-    'qd-variogram-fit.c', 'qd-variogram-pairs.c',
+    'qd-least-squares.c', 'qd-variogram-fit.c', 'qd-variogram-pairs.c',
     dependencies: deps))

@@ -1,182 +1,100 @@
-/* For a given range the nugget and the partial sill are a linear problem, so only the range is
- * searched for. */
-
 #include "qd-variogram-fit.h"
 
+#include "qd-least-squares.h"
 #include "qd-text.h"
 
-#define SCAN_STEPS 80
-#define GOLDEN_STEPS 40
-
-/* As multiples of the last bin's distance. Without a sill, the range would grow for ever. */
-#define MAX_RANGE 20
+/* As a multiple of the last bin's distance. */
 #define MAX_PRACTICAL_RANGE 2
 
 /* The orders of the Matérn model that a fit tries. */
 static const double kappas[] = { 0.5, 1.5, 2.5, 3.5, 0.25, 0.75, 1, 2, 5 };
 
-/* The bins as a fit takes them, over a thousand times. */
-typedef struct
-{
-  guint n;
-  double distances[QD_KRIGING_MAX_BINS], gammas[QD_KRIGING_MAX_BINS], weights[QD_KRIGING_MAX_BINS];
-} Points;
-
-static Points
-weigh_bins (const QdVariogram *variogram, double least_distance)
-{
-  Points points = { variogram->n_bins };
-
-  for (guint i = 0; i < points.n; i++)
-    {
-      const QdVariogramBin *bin = &variogram->bins[i];
-      const double distance = MAX (bin->distance, least_distance);
-
-      points.distances[i] = bin->distance;
-      points.gammas[i] = bin->gamma;
-      points.weights[i] = bin->pairs / (distance * distance);
-    }
-  return points;
-}
-
-/* @shares are those of the partial sill that @model reaches at the @points. */
+/* The least nugget that keeps the systems of close samples from being nearly singular. It is 0 if
+ * any structure rises steeply from the origin. */
 static double
-sum_errors (const QdVariogramModel *model, const double *shares, const Points *points)
+find_least_nugget (const QdVariogramModel *model)
 {
-  double sum = 0;
+  double least = 0;
 
-  for (guint i = 0; i < points->n; i++)
-    {
-      const double residual =
-          points->gammas[i] - (model->nugget + model->structures[0].psill * shares[i]);
-
-      sum += points->weights[i] * residual * residual;
-    }
-  return sum;
+  for (const QdStructure *s = model->structures; s < model->structures + model->n_structures; s++)
+    if (s->shape == QD_SHAPE_GAUSSIAN)
+      least += 1e-4 * s->psill;
+    else if (s->shape == QD_SHAPE_MATERN && model->kappa >= 1)
+      least += 1e-6 * s->psill;
+    else if (s->psill > 0)
+      return 0;
+  return least;
 }
 
-/* Completes @model, whose nugget and partial sill may be NaN, for this @range. Neither goes below
- * zero. */
-static QdVariogramModel
-fit_sills (QdVariogramModel model, double range, const Points *points)
+static double
+sum_partial_sills (const QdVariogramModel *model)
 {
-  double shares[QD_KRIGING_MAX_BINS], w = 0, r = 0, rr = 0, g = 0, rg = 0;
-
-  model.structures[0].range = range;
-  qd_variogram_model_get_shares (&model, points->distances, points->n, shares);
-  for (guint i = 0; i < points->n; i++)
-    {
-      const double weight = points->weights[i], share = shares[i];
-
-      w += weight;
-      r += weight * share;
-      rr += weight * share * share;
-      g += weight * points->gammas[i];
-      rg += weight * share * points->gammas[i];
-    }
-
-  if (isnan (model.nugget) && isnan (model.structures[0].psill))
-    {
-      const double spread = rr - r * r / w;
-      const double psill = spread > 1e-12 * rr ? MAX ((rg - r * g / w) / spread, 0) : 0;
-
-      model.nugget = MAX ((g - psill * r) / w, 0);
-      if (model.nugget > 0)
-        model.structures[0].psill = psill;
-    }
-  if (isnan (model.structures[0].psill))
-    model.structures[0].psill = rr > 0 ? MAX ((rg - model.nugget * r) / rr, 0) : 0;
-  if (isnan (model.nugget))
-    model.nugget = MAX ((g - model.structures[0].psill * r) / w, 0);
-
-  model.sse = sum_errors (&model, shares, points);
-  return model;
+  return qd_variogram_model_get_sill (model) - model->nugget;
 }
 
-/* A logarithmic scan brackets the minimum, and a golden-section search refines it. */
-static QdVariogramModel
-fit_range (QdVariogramModel given, const QdVariogram *variogram)
+static gboolean
+reaches_sill (const QdVariogramModel *model, const QdFitTarget *target)
 {
-  const double least = variogram->bins[0].distance / 10,
-               most = variogram->bins[variogram->n_bins - 1].distance * MAX_RANGE;
-  const double ratio = pow (most / least, 1.0 / SCAN_STEPS), golden = (sqrt (5) - 1) / 2;
-  const Points points = weigh_bins (variogram, variogram->least_distance);
-  QdVariogramModel best = fit_sills (
-      given, isnan (given.structures[0].range) ? least : given.structures[0].range, &points);
-  double low, high;
+  const QdVariogram *variogram = target->main->n_bins > 0 ? target->main : target->vertical;
+  const double distance = MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance;
 
-  if (!isnan (given.structures[0].range))
-    return best;
+  return qd_variogram_model_evaluate (model, distance) - model->nugget
+         >= 0.95 * sum_partial_sills (model);
+}
 
-  for (int step = 1; step <= SCAN_STEPS; step++)
+static void
+keep_better (QdVariogramModel *best, const QdVariogramModel *trial)
+{
+  if (isnan (best->sse) || trial->sse < best->sse * (1 - 1e-9))
+    *best = *trial;
+}
+
+static QdVariogramModel
+fit_kappa (QdVariogramModel open, const QdFitTarget *target)
+{
+  QdVariogramModel best = { .sse = NAN };
+
+  if (!isnan (open.kappa) || !qd_variogram_model_has_shape (&open, QD_SHAPE_MATERN))
+    return qd_least_squares_fit (&open, target);
+
+  for (guint i = 0; i < G_N_ELEMENTS (kappas); i++)
     {
-      const QdVariogramModel trial = fit_sills (given, least * pow (ratio, step), &points);
+      QdVariogramModel trial;
 
-      if (trial.sse < best.sse)
-        best = trial;
-    }
-
-  low = MAX (best.structures[0].range / ratio, least);
-  high = MIN (best.structures[0].range * ratio, most);
-  for (int step = 0; step < GOLDEN_STEPS; step++)
-    {
-      const QdVariogramModel left = fit_sills (given, high - golden * (high - low), &points);
-      const QdVariogramModel right = fit_sills (given, low + golden * (high - low), &points);
-
-      if (left.sse <= right.sse)
-        high = right.structures[0].range;
-      else
-        low = left.structures[0].range;
-      if (left.sse < best.sse)
-        best = left;
+      open.kappa = kappas[i];
+      trial = qd_least_squares_fit (&open, target);
+      keep_better (&best, &trial);
     }
   return best;
 }
 
-/* Smooth models need a nugget, or close samples make their systems nearly singular. */
-static gboolean
-is_smooth (const QdVariogramModel *model)
-{
-  return model->structures[0].shape == QD_SHAPE_GAUSSIAN || model->kappa >= 1;
-}
-
-static gboolean
-reaches_sill (const QdVariogramModel *model, const QdVariogram *variogram)
-{
-  return qd_variogram_model_get_share (model, MAX_PRACTICAL_RANGE
-                                                  * variogram->bins[variogram->n_bins - 1].distance)
-         >= 0.95;
-}
-
-/* Tries every shape and smoothness that is left open. */
+/* Matérn at 0.5 is the exponential model again, and other orders than these are slower to krige. A
+ * smooth model is not chosen if it would overshoot for lack of a nugget, or only imitates a trend.
+ */
 static QdVariogramModel
-fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *variogram)
+fit_shape (QdVariogramModel open, const QdFitTarget *target)
 {
+  static const struct
+  {
+    QdKrigingShape shape;
+    double kappa;
+  } curves[] = { { QD_SHAPE_SPHERICAL, NAN }, { QD_SHAPE_EXPONENTIAL, NAN },
+                 { QD_SHAPE_GAUSSIAN, NAN },  { QD_SHAPE_MATERN, 1.5 },
+                 { QD_SHAPE_MATERN, 2.5 },    { QD_SHAPE_MATERN, 3.5 } };
   QdVariogramModel best = { .sse = NAN };
 
-  for (QdKrigingShape shape = 0; shape < QD_N_SHAPES; shape++)
-    for (guint i = 0;
-         i < (shape == QD_SHAPE_MATERN && isnan (given.kappa) ? G_N_ELEMENTS (kappas) : 1); i++)
-      {
-        QdVariogramModel trial = qd_variogram_model_make (
-            shape, given.nugget, given.structures[0].psill, given.structures[0].range,
-            shape == QD_SHAPE_MATERN && isnan (given.kappa) ? kappas[i] : given.kappa);
+  for (guint i = 0; i < G_N_ELEMENTS (curves); i++)
+    {
+      QdVariogramModel trial;
 
-        /* Matérn at 0.5 is the exponential model again, and other orders are slower to krige. */
-        if (any_shape ? trial.kappa < 1 || !qd_variogram_model_has_closed_form (&trial)
-                      : shape != given.structures[0].shape)
-          continue;
-
-        trial = fit_range (trial, variogram);
-        /* A smooth model is not chosen automatically if it would overshoot for lack of a nugget, or
-         * only imitates a trend. */
-        if (any_shape && is_smooth (&trial)
-            && !(trial.nugget >= 0.005 * trial.structures[0].psill
-                 && reaches_sill (&trial, variogram)))
-          continue;
-        if (isnan (best.sse) || trial.sse < best.sse * (1 - 1e-9))
-          best = trial;
-      }
+      open.structures->shape = curves[i].shape;
+      open.kappa = curves[i].kappa;
+      trial = qd_least_squares_fit (&open, target);
+      if (curves[i].shape < QD_SHAPE_GAUSSIAN
+          || (trial.nugget + target->error_variance >= 0.005 * sum_partial_sills (&trial)
+              && reaches_sill (&trial, target)))
+        keep_better (&best, &trial);
+    }
   return best;
 }
 
@@ -185,8 +103,9 @@ qd_variogram_fit_freely (const QdVariogram *variogram)
 {
   const QdVariogramModel nothing = qd_variogram_model_make (QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN);
 
-  return variogram->n_bins >= QD_VARIOGRAM_MIN_BINS ? fit_shapes (nothing, TRUE, variogram)
-                                                    : nothing;
+  return variogram->n_bins >= QD_VARIOGRAM_MIN_BINS
+             ? fit_shape (nothing, &(QdFitTarget){ variogram })
+             : nothing;
 }
 
 const char *
@@ -196,29 +115,32 @@ qd_variogram_explain_no_sill (void)
       "The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little.");
 }
 
-/* This describes the data, so it uses a fit of the chosen shape with no number held fixed. */
+/* This describes the data, so it uses a fit of the chosen shapes with no number held fixed. */
 static void
-check_correlation (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *job)
+check_correlation (const QdFitTarget *target, QdVariogramModel *chosen, QdJob *job)
 {
-  const QdVariogramModel model = fit_range (
-      qd_variogram_model_make (chosen->structures[0].shape, NAN, NAN, NAN, chosen->kappa),
-      variogram);
+  QdVariogramModel model = *chosen;
 
-  if (model.structures[0].psill == 0)
+  model.nugget = NAN;
+  for (guint i = 0; i < model.n_structures; i++)
+    model.structures[i].psill = model.structures[i].range = NAN;
+  model = qd_least_squares_fit (&model, target);
+
+  if (sum_partial_sills (&model) == 0)
     qd_job_warn (
         job,
         _ ("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
   else
-    chosen->has_no_sill = !variogram->is_close_up && !reaches_sill (&model, variogram);
+    chosen->has_no_sill = !target->main->is_close_up && !reaches_sill (&model, target);
 }
 
+/* An error variance steadies the systems as a nugget does. */
 static void
-ensure_nugget (QdVariogramModel *model, QdJob *job)
+ensure_nugget (QdVariogramModel *model, double least_error, QdJob *job)
 {
-  const double least =
-      model->structures[0].psill * (model->structures[0].shape == QD_SHAPE_GAUSSIAN ? 1e-4 : 1e-6);
+  const double least = find_least_nugget (model);
 
-  if (is_smooth (model) && model->nugget < least)
+  if (model->nugget + least_error < least)
     {
       model->nugget = least;
       qd_job_warn (
@@ -242,30 +164,19 @@ warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob
         qd_label_number (variogram->cutoff, 3).text);
 }
 
-/* As gstat reports it, with every bin at its own distance. */
+/* The mean of the measurements' error variances, and the @least of them. */
 static double
-sum_plain_errors (const QdVariogramModel *model, const QdVariogram *variogram)
+measure_errors (const QdSamples *samples, double common, double *least)
 {
-  const Points points = weigh_bins (variogram, 0);
-  double shares[QD_KRIGING_MAX_BINS];
+  double sum = 0;
 
-  qd_variogram_model_get_shares (model, points.distances, points.n, shares);
-  return sum_errors (model, shares, &points);
-}
-
-static QdKrigingShape
-given_shape (const QdVariogramModelParams *params)
-{
-  if (params->shape != QD_PARAM_UNSET)
-    return params->shape;
-  return isnan (params->kappa) ? QD_SHAPE_SPHERICAL : QD_SHAPE_MATERN;
-}
-
-gboolean
-qd_variogram_model_is_given (const QdVariogramModelParams *params)
-{
-  return !isnan (params->nugget + params->psill + params->range)
-         && (given_shape (params) != QD_SHAPE_MATERN || !isnan (params->kappa));
+  *least = samples->error_variances != NULL ? INFINITY : common;
+  for (guint i = 0; samples->error_variances != NULL && i < samples->n; i++)
+    {
+      sum += samples->error_variances[i];
+      *least = MIN (*least, common + samples->error_variances[i]);
+    }
+  return common + sum / samples->n;
 }
 
 QdVariogramFit *
@@ -276,22 +187,20 @@ qd_variogram_fit_new (QdSamples *samples,
                       GError **error)
 {
   const gboolean is_given = qd_variogram_model_is_given (params);
-  const gboolean any_shape =
-      params->shape == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa);
-  const gboolean is_isotropic = params->anisotropy.n == 0;
-  QdVariogramModel model = qd_variogram_model_make (given_shape (params), params->nugget,
-                                                    params->psill, params->range, params->kappa);
+  const gboolean any_shape = params->shape == QD_PARAM_UNSET && params->structures == NULL
+                             && isnan (params->range) && isnan (params->kappa);
+  QdFitTarget target = { empirical };
+  QdVariogramModel model;
   QdVariogramFit *fit;
+  double least_error;
 
   g_return_val_if_fail (empirical != NULL || is_given, NULL);
 
+  if (!qd_variogram_model_read (&model, params, samples->is_3d, error))
+    return NULL;
+  target.error_variance = measure_errors (samples, model.error_variance, &least_error);
   if (empirical != NULL)
     warn_of_selection (empirical, samples, job);
-  if (!isnan (model.kappa) && model.structures[0].shape != QD_SHAPE_MATERN)
-    return qd_fail_null (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
-  if (model.nugget == 0 && model.structures[0].psill == 0)
-    return qd_fail_null (error, QD_ERROR_USAGE,
-                         _ ("The nugget and the partial sill cannot both be 0."));
 
   if (!is_given && samples->variance == 0)
     {
@@ -304,19 +213,16 @@ qd_variogram_fit_new (QdSamples *samples,
         _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
         samples->name, empirical->n_bins, QD_VARIOGRAM_MIN_BINS);
   else if (!is_given)
-    model = fit_shapes (model, any_shape, empirical);
+    model = any_shape ? fit_shape (model, &target) : fit_kappa (model, &target);
 
   if (empirical != NULL && empirical->n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
-    check_correlation (empirical, &model, job);
-  ensure_nugget (&model, job);
-  model.sse = empirical != NULL ? sum_plain_errors (&model, empirical) : NAN;
-  model.structures[0].anisotropy =
-      qd_anisotropy_from_numbers (params->anisotropy.values, params->anisotropy.n);
-  model.error_variance = isnan (params->error_variance) ? 0 : params->error_variance;
+    check_correlation (&target, &model, job);
+  ensure_nugget (&model, least_error, job);
+  model.sse = empirical != NULL ? qd_least_squares_get_sse (&model, &target) : NAN;
   fit = g_atomic_rc_box_new (QdVariogramFit);
   *fit =
       (QdVariogramFit){ g_atomic_rc_box_acquire (samples), g_memdup2 (empirical, sizeof *empirical),
-                        model, any_shape && is_isotropic };
+                        model, any_shape && params->anisotropy.n == 0, target.error_variance };
   return fit;
 }
 

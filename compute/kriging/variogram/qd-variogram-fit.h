@@ -14,6 +14,7 @@ typedef struct
   QdVariogram *empirical; /* NULL if the user gave the whole model */
   QdVariogramModel model;
   gboolean is_automatic; /* nothing was given of its shape, range or anisotropy */
+  double error_variance; /* the mean of the samples, by which the bins lie above the model */
 } QdVariogramFit;
 
 /* Takes what @params give, and fits the rest to @empirical. That may be NULL if they give all. */
@@ -23,9 +24,6 @@ QdVariogramFit *qd_variogram_fit_new (QdSamples *samples,
                                       QdJob *job,
                                       GError **error);
 void qd_variogram_fit_unref (QdVariogramFit *fit);
-
-/* Whether @params leave nothing to fit. */
-gboolean qd_variogram_model_is_given (const QdVariogramModelParams *params);
 
 /* The best model when nothing is given. Its numbers are NaN if there are too few bins. */
 QdVariogramModel qd_variogram_fit_freely (const QdVariogram *variogram);

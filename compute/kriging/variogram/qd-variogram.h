@@ -18,6 +18,7 @@ typedef struct
 typedef struct
 {
   double pairs, distance, gamma;
+  double dip; /* of its pairs, in the mean */
 } QdVariogramBin;
 
 typedef struct

@@ -124,12 +124,13 @@ qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   const QdVariogramModel *model = &surface->predictor->model;
   const QdKrigingKind kind = surface->predictor->trend.kind;
 
-  if (model->structures[0].shape >= QD_SHAPE_GAUSSIAN || kind == QD_KRIGING_UNIVERSAL)
+  if (qd_variogram_model_has_shape (model, QD_SHAPE_GAUSSIAN) || !isnan (model->kappa)
+      || kind == QD_KRIGING_UNIVERSAL)
     warn_of_overshoot (surface, job);
   if (surface->log_means != NULL)
     warn_of_high_means (surface, job);
   warn_of_negatives (surface, params, job);
-  if (model->nugget > 1e-3 * model->structures[0].psill)
+  if (model->nugget > 1e-3 * qd_variogram_model_get_sill (model))
     warn_of_spikes (surface, job);
   /* The mean is all that simple kriging has far from the samples, and the sill is its variance. */
   if (model->has_no_sill && kind == QD_KRIGING_SIMPLE)
