@@ -1,5 +1,10 @@
 pane_sources += {'kriging': files(
+  'qd-kriging-analysis.c', 'qd-kriging-curve.c', 'qd-kriging-hints.c', 'qd-kriging-input.c',
   'qd-kriging-layers.c', 'qd-kriging-map-gl.c', 'qd-kriging-model.c', 'qd-kriging-pane.c',
-  'qd-kriging-stages.c', 'qd-relief.c', 'qd-relief-gl.c', 'qd-variogram-editor.c',
+  'qd-kriging-source.c', 'qd-kriging-stages.c', 'qd-kriging-view-grid.c',
+
+  'qd-relief.c', 'qd-relief-gl.c',
+
+  'qd-variogram-editor.c',
 )}
 templates += 'qd-kriging-pane.ui'

@@ -142,7 +142,7 @@ qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanv
   if (layers->picture == NULL)
     layers->picture = qd_texture_new_take (cairo_surface_reference (shown->picture));
 
-  extent = &shown->figure->surface->grid.extent;
+  extent = &shown->extent;
   place = qd_kriging_fills_frame (view, extent) ? qd_canvas_place_frame (canvas)
                                                 : qd_view_to_rect (view, extent);
   qd_snapshot_push_clip (snapshot, view->frame);

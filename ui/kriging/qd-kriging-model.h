@@ -4,15 +4,10 @@
 
 #pragma once
 
-#include "qd-kriging-stages.h"
+#include "qd-kriging-curve.h"
 
 #define QD_TYPE_KRIGING_MODEL (qd_kriging_model_get_type ())
 G_DECLARE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD, KRIGING_MODEL, QdModel)
 
 /* The one on show, which may be a draft's. NULL without samples. */
 const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
-
-/* The rest need a figure. The curve is the one that the settings ask for, which may be ahead of the
- * scene's. */
-QdVariogramModel qd_kriging_model_get_curve (QdModel *model);
-void qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve);

@@ -81,17 +81,19 @@ follow_view (gpointer data)
 {
   QdKrigingPane *self = data;
   const QdKrigingSource *source;
+  const QdExtent *window;
   const QdView *view;
 
   if (get_figure (self, &view) == NULL)
     return;
 
   source = qd_model_get_scene (self->model)->source;
+  window = qd_kriging_fills_frame (view, &source->overview) ? NULL : &view->extent;
   g_object_set (self->model, "frame",
                 &(QdSize){ rint (view->frame.width), rint (view->frame.height) }, "scale",
                 qd_get_pixel_density (GTK_WIDGET (self->map)), "shader",
-                qd_gl_layer_is_usable (&self->layers.gl, GTK_WIDGET (self)), "extent",
-                qd_kriging_fills_frame (view, &source->overview) ? NULL : &view->extent, NULL);
+                qd_gl_layer_is_usable (&self->layers.gl, GTK_WIDGET (self)), "window", window,
+                "extent", window, NULL);
 }
 
 static void

@@ -116,6 +116,13 @@ qd_model_set_options (QdModel *model,
 }
 
 void
+qd_model_set_optional (QdModel *model, const char *name)
+{
+  qd_model_get_hint (model, name)->is_optional = TRUE;
+  announce (model, name);
+}
+
+void
 qd_model_set_applies (QdModel *model, const char *name, gboolean applies)
 {
   QdHint *hint = qd_model_get_hint (model, name);

@@ -13,6 +13,7 @@ typedef struct
   GStrv options; /* NULL unless the row is chosen from a list */
   int *numbers;  /* the value of each option, for a whole number */
   gboolean is_hidden;
+  gboolean is_optional; /* without a value it is not automatic: there is none */
 } QdHint;
 
 /* The setters below change it, and emit "hint-changed" with the row's name as the detail. */
@@ -32,6 +33,9 @@ void qd_model_set_options (QdModel *model,
                            const char *name,
                            const char *const *options,
                            const int *numbers);
+
+/* For a drop-down, such as that of a column which need not be there. */
+void qd_model_set_optional (QdModel *model, const char *name);
 
 /* Hides the row's controls unless it @applies. */
 void qd_model_set_applies (QdModel *model, const char *name, gboolean applies);

@@ -113,7 +113,9 @@ qd_param_set_value (const QdParamSpec *spec, gpointer params, const GValue *valu
   const gconstpointer box = G_VALUE_HOLDS_BOXED (value) ? g_value_get_boxed (value) : NULL;
   const QdSize *size = box;
 
-  qd_param_unset (spec, params);
+  /* A size or an extent keeps its third dimension, which the box does not hold. */
+  if (box == NULL || !(spec->flags & QD_PARAM_HAS_DEPTH))
+    qd_param_unset (spec, params);
   if (spec->type == QD_PARAM_FLAG)
     FIELD (gboolean) = g_value_get_boolean (value);
   else if (spec->type == QD_PARAM_DOUBLE)

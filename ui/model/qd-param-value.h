@@ -6,6 +6,7 @@
  *   string, path  string, or NULL
  *   list          GStrv, or NULL
  *   pair          two doubles, by their address, or NULL
+ *   numbers       QdNumbers *, or NULL
  *   size, extent  QdSize *, QdExtent *, or NULL
  *
  * A number outside the row's range is moved to its nearest end. */

@@ -1,5 +1,6 @@
 #include "qd-control.h"
 
+#include "qd-dialogs.h"
 #include "qd-encoding.h"
 #include "qd-model-view.h"
 #include "qd-text.h"
@@ -12,8 +13,8 @@ struct _QdControl
   const QdParamSpec *spec;
   const QdHint *hint;
   gpointer editor;
-  GtkLabel *value;  /* a slider's */
-  GtkWidget *reset; /* a slider's way back to automatic */
+  GtkLabel *value;  /* a slider's, or the name of a file */
+  GtkWidget *reset; /* the way back to automatic, or to no file */
   gboolean is_hidden, is_updating;
   gboolean is_edited; /* an entry has typing that is not stored yet */
 };
@@ -95,8 +96,10 @@ fill_drop_down (QdControl *self)
   g_autofree char *automatic = describe_automatic (self);
 
   if (can_be_automatic (self))
-    g_ptr_array_add (texts, automatic != NULL ? g_strdup_printf (_ ("%s (auto)"), automatic)
-                                              : g_strdup (_ ("Automatic")));
+    g_ptr_array_add (texts,
+                     automatic != NULL
+                         ? g_strdup_printf (_ ("%s (auto)"), automatic)
+                         : g_strdup (self->hint->is_optional ? _ ("None") : _ ("Automatic")));
   for (guint i = 0; self->hint->options[i] != NULL; i++)
     g_ptr_array_add (texts, describe_option (self, self->hint->options[i]));
   qd_drop_down_set_texts (self->editor, (const char *const *) texts->pdata);
@@ -130,6 +133,15 @@ show_slider (QdControl *self, double number)
 }
 
 static void
+show_file (QdControl *self, const char *path)
+{
+  g_autofree char *name = path != NULL ? g_filename_display_basename (path) : NULL;
+
+  gtk_label_set_text (self->value, name != NULL ? name : _ ("Choose…"));
+  gtk_widget_set_visible (self->reset, path != NULL);
+}
+
+static void
 show_value (QdControl *self)
 {
   const gconstpointer params = qd_model_get_params (self->model);
@@ -145,6 +157,8 @@ show_value (QdControl *self)
   else if (GTK_IS_DROP_DOWN (self->editor))
     gtk_drop_down_set_selected (self->editor,
                                 MAX (find_option (self, params) + can_be_automatic (self), 0));
+  else if (GTK_IS_BUTTON (self->editor))
+    show_file (self, FIELD (char *, params));
   else if (!self->is_edited)
     {
       g_autofree char *text = qd_param_format (self->spec, params);
@@ -221,6 +235,41 @@ reset (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+store_file (gpointer widget, const char *const *paths, gconstpointer unused)
+{
+  g_object_set (QD_CONTROL (widget)->model, QD_CONTROL (widget)->spec->name, paths[0], NULL);
+}
+
+static void
+choose_file (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  qd_choose_files (widget, _ (QD_CONTROL (widget)->spec->label), QD_CHOOSE_FILE, NULL, store_file,
+                   NULL);
+}
+
+static void
+build_chooser (QdControl *self)
+{
+  GtkWidget *buttons =
+      g_object_new (GTK_TYPE_BOX, "css-classes", (const char *[]){ "file", NULL }, NULL);
+
+  self->value = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                              "max-width-chars", 20, NULL);
+  self->editor =
+      g_object_new (GTK_TYPE_BUTTON, "child", self->value, "action-name", "control.choose", NULL);
+  self->reset =
+      g_object_new (GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "tooltip-text",
+                    _ ("Use no file"), "action-name", "control.reset", "has-frame", FALSE, NULL);
+  gtk_accessible_update_property (self->editor, GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ (self->spec->label), -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->reset), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Use no file"), -1);
+  gtk_box_append (GTK_BOX (buttons), self->editor);
+  gtk_box_append (GTK_BOX (buttons), self->reset);
+  qd_row_set_editor (QD_ROW (self), buttons);
+}
+
+static void
 set_editor (QdControl *self, GtkWidget *editor, const char *signal, GCallback callback)
 {
   self->editor = editor;
@@ -237,6 +286,12 @@ build_entry (QdControl *self)
       self,
       g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 10, "xalign", 1.0, NULL),
       "activate", G_CALLBACK (on_typed));
+  if (self->spec->type == QD_PARAM_EXTENT)
+    {
+      g_object_set (gtk_widget_get_parent (self->editor), "orientation", GTK_ORIENTATION_VERTICAL,
+                    "spacing", 4, NULL);
+      gtk_widget_add_css_class (GTK_WIDGET (self), "stacked");
+    }
   g_signal_connect_swapped (self->editor, "changed", G_CALLBACK (on_typing), self);
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_typed), self);
   gtk_widget_add_controller (self->editor, focus);
@@ -289,8 +344,12 @@ show_hint (QdControl *self)
   else if (GTK_IS_ENTRY (self->editor))
     {
       g_autofree char *automatic = describe_automatic (self);
+      const gboolean needs_pattern =
+          self->spec->type == QD_PARAM_NUMBERS || self->spec->type == QD_PARAM_EXTENT;
 
-      gtk_entry_set_placeholder_text (self->editor, automatic != NULL ? automatic : _ ("Not set"));
+      gtk_entry_set_placeholder_text (self->editor, automatic != NULL ? automatic
+                                                    : needs_pattern   ? self->spec->metavar
+                                                                      : _ ("Not set"));
     }
 
   /* A template may bind the visibility itself. */
@@ -311,13 +370,16 @@ build (QdControl *self, const char *name)
   if (self->spec == NULL)
     g_error ("There is no setting “%s”", name);
   self->hint = qd_model_get_hint (self->model, name);
-  g_object_set (self, "title", _ (self->spec->label), "tooltip-text",
-                self->spec->help != NULL ? _ (self->spec->help) : NULL, NULL);
+  g_object_set (self, "title", _ (self->spec->label), NULL);
+  if (self->spec->help != NULL)
+    gtk_widget_set_tooltip_text (GTK_WIDGET (self), _ (self->spec->help));
 
   if (self->spec->type == QD_PARAM_FLAG)
     set_editor (self, gtk_switch_new (), "notify::active", G_CALLBACK (on_changed));
   else if (self->spec->flags & QD_PARAM_SLIDER)
     build_slider (self);
+  else if (self->spec->type == QD_PARAM_PATH)
+    build_chooser (self);
   else if (self->hint->options == NULL)
     build_entry (self);
 
@@ -353,6 +415,7 @@ qd_control_class_init (QdControlClass *klass)
   G_OBJECT_CLASS (klass)->dispose = qd_control_dispose;
   GTK_WIDGET_CLASS (klass)->root = qd_control_root;
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "control.reset", NULL, reset);
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "control.choose", NULL, choose_file);
 }
 
 static void

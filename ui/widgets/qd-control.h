@@ -1,6 +1,6 @@
-/* The row that edits one setting of a model: a switch, a drop-down, a slider or an entry. The
- * widget's name is the setting's. It is made from that row of the parameter table and from the
- * model's hints, when it joins the window. */
+/* The row that edits one setting of a model: a switch, a drop-down, a slider, an entry or a file
+ * chooser. The widget's name is the setting's. It is made from that row of the parameter table and
+ * from the model's hints, when it joins the window. */
 
 #pragma once
 

@@ -60,7 +60,11 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 }
 
 cairo_surface_t *
-qd_kriging_map_render (const QdKrigingFigure *figure, QdSize size, double scale, GError **error)
+qd_kriging_map_render (const QdKrigingFigure *figure,
+                       const QdExtent *extent,
+                       QdSize size,
+                       double scale,
+                       GError **error)
 {
   cairo_surface_t *picture = qd_surface_new (scale * size.width, scale * size.height, error);
   cairo_t *cr;
@@ -71,8 +75,7 @@ qd_kriging_map_render (const QdKrigingFigure *figure, QdSize size, double scale,
   cr = cairo_create (picture);
   qd_paint_set_threads (cr, figure->threads);
   cairo_scale (cr, scale, scale);
-  draw_contents (figure, cr,
-                 &(QdView){ { 0, 0, size.width, size.height }, figure->surface->grid.extent });
+  draw_contents (figure, cr, &(QdView){ { 0, 0, size.width, size.height }, *extent });
   cairo_destroy (cr);
   return picture;
 }

@@ -17,10 +17,13 @@ qd_kriging_shows_cells (double width, int columns)
   return width > 6 * columns;
 }
 
-/* The contours and samples in a frame of @size, at @scale pixels to the unit, over the cells if the
- * figure has their image. Drawing those takes too long for a window's main thread. */
-cairo_surface_t *
-qd_kriging_map_render (const QdKrigingFigure *figure, QdSize size, double scale, GError **error);
+/* The contours and samples of @extent in a frame of @size, at @scale pixels to the unit, over the
+ * cells if the figure has their image. Drawing those takes too long for a window's main thread. */
+cairo_surface_t *qd_kriging_map_render (const QdKrigingFigure *figure,
+                                        const QdExtent *extent,
+                                        QdSize size,
+                                        double scale,
+                                        GError **error);
 
 void qd_kriging_map_draw (const QdKrigingFigure *figure,
                           cairo_t *cr,

@@ -1,0 +1,125 @@
+#include "qd-kriging-hints.h"
+
+#include "qd-hints.h"
+#include "qd-kriging-curve.h"
+
+static void
+hint_settings (QdModel *model)
+{
+  const QdKrigingParams *params = qd_model_get_params (model);
+  gboolean uses_all;
+
+  g_object_get (model, "use-all", &uses_all, NULL);
+  qd_model_set_applies (model, "nmax", !uses_all);
+  qd_model_set_applies (model, "threshold", params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE);
+  qd_model_set_applies (model, "split", params->figure.show == QD_KRIGING_SHOW_DEVICES);
+  qd_model_set_applies (model, "kappa", params->model.shape == QD_SHAPE_MATERN);
+  qd_model_set_applies (model, "mean", params->trend.kind == QD_KRIGING_SIMPLE);
+  qd_model_set_applies (model, "log-offset", params->samples.log);
+  qd_model_set_applies (model, "back-transform", params->samples.log);
+  qd_model_set_applies (model, "estimate",
+                        params->samples.log && params->figure.units.back_transform);
+  g_object_notify (G_OBJECT (model), "use-all");
+}
+
+static void
+hint_table (QdModel *model, const QdKrigingSource *source)
+{
+  static const char *const roles[QD_N_ROLES] = { "x", "y", "value" };
+  const char *selection = ((const QdKrigingSettings *) qd_model_get_params (model))->selection;
+  const char *const *selections = (const char *const *) source->selections;
+  const QdSamples *samples = source->samples;
+
+  qd_model_set_applies (model, "layer",
+                        source->layers != NULL && g_strv_length (source->layers) > 1);
+  if (source->layers != NULL)
+    {
+      qd_model_set_options (model, "layer", (const char *const *) source->layers, NULL);
+      qd_model_set_automatic (model, "layer", source->layers[source->layer], NULL);
+    }
+  qd_model_set_applies (model, "selection",
+                        selection != NULL && selections != NULL
+                            && g_strv_contains (selections, selection));
+  if (selections != NULL)
+    qd_model_set_options (model, "selection", selections, NULL);
+
+  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
+    {
+      qd_model_set_options (model, roles[role], (const char *const *) source->column_names, NULL);
+      qd_model_set_automatic (model, roles[role],
+                              samples != NULL ? source->column_names[samples->columns[role]] : NULL,
+                              NULL);
+    }
+  qd_model_set_automatic (model, "coordinates",
+                          samples == NULL   ? QD_PARAM_UNSET
+                          : samples->lonlat ? QD_KRIGING_LONLAT
+                                            : QD_KRIGING_PLANAR,
+                          NULL);
+}
+
+static void
+hint_samples (QdModel *model, const QdSamples *samples)
+{
+  const QdSampleRecord *record = &samples->record;
+  const char *crs = samples->crs != NULL ? samples->crs->name : NULL;
+
+  qd_model_set_applies (model, "non-detects", record->non_detects > 0);
+  qd_model_set_applies (model, "detection-limit", record->non_detects > 0);
+  qd_model_set_applies (model, "repeats", record->duplicates_merged > 0);
+  qd_model_set_automatic (model, "repeats", QD_REPEATS_MEAN, "mean", samples->mean, "crs",
+                          record->converted_from != NULL ? record->converted_from : crs, NULL);
+  qd_model_set_range (model, "threshold", qd_samples_undo_log (samples, samples->low),
+                      qd_samples_undo_log (samples, samples->high));
+}
+
+static void
+hint_figure (QdModel *model, const QdKrigingFigure *figure)
+{
+  const QdKrigingPlan *plan = &figure->surface->predictor->problem.plan;
+
+  qd_model_set_automatic (model, "size", &figure->surface->grid.size, "nmax", (int) plan->nmax,
+                          "per-quadrant",
+                          plan->per_quadrant > 0 ? (int) plan->per_quadrant : QD_PARAM_UNSET,
+                          "threshold", figure->units.threshold, "interval",
+                          figure->contours != NULL ? figure->contours->levels.step : NAN, NULL);
+}
+
+static void
+on_scene (QdModel *model)
+{
+  const QdScene *scene = qd_model_get_scene (model);
+  const QdKrigingFigure *figure = qd_kriging_get_figure (qd_model_get_scene (model));
+
+  /* Opening files does not adjust the settings. */
+  if (scene->is_new_file)
+    qd_model_take_params (model, qd_model_dup_params (model));
+  if (scene->is_new_file || scene->is_reloaded)
+    hint_table (model, scene->source);
+  hint_settings (model);
+  if (figure == NULL)
+    return;
+
+  hint_samples (model, figure->surface->samples);
+  qd_kriging_hint_curve (model);
+  hint_figure (model, figure);
+}
+
+/* A draft has the true fit, so the other sliders follow the one that is dragged. */
+static void
+on_painted (QdModel *model)
+{
+  if (qd_kriging_get_figure (qd_model_get_shown (model)) != NULL)
+    qd_kriging_hint_curve (model);
+}
+
+void
+qd_kriging_hints_attach (QdModel *model)
+{
+  qd_model_set_range (model, "kappa", 0.1, 5);
+  qd_model_set_range (model, "nmax", 1, QD_KRIGING_MAX_NEIGHBOURS);
+  qd_model_set_applies (model, "selection", FALSE);
+  hint_settings (model);
+  g_signal_connect (model, "notify::settings", G_CALLBACK (hint_settings), NULL);
+  g_signal_connect (model, "notify::painted", G_CALLBACK (on_painted), NULL);
+  g_signal_connect (model, "notify::scene", G_CALLBACK (on_scene), NULL);
+}

@@ -1,0 +1,31 @@
+/* What the Kriging pane reads from its files, and keeps for all its runs. */
+
+#pragma once
+
+#include "qd-kriging-settings.h"
+
+/* A scene's source. If the guessed columns gave no samples, it has the failure in their place, and
+ * the scene's result is empty: the user then chooses other columns. */
+typedef struct
+{
+  GStrv column_names, layers, selections;
+  guint layer;
+  GError *failure;
+  QdSite *site;
+  QdSamples *samples; /* those of the site */
+  QdSampleIndex *index;
+  QdExtent overview; /* the bulk of the samples with a margin, where the map starts */
+
+  GMutex lock; /* guards the latest variogram */
+  gboolean has_variogram;
+  QdVariogram variogram;
+} QdKrigingSource;
+
+gpointer qd_kriging_source_load (const char *const *paths,
+                                 gconstpointer settings,
+                                 QdJob *job,
+                                 GError **error);
+void qd_kriging_source_unref (gpointer source);
+
+/* The options that read the samples as @settings ask. They own nothing. */
+QdSampleParams qd_kriging_get_sample_params (const QdKrigingSettings *settings);
