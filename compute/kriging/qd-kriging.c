@@ -47,7 +47,7 @@ set_up_for_doubles (gconstpointer params, QdJob *job, GError **error)
   return qd_kriging_set_up_job (job, QD_KRIGING_DOUBLE, TRUE, error);
 }
 
-/* A drift and a global system are beyond single precision. */
+/* A drift, a global system, a volume and listed points are beyond single precision. */
 static gboolean
 set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
 {
@@ -57,7 +57,9 @@ set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
       near->nmax == 0 && near->per_quadrant == QD_PARAM_UNSET && isnan (near->maxdist);
 
   return qd_kriging_set_up_job (job, params->surface.precision,
-                                is_global || params->trend.kind == QD_KRIGING_UNIVERSAL, error);
+                                is_global || params->trend.kind == QD_KRIGING_UNIVERSAL
+                                    || params->samples.z != NULL || params->site.at != NULL,
+                                error);
 }
 
 /* A model that is given whole needs no empirical variogram. */
@@ -146,7 +148,7 @@ run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("There is nothing to transform back without --log."));
   if (!qd_kriging_params_check (params, samples, error)
-      || !qd_kriging_grid_choose (&grid, samples, &params->grid, error)
+      || !qd_kriging_grid_choose (&grid, site, &params->grid, &params->surface.block, error)
       || (targets = qd_kriging_targets_new (site, &grid, job, error)) == NULL
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL)

@@ -47,6 +47,8 @@ trace_outline (const QdKrigingProblem *problem, QdKrigingBlock patch)
                           qd_kriging_place (lonlat, (xs[0].position + xs[1].position) / 2,
                                             (ys[0].position + ys[1].position) / 2)) };
 
+  if (!lonlat)
+    outline.centre.z = ys[0].sine;
   for (uint32_t i = 0; i < 4; i++)
     {
       outline.corners[i] = qd_place_of (qd_kriging_locate (lonlat, xs[i & 1], ys[i >> 1]));
@@ -84,12 +86,12 @@ find_reach (const QdKrigingProblem *problem, const Outline *outline, uint32_t qu
   double keys[QD_KRIGING_MAX_PER_QUADRANT], farthest = 0;
   uint32_t found[QD_KRIGING_MAX_PER_QUADRANT];
 
-  qd_kriging_search_quadrant (plan, problem->nodes, problem->points, outline->corners[quadrant],
+  qd_kriging_search_quadrant (plan, problem->nodes, problem->points, outline->corners[quadrant % 4],
                               quadrant, QD_KRIGING_NO_SAMPLE, keys, found);
   for (uint32_t i = 0; i < plan->per_quadrant; i++)
     farthest = QD_MAX (farthest, found[i] == QD_KRIGING_NO_SAMPLE
                                      ? plan->max_key
-                                     : qd_kriging_key (plan->lonlat, outline->centre,
+                                     : qd_kriging_key (qd_kriging_space (plan), outline->centre,
                                                        qd_place_of (problem->samples[found[i]])));
   return (1 + 1e-9) * sqrt (farthest) + 2 * outline->radius;
 }
@@ -101,8 +103,8 @@ gather (const QdKrigingProblem *problem,
         uint32_t quadrant,
         QdKrigingCandidates *candidates)
 {
-  const uint32_t lonlat = problem->plan.lonlat;
-  const QdKrigingPlace opposite = outline->corners[3 - quadrant];
+  const uint32_t space = qd_kriging_space (&problem->plan);
+  const QdKrigingPlace opposite = outline->corners[3 - quadrant % 4];
   const double reach = find_reach (problem, outline, quadrant);
   uint32_t stack[QD_KRIGING_MAX_DEPTH + 1] = { 1 };
 
@@ -112,8 +114,8 @@ gather (const QdKrigingProblem *problem,
       const uint32_t number = stack[--depth];
       const QdKrigingNode *node = &problem->nodes[number];
 
-      if (qd_least_key_in (lonlat, node, opposite, quadrant) < 0
-          || qd_kriging_least_key (lonlat, node, outline->centre) > reach * reach)
+      if (qd_least_key_in (space, node, opposite, quadrant) < 0
+          || qd_kriging_least_key (space, node, outline->centre) > reach * reach)
         continue;
       if (number < problem->plan.first_leaf)
         {
@@ -129,8 +131,8 @@ gather (const QdKrigingProblem *problem,
               qd_place (point->position[0], point->position[1], point->position[2]);
           double distance;
 
-          if (qd_quadrant_of (lonlat, opposite, place) != quadrant
-              || (distance = sqrt (qd_kriging_key (lonlat, outline->centre, place))) > reach)
+          if (qd_quadrant_of (space, opposite, place) != quadrant
+              || (distance = sqrt (qd_kriging_key (space, outline->centre, place))) > reach)
             continue;
           if (candidates->n == QD_MAX_CANDIDATES)
             return false;
@@ -144,12 +146,13 @@ gather (const QdKrigingProblem *problem,
 bool
 qd_kriging_gather_candidates (const QdKrigingProblem *problem,
                               QdKrigingBlock patch,
-                              QdKrigingCandidates candidates[4])
+                              QdKrigingCandidates *candidates)
 {
   const Outline outline = trace_outline (problem, patch);
   bool has_candidates = has_plain_quadrants (problem, patch, &outline);
 
-  for (uint32_t quadrant = 0; quadrant < 4 && has_candidates; quadrant++)
+  for (uint32_t quadrant = 0; quadrant < qd_count_quadrants (problem->plan.is_3d) && has_candidates;
+       quadrant++)
     has_candidates = gather (problem, &outline, quadrant, &candidates[quadrant]);
   return has_candidates;
 }

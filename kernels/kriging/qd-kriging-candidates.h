@@ -19,7 +19,8 @@ typedef struct
   QdKrigingCandidate items[QD_MAX_CANDIDATES];
 } QdKrigingCandidates;
 
-/* Fails if they are too many, or if the patch gives no bound. */
+/* For each quadrant of a @patch in one level. Fails if they are too many, or if the patch gives no
+ * bound. */
 bool qd_kriging_gather_candidates (const QdKrigingProblem *problem,
                                    QdKrigingBlock patch,
-                                   QdKrigingCandidates candidates[4]);
+                                   QdKrigingCandidates *candidates);

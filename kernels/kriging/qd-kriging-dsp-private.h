@@ -3,9 +3,7 @@
 #pragma once
 
 #include "qd-kriging-dsp.h"
-
-/* Global kriging keeps the correlations of this many cells at a time. */
-#define QD_GLOBAL_PASS_CELLS 192
+#include "qd-kriging-target.h"
 
 /* With fewer, a vector of whole systems is as fast. */
 #define QD_PATCH_MIN_NEIGHBOURS 33
@@ -35,6 +33,33 @@ qd_set_table_add (QdSetTable *table, QdKrigingSets *sets, uint64_t hash)
   return sets->n_sets - 1;
 }
 
+/* The number of the set that has been written after the last of @sets. It is kept only if it is
+ * new. */
+static inline uint16_t
+qd_set_table_add_next (QdSetTable *table, QdKrigingSets *sets)
+{
+  const QdKrigingSet *set = &sets->sets[sets->n_sets];
+  uint64_t hash = 0;
+
+  for (uint32_t i = 0; i < set->count; i++)
+    hash += qd_kriging_hash (set->samples[i]);
+  return qd_set_table_add (table, sets, hash);
+}
+
+/* The number of the set of one target, which walks the index by itself. */
+static inline uint16_t
+qd_set_table_search (QdSetTable *table,
+                     QdKrigingSets *sets,
+                     const QdKrigingProblem *problem,
+                     uint32_t column,
+                     uint32_t row)
+{
+  const QdKrigingTarget target = qd_kriging_get_target (problem, column, row);
+
+  qd_kriging_find_neighbours (problem, target.place, target.left_out, &sets->sets[sets->n_sets]);
+  return qd_set_table_add_next (table, sets);
+}
+
 typedef void
 QdKrigingFindSets (const QdKrigingProblem *problem, QdKrigingBlock block, QdKrigingSets *sets);
 typedef uint32_t QdKrigingSolve (const QdKrigingProblem *problem,
@@ -42,16 +67,6 @@ typedef uint32_t QdKrigingSolve (const QdKrigingProblem *problem,
                                  const QdKrigingSets *sets,
                                  QdKrigingOutput output,
                                  void *scratch);
-typedef void QdKrigingFindOthers (const QdKrigingProblem *problem,
-                                  const uint32_t *samples,
-                                  uint32_t n_samples,
-                                  QdKrigingSet *sets);
-typedef void QdKrigingValidate (const QdKrigingProblem *problem,
-                                const uint32_t *samples,
-                                uint32_t n_samples,
-                                const QdKrigingSet *sets,
-                                QdKrigingOutput output,
-                                void *scratch);
 typedef void QdKrigingSolveGlobal (const QdKrigingProblem *problem,
                                    QdKrigingBlock block,
                                    QdKrigingOutput output,
@@ -63,10 +78,9 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
 
 /* The tuned steps are separate files because only the solvers may fuse operations. */
 #define QD_DECLARE_KRIGING_LEVEL(level)                                                            \
-  QdKrigingFindSets qd_kriging_find_sets_##level, qd_kriging_find_quadrant_sets_##level;           \
+  QdKrigingFindSets qd_kriging_find_sets_##level, qd_kriging_find_quadrant_sets_##level,           \
+      qd_kriging_find_listed_sets_##level;                                                         \
   QdKrigingSolve qd_kriging_solve_##level;                                                         \
-  QdKrigingFindOthers qd_kriging_find_others_##level;                                              \
-  QdKrigingValidate qd_kriging_validate_##level;                                                   \
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
   QdKrigingSumPairs qd_kriging_sum_pairs_##level
 

@@ -10,7 +10,8 @@
         QD_X86_OR_PORTABLE (name, avx512)                                                          \
   }
 
-/* The textbook search knows both kinds of neighbourhood. */
+/* The textbook search knows every kind of neighbourhood and of target. */
+#define qd_kriging_find_listed_sets_scalar qd_kriging_find_sets_scalar
 #define qd_kriging_find_quadrant_sets_scalar qd_kriging_find_sets_scalar
 
 /* A vector of systems, and then the matrix of a patch. */
@@ -30,6 +31,20 @@ qd_kriging_scratch_size (const QdKrigingProblem *problem)
   return solver_size (&problem->plan) + sizeof (QdKrigingSets);
 }
 
+void
+qd_kriging_find_block_sets (QdCpuLevel level,
+                            const QdKrigingProblem *problem,
+                            QdKrigingBlock block,
+                            QdKrigingSets *sets)
+{
+  static QdKrigingFindSets *const nearest[] = AT_EACH_LEVEL (qd_kriging_find_sets);
+  static QdKrigingFindSets *const by_quadrant[] = AT_EACH_LEVEL (qd_kriging_find_quadrant_sets);
+  static QdKrigingFindSets *const listed[] = AT_EACH_LEVEL (qd_kriging_find_listed_sets);
+  QdKrigingFindSets *const *of_grid = problem->plan.per_quadrant > 0 ? by_quadrant : nearest;
+
+  (problem->list != NULL ? listed : of_grid)[level](problem, block, sets);
+}
+
 uint32_t
 qd_kriging_run_block (QdCpuLevel level,
                       const QdKrigingProblem *problem,
@@ -37,9 +52,6 @@ qd_kriging_run_block (QdCpuLevel level,
                       QdKrigingOutput output,
                       void *scratch)
 {
-  static QdKrigingFindSets *const find_sets[] = AT_EACH_LEVEL (qd_kriging_find_sets);
-  static QdKrigingFindSets *const find_quadrant_sets[] =
-      AT_EACH_LEVEL (qd_kriging_find_quadrant_sets);
   static QdKrigingSolve *const solve[] = AT_EACH_LEVEL (qd_kriging_solve);
   static QdKrigingSolveGlobal *const solve_global[] = AT_EACH_LEVEL (qd_kriging_solve_global);
   QdKrigingSets *sets;
@@ -51,38 +63,28 @@ qd_kriging_run_block (QdCpuLevel level,
     }
 
   sets = (void *) ((char *) scratch + solver_size (&problem->plan));
-  (problem->plan.per_quadrant > 0 ? find_quadrant_sets : find_sets)[level](problem, block, sets);
+  qd_kriging_find_block_sets (level, problem, block, sets);
   return solve[level](problem, block, sets, output, scratch);
-}
-
-void
-qd_kriging_validate (QdCpuLevel level,
-                     const QdKrigingProblem *problem,
-                     const uint32_t *samples,
-                     uint32_t n,
-                     QdKrigingOutput output,
-                     void *scratch)
-{
-  static QdKrigingFindOthers *const find_others[] = AT_EACH_LEVEL (qd_kriging_find_others);
-  static QdKrigingValidate *const validate[] = AT_EACH_LEVEL (qd_kriging_validate);
-  QdKrigingSet *sets = (void *) ((char *) scratch + solver_size (&problem->plan));
-
-  find_others[problem->plan.per_quadrant > 0 ? QD_CPU_SCALAR : level](problem, samples, n, sets);
-  validate[level](problem, samples, n, sets, output, scratch);
 }
 
 /* Fitted to a Xeon with AVX-512. Patches spare most systems unless nearly every place has its own.
  */
 double
-qd_kriging_estimate_ns (const QdKrigingPlan *plan, double share)
+qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share)
 {
+  const QdKrigingPlan *plan = &problem->plan;
   const double n = plan->nmax;
   const double place_ns = (plan->per_quadrant > 0 ? 18 : 7) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
 
+  /* Listed places cannot share a search as the cells of a block do. */
+  const double search_ns = problem->list == NULL ? 0 : (plan->per_quadrant > 0 ? 220 : 60) * n;
+
+  if (problem->panels != NULL)
+    return n * ((plan->lonlat ? 4 : 2) + n / 40);
   if (plan->nmax >= QD_PATCH_MIN_NEIGHBOURS)
     share = pow (share, 4);
-  return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns);
+  return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;
 }
 
 void

@@ -1,9 +1,12 @@
-/* Kriging on the CPU, one block of cells at a time. */
+/* Kriging on the CPU, one block of cells at a time. A block of a list is one row of as many. */
 
 #pragma once
 
 #include "qd-cpu.h"
 #include "qd-kriging-search.h"
+
+/* Global kriging keeps the correlations of this many cells at a time. */
+#define QD_GLOBAL_PASS_CELLS 192
 
 /* Where a block's first cell goes, and how far apart its rows are. */
 typedef struct
@@ -29,6 +32,11 @@ qd_kriging_count_panels (const QdKrigingPlan *plan)
 
 size_t qd_kriging_scratch_size (const QdKrigingProblem *problem);
 
+void qd_kriging_find_block_sets (QdCpuLevel level,
+                                 const QdKrigingProblem *problem,
+                                 QdKrigingBlock block,
+                                 QdKrigingSets *sets);
+
 /* Fills in a block's cells and returns the number of systems that it solved. @scratch is aligned to
  * 64 bytes. */
 uint32_t qd_kriging_run_block (QdCpuLevel level,
@@ -37,19 +45,9 @@ uint32_t qd_kriging_run_block (QdCpuLevel level,
                                QdKrigingOutput output,
                                void *scratch);
 
-#define QD_KRIGING_VALIDATED_AT_ONCE 64
-
-/* Predicts each of up to that many @samples from the others, into one row of @output. */
-void qd_kriging_validate (QdCpuLevel level,
-                          const QdKrigingProblem *problem,
-                          const uint32_t *samples,
-                          uint32_t n,
-                          QdKrigingOutput output,
-                          void *scratch);
-
-/* The rough cost on one core of predicting a place from its neighbours, where a @share of the
- * places need a system of their own. */
-double qd_kriging_estimate_ns (const QdKrigingPlan *plan, double share);
+/* The rough cost on one core of predicting a target, where a @share of the targets need a system
+ * of their own. */
+double qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share);
 
 typedef struct
 {

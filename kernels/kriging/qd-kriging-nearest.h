@@ -10,7 +10,7 @@
 QD_FN double
 qd_least_globe_key (QdKrigingPlace a, QdKrigingPlace b)
 {
-  const double dz = a.z - b.z, height = a.z + b.z, chord = qd_kriging_key (0, a, b) + dz * dz;
+  const double dz = a.z - b.z, height = a.z + b.z, chord = qd_kriging_key (QD_SPACE_SOLID, a, b);
   const double flattening_term =
       chord * height * height * (0.5 - chord * chord / 32) - dz * dz * (4 - chord / 2);
 
@@ -30,6 +30,7 @@ qd_kriging_search (const QdKrigingPlan *plan,
                    double *keys,
                    uint32_t *samples)
 {
+  const uint32_t space = qd_kriging_space (plan);
   uint32_t stack[QD_KRIGING_MAX_DEPTH], depth = 0;
 
   QD_UNROLL
@@ -42,12 +43,12 @@ qd_kriging_search (const QdKrigingPlan *plan,
   for (stack[depth++] = 1; depth > 0;)
     {
       uint32_t node = stack[--depth];
-      double least = qd_kriging_least_key (plan->lonlat, &nodes[node], place);
+      double least = qd_kriging_least_key (space, &nodes[node], place);
 
       while (least <= keys[n - 1] && node < plan->first_leaf)
         {
-          const double left = qd_kriging_least_key (plan->lonlat, &nodes[2 * node], place);
-          const double right = qd_kriging_least_key (plan->lonlat, &nodes[2 * node + 1], place);
+          const double left = qd_kriging_least_key (space, &nodes[2 * node], place);
+          const double right = qd_kriging_least_key (space, &nodes[2 * node + 1], place);
 
           node = 2 * node + (right < left);
           least = QD_MIN (left, right);
@@ -65,8 +66,7 @@ qd_kriging_search (const QdKrigingPlan *plan,
 
           if (point.sample != left_out
               && (!plan->lonlat || qd_least_globe_key (place, other) <= keys[n - 1]))
-            qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
-                              samples);
+            qd_kriging_offer (qd_kriging_key (space, place, other), point.sample, n, keys, samples);
         }
     }
 }

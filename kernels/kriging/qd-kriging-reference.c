@@ -15,11 +15,11 @@ qd_kriging_find_sets_scalar (const QdKrigingProblem *problem,
   for (uint32_t y = 0; y < block.height; y++)
     for (uint32_t x = 0; x < block.width; x++)
       {
-        const QdKrigingSample cell = qd_kriging_locate (
-            problem->plan.lonlat, problem->columns[block.column + x], problem->rows[block.row + y]);
+        const QdKrigingTarget target =
+            qd_kriging_get_target (problem, block.column + x, block.row + y);
 
         sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = sets->n_sets;
-        qd_kriging_find_neighbours (problem, cell, QD_KRIGING_NO_SAMPLE,
+        qd_kriging_find_neighbours (problem, target.place, target.left_out,
                                     &sets->sets[sets->n_sets++]);
       }
 }
@@ -183,51 +183,19 @@ qd_kriging_solve_scalar (const QdKrigingProblem *problem,
     for (uint32_t x = 0; x < block.width; x++)
       {
         const QdKrigingSet *set = &sets->sets[sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]];
-        const QdKrigingLine column = problem->columns[block.column + x],
-                            row = problem->rows[block.row + y];
+        const QdKrigingTarget target =
+            qd_kriging_get_target (problem, block.column + x, block.row + y);
 
         solution.prediction = solution.variance = NAN;
         if (set->count >= problem->plan.nmin)
           {
-            qd_kriging_solve_place (
-                problem, set, qd_kriging_locate (problem->plan.lonlat, column, row),
-                (QdCoordinates){ column.position, row.position }, scratch, &solution);
+            qd_kriging_solve_place (problem, set, target.place, target.at, scratch, &solution);
             n_systems++;
           }
         output.prediction[y * output.stride + x] = solution.prediction;
         output.variance[y * output.stride + x] = solution.variance;
       }
   return n_systems;
-}
-
-void
-qd_kriging_find_others_scalar (const QdKrigingProblem *problem,
-                               const uint32_t *samples,
-                               uint32_t n_samples,
-                               QdKrigingSet *sets)
-{
-  for (uint32_t i = 0; i < n_samples; i++)
-    qd_kriging_find_neighbours (problem, problem->samples[samples[i]], samples[i], &sets[i]);
-}
-
-void
-qd_kriging_validate_scalar (const QdKrigingProblem *problem,
-                            const uint32_t *samples,
-                            uint32_t n_samples,
-                            const QdKrigingSet *sets,
-                            QdKrigingOutput output,
-                            void *scratch)
-{
-  for (uint32_t i = 0; i < n_samples; i++)
-    {
-      QdKrigingSolution solution = { NAN, NAN };
-
-      if (sets[i].count >= problem->plan.nmin)
-        qd_kriging_solve_place (problem, &sets[i], problem->samples[samples[i]],
-                                problem->coordinates[samples[i]], scratch, &solution);
-      output.prediction[i] = solution.prediction;
-      output.variance[i] = solution.variance;
-    }
 }
 
 static double
@@ -242,14 +210,11 @@ multiply_row (const double *panels, uint32_t row, uint32_t length, const double 
 }
 
 static QdEstimate
-predict_from_all (const QdKrigingProblem *problem,
-                  QdKrigingLine column,
-                  QdKrigingLine row,
-                  double *correlations)
+predict_from_all (const QdKrigingProblem *problem, QdKrigingTarget target, double *correlations)
 {
   const QdKrigingPlan *plan = &problem->plan;
   const QdCovariance model = qd_covariance (plan, problem->curve);
-  const QdKrigingPlace place = qd_place_of (qd_kriging_locate (plan->lonlat, column, row));
+  const QdKrigingPlace place = qd_place_of (target.place);
   double products[1 + QD_KRIGING_MAX_DRIFT], squares = 0;
 
   for (uint32_t i = 0; i < plan->n_samples; i++)
@@ -263,8 +228,8 @@ predict_from_all (const QdKrigingProblem *problem,
   for (uint32_t i = 0; i <= QD_KRIGING_MAX_DRIFT; i++)
     products[i] = multiply_row (problem->panels, qd_kriging_count_panels (plan) * QD_PANEL_ROWS + i,
                                 plan->n_samples, correlations);
-  return qd_kriging_finish_global (plan, &problem->trend, products, squares, column.position,
-                                   row.position);
+  return qd_kriging_finish_global (plan, &problem->trend, products, squares, target.at.x,
+                                   target.at.y);
 }
 
 void
@@ -276,8 +241,8 @@ qd_kriging_solve_global_scalar (const QdKrigingProblem *problem,
   for (uint32_t y = 0; y < block.height; y++)
     for (uint32_t x = 0; x < block.width; x++)
       {
-        const QdEstimate estimate = predict_from_all (problem, problem->columns[block.column + x],
-                                                      problem->rows[block.row + y], scratch);
+        const QdEstimate estimate = predict_from_all (
+            problem, qd_kriging_get_target (problem, block.column + x, block.row + y), scratch);
 
         output.prediction[y * output.stride + x] = estimate.prediction;
         output.variance[y * output.stride + x] = estimate.variance;

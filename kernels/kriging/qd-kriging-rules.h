@@ -8,6 +8,21 @@
 
 #include "qd-kriging-formulas.h"
 
+/* What distances are measured in. A flag for longitude and latitude serves as one of the first two.
+ */
+enum
+{
+  QD_SPACE_PLANE,
+  QD_SPACE_GLOBE,
+  QD_SPACE_SOLID,
+};
+
+QD_FN uint32_t
+qd_kriging_space (const QdKrigingPlan *plan)
+{
+  return plan->is_3d ? QD_SPACE_SOLID : plan->lonlat;
+}
+
 QD_FN QdKrigingPlace
 qd_place (double x, double y, double z)
 {
@@ -21,7 +36,7 @@ qd_kriging_locate (uint32_t lonlat, QdKrigingLine column, QdKrigingLine row)
 {
   const QdKrigingSample on_globe = { row.cosine * column.cosine, row.cosine * column.sine, row.sine,
                                      0 };
-  const QdKrigingSample on_plane = { column.position, row.position, 0, 0 };
+  const QdKrigingSample on_plane = { column.position, row.position, row.sine, 0 };
 
   return lonlat ? on_globe : on_plane;
 }
@@ -55,11 +70,14 @@ qd_globe_key (QdKrigingPlace a, QdKrigingPlace b)
 }
 
 QD_FN QdReal
-qd_kriging_key (uint32_t lonlat, QdKrigingPlace a, QdKrigingPlace b)
+qd_kriging_key (uint32_t space, QdKrigingPlace a, QdKrigingPlace b)
 {
-  if (lonlat)
+  QdReal key;
+
+  if (space == QD_SPACE_GLOBE)
     return qd_globe_key (a, b);
-  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+  key = (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+  return space == QD_SPACE_SOLID ? key + (a.z - b.z) * (a.z - b.z) : key;
 }
 
 QD_FN QdReal
@@ -72,15 +90,17 @@ qd_gap_squared (QdReal x, double low, double high)
 
 /* No point in @node has a smaller key than this. */
 QD_FN QdReal
-qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdKrigingPlace place)
+qd_kriging_least_key (uint32_t space, QD_GLOBAL const QdKrigingNode *node, QdKrigingPlace place)
 {
   const QdReal flat = qd_gap_squared (place.x, node->low[0], node->high[0])
                       + qd_gap_squared (place.y, node->low[1], node->high[1]);
   QdReal chord;
 
-  if (!lonlat)
+  if (space == QD_SPACE_PLANE)
     return flat;
   chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
+  if (space == QD_SPACE_SOLID)
+    return chord;
   return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord * qd_least_arc_over_chord (chord);
 }
 

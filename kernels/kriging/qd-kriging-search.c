@@ -55,7 +55,8 @@ qd_kriging_find_within (const QdKrigingProblem *problem,
       const uint32_t number = stack[--depth];
       const QdKrigingNode *node = &problem->nodes[number];
 
-      if (qd_kriging_least_key (problem->plan.lonlat, node, qd_place_of (place)) > max_key)
+      if (qd_kriging_least_key (qd_kriging_space (&problem->plan), node, qd_place_of (place))
+          > max_key)
         continue;
 
       if (number < problem->plan.first_leaf)

@@ -12,9 +12,15 @@ typedef struct
   const QdKrigingSample *samples;
   const QdKrigingNode *nodes;
   const QdKrigingPoint *points;
-  const QdKrigingLine *columns, *rows;
+
   const QdCoordinates *coordinates; /* of the samples */
   const QdKrigingCurve *curve;      /* if the shape is tabulated */
+
+  /* The targets: see qd_kriging_get_target (). */
+  const QdKrigingLine *columns, *rows;
+  const uint32_t
+      *list;       /* the numbers of single places, with close ones together; NULL for a grid */
+  bool leaves_out; /* those are samples, each to be predicted from the others, and have no lines */
 
   /* For global kriging: the panels of L⁻¹, and one more whose first rows are aᵀL⁻¹ and QᵀL⁻¹. */
   const double *panels;

@@ -97,14 +97,23 @@ typedef struct
   QdDouble x, y;
 } QdCoordinates;
 
-/* A position is (x, y, 0) on the plane and a unit vector on the globe. */
+/* In three dimensions they are octants. */
+#define QD_MAX_QUADRANTS 8
+
+QD_FN uint32_t
+qd_count_quadrants (uint32_t is_3d)
+{
+  return is_3d ? QD_MAX_QUADRANTS : 4;
+}
+
+/* A position is (x, y, 0) on the plane, (x, y, z) in a volume, and a unit vector on the globe. */
 typedef struct
 {
   QdDouble x, y, z, value;
 } QdKrigingSample;
 
 /* A column or a row of the grid. The sine and cosine come from the host, as no two maths libraries
- * round them alike. */
+ * round them alike. The sine of a row is the z of its cells: off the globe, 0 or their height. */
 typedef struct
 {
   QdDouble position, cosine, sine;
@@ -136,11 +145,12 @@ typedef struct
   QdDouble lognormal_sill; /* the sill, to predict the logarithm of a lognormal mean; else 0 */
   QdDouble max_key;        /* the search radius, squared */
   uint32_t shape, lonlat;
-  uint32_t n_drift;              /* 0 for simple kriging, 1 for ordinary, 3 for universal */
-  uint32_t nmin, nmax;           /* at least 1 */
-  uint32_t per_quadrant, unused; /* if not 0, nmax is four times this */
+  uint32_t n_drift;      /* 0 for simple kriging, 1 for ordinary, 3 for universal */
+  uint32_t nmin, nmax;   /* at least 1 */
+  uint32_t per_quadrant; /* if not 0, nmax is four times this, or eight in three dimensions */
+  uint32_t is_3d;
   uint32_t first_leaf;
-  uint32_t width, height;
+  uint32_t width, height; /* a volume has the rows of all its levels, and a list one row */
   uint32_t n_samples;
   uint32_t shares_systems; /* on a device */
 } QdKrigingPlan;
@@ -161,8 +171,8 @@ typedef struct
   uint32_t is_packed;
   uint32_t first_column, first_row, n_columns; /* of the rectangle */
   uint32_t n_results;
-  uint32_t leaves_out; /* the cells are samples to cross-validate, and the list is of those */
-  uint32_t unused;
+  uint32_t is_listed;  /* the list is of single places instead of blocks */
+  uint32_t leaves_out; /* those are samples, each to be predicted from the others */
 } QdKrigingBatch;
 
 /* Its neighbours take the place of its cells' sets: the core and then the fringe, each in order. */

@@ -228,16 +228,14 @@ build (QdSampleIndex *index, const Branch *branch)
 }
 
 static void
-fill_points (const QdSamples *samples, guint first, guint end, QdKrigingPoint *points)
+fill_points (const QdKrigingSample *places, guint first, guint end, QdKrigingPoint *points)
 {
   for (guint i = first; i < end; i++)
-    points[i] =
-        (QdKrigingPoint){ { samples->samples[i].x, samples->samples[i].y, samples->samples[i].z },
-                          i };
+    points[i] = (QdKrigingPoint){ { places[i].x, places[i].y, places[i].z }, i };
 }
 
 static guint
-divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *parts)
+divide_root (const QdKrigingSample *samples, const Branch *root, int threads, Branch *parts)
 {
   const guint n = CLAMP (threads, 1, MAX_CHUNKS);
   guint places[MAX_CHUNKS][MAX_BUCKETS], cuts[MAX_CHUNKS + 1];
@@ -269,11 +267,14 @@ divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *
 
 /* Two rounds of splits make the branches that the threads share. The tree is deeper than that. */
 static void
-build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch *root, int threads)
+build_in_parallel (QdSampleIndex *index,
+                   const QdKrigingSample *samples,
+                   const Branch *root,
+                   int threads)
 {
   Branch parts[MAX_PARTS], subparts[MAX_PARTS][MAX_PARTS];
   const guint n_parts =
-      divide_root (samples, root, samples->n >= MIN_SHARED_ROOT_POINTS ? threads : 1, parts);
+      divide_root (samples, root, root->end >= MIN_SHARED_ROOT_POINTS ? threads : 1, parts);
   guint n_subparts[MAX_PARTS] = { 0 };
 
 #pragma omp parallel num_threads(threads)
@@ -292,33 +293,55 @@ build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch 
   join_parts (index->nodes, 1, n_parts);
 }
 
-QdSampleIndex *
-qd_sample_index_new (QdSamples *samples, QdJob *job, GError **error)
+static gboolean
+build_tree (QdSampleIndex *index,
+            const QdKrigingSample *places,
+            guint n,
+            QdJob *job,
+            GError **error)
 {
-  g_autoptr (QdSampleIndex) index = g_atomic_rc_box_new0 (QdSampleIndex);
-  qd_automemory QdKrigingPoint *spare = qd_memory_new (samples->n * sizeof *spare, NULL, error);
-  Branch root = { spare, NULL, 1, 0, samples->n };
+  qd_automemory QdKrigingPoint *spare = qd_memory_new (n * sizeof *spare, NULL, error);
+  Branch root = { spare, NULL, 1, 0, n };
 
-  while ((gsize) LEAF_POINTS << root.levels < samples->n)
+  while ((gsize) LEAF_POINTS << root.levels < n)
     root.levels++;
-  index->samples = g_atomic_rc_box_acquire (samples);
-  index->stamp = qd_stamp_new ();
   index->first_leaf = 1u << root.levels;
   if (spare == NULL
       || (index->nodes = qd_job_alloc (job, 2 * index->first_leaf, sizeof (QdKrigingNode), error))
              == NULL
-      || (root.to = index->points = qd_job_alloc (job, samples->n, sizeof *spare, error)) == NULL)
-    return NULL;
+      || (root.to = index->points = qd_job_alloc (job, n, sizeof *spare, error)) == NULL)
+    return FALSE;
 
   index->nodes[0] = (QdKrigingNode){ 0 };
-  if (samples->n >= MIN_PARALLEL_POINTS)
-    build_in_parallel (index, samples, &root, qd_job_get_threads (job));
+  if (n >= MIN_PARALLEL_POINTS)
+    build_in_parallel (index, places, &root, qd_job_get_threads (job));
   else
     {
-      fill_points (samples, 0, samples->n, spare);
+      fill_points (places, 0, n, spare);
       build (index, &root);
     }
-  return g_steal_pointer (&index);
+  return TRUE;
+}
+
+QdSampleIndex *
+qd_sample_index_new (QdSamples *samples, QdJob *job, GError **error)
+{
+  g_autoptr (QdSampleIndex) index = g_atomic_rc_box_new0 (QdSampleIndex);
+
+  index->samples = g_atomic_rc_box_acquire (samples);
+  index->stamp = qd_stamp_new ();
+  return build_tree (index, samples->samples, samples->n, job, error) ? g_steal_pointer (&index)
+                                                                      : NULL;
+}
+
+QdKrigingPoint *
+qd_sort_places (const QdKrigingSample *places, guint n, QdJob *job, GError **error)
+{
+  QdSampleIndex index = { 0 };
+  const gboolean is_built = build_tree (&index, places, n, job, error);
+
+  qd_memory_free (index.nodes);
+  return is_built ? index.points : NULL;
 }
 
 QdKrigingProblem
@@ -329,6 +352,7 @@ qd_sample_index_get_search (const QdSampleIndex *index, guint nmax, guint per_qu
                                .lonlat = samples->lonlat != FALSE,
                                .nmax = nmax,
                                .per_quadrant = per_quadrant,
+                               .is_3d = samples->is_3d != FALSE,
                                .first_leaf = index->first_leaf,
                                .n_samples = samples->n };
 

@@ -16,6 +16,10 @@ typedef struct
 QdSampleIndex *qd_sample_index_new (QdSamples *samples, QdJob *job, GError **error);
 void qd_sample_index_unref (QdSampleIndex *index);
 
+/* Any @n places in the order of such a tree, in which close ones are together. Free the result with
+ * qd_memory_free (). */
+QdKrigingPoint *qd_sort_places (const QdKrigingSample *places, guint n, QdJob *job, GError **error);
+
 /* What the functions of qd-kriging-search.h need, for a search with no radius. */
 QdKrigingProblem
 qd_sample_index_get_search (const QdSampleIndex *index, guint nmax, guint per_quadrant);

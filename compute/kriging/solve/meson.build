@@ -1,8 +1,9 @@
 deps = [kriging_variogram_dep]
 kriging_solve_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging-solve',
-    'qd-cholesky.c', 'qd-cross-validation-lanes.c', 'qd-cross-validation.c', 'qd-global-system.c',
-    'qd-kriging-predictor.c', 'qd-kriging-run.c', 'qd-kriging-weights.c', 'qd-neighbourhood.c',
+    'qd-cholesky.c', 'qd-cross-validation.c', 'qd-global-system.c', 'qd-kriging-list.c',
+    'qd-kriging-predictor.c', 'qd-kriging-run-global.c', 'qd-kriging-run.c',
+    'qd-kriging-weights.c', 'qd-neighbourhood.c',
     'qd-predictor-choice.c',
     dependencies: [deps, lapack_headers_dep]))
 

@@ -1,6 +1,6 @@
 #include "qd-cross-validation.h"
 
-#include "qd-cross-validation-lanes.h"
+#include "qd-kriging-list.h"
 
 #define VALIDITY_PROBES 256
 
@@ -28,6 +28,7 @@ predict_from_neighbours (const QdKrigingPredictor *predictor,
   qd_automemory guint32 *list = qd_memory_new (n * sizeof *list, NULL, error);
   qd_automemory double *results =
       list != NULL ? qd_job_alloc (job, n, 2 * sizeof *results, error) : NULL;
+  QdKrigingProblem problem = predictor->problem;
 
   if (results == NULL)
     return FALSE;
@@ -35,7 +36,12 @@ predict_from_neighbours (const QdKrigingPredictor *predictor,
 #pragma omp parallel for num_threads(threads) if (n > CHUNK_POINTS)
   for (guint i = 0; i < n; i++)
     list[i] = n == n_samples ? predictor->index->points[i].sample : i * n_samples / n;
-  if (!qd_cross_validate_on_lanes (predictor, list, n, results, results + n, job, error))
+  problem.list = list;
+  problem.leaves_out = TRUE;
+  problem.plan.shares_systems = TRUE;
+  problem.plan.width = n;
+  if (!qd_kriging_predict_list (predictor, &problem, 1, (QdKrigingOutput){ results, results + n },
+                                NULL, job, error))
     return FALSE;
 
 #pragma omp parallel for num_threads(threads) if (n > CHUNK_POINTS)

@@ -99,6 +99,31 @@ qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error)
 }
 
 void
+qd_kriging_run_set_list (QdKrigingRun *run, QdRange range)
+{
+  const QdKrigingProblem *problem = run->problem;
+  const gsize bytes = range.count * sizeof (QdKrigingLine);
+
+  run->batch = (QdKrigingBatch){ .n_results = range.count,
+                                 .is_listed = TRUE,
+                                 .leaves_out = problem->leaves_out };
+  run->n_cells = qd_div_up (range.count, QD_KRIGING_BLOCK_CELLS) * QD_KRIGING_BLOCK_CELLS;
+  run->list = qd_queue_send (run->queue, QD_SLOT_BLOCKS, 0, problem->list + range.first,
+                             range.count * sizeof *problem->list);
+  run->lines = qd_queue_buffer (run->queue, QD_SLOT_LINES, 2 * bytes);
+  if (problem->leaves_out)
+    qd_queue_launch (
+        run->queue, "qd_kriging_draw_lines",
+        &(QdLaunch){ { range.count, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
+        QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->samples), QD_BUF (run->coordinates)));
+  else
+    {
+      qd_queue_upload (run->queue, run->lines, 0, problem->columns + range.first, bytes);
+      qd_queue_upload (run->queue, run->lines, bytes, problem->rows + range.first, bytes);
+    }
+}
+
+void
 qd_kriging_run_begin_search (QdKrigingRun *run, gsize cell_bytes)
 {
   static const QdKrigingTally none = { 0 };
@@ -168,11 +193,10 @@ solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpo
                             QD_BUF (run->results)));
 }
 
-static gboolean
-run_systems (QdKrigingRun *run, GError **error)
+void
+qd_kriging_run_search (QdKrigingRun *run)
 {
   const QdKrigingPlan *plan = &run->problem->plan;
-  const gsize capacity = qd_kriging_get_capacity (run->problem);
   g_autofree char *search =
       g_strconcat ("qd_kriging_search_",
                    plan->per_quadrant > 0 ? "by_quadrant" : qd_kriging_name_size (plan), NULL);
@@ -183,6 +207,14 @@ run_systems (QdKrigingRun *run, GError **error)
       &(QdLaunch){ { run->n_cells, 1 }, { QD_KRIGING_GROUP_CELLS, 1 }, &qd_kriging_program },
       QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points), QD_BUF (run->tally),
                QD_BUF (run->sets), QD_BUF (run->cell_systems)));
+}
+
+static gboolean
+run_systems (QdKrigingRun *run, GError **error)
+{
+  const gsize capacity = qd_kriging_get_capacity (run->problem);
+
+  qd_kriging_run_search (run);
   return qd_kriging_run_rounds (run, QD_SYSTEM_ENTRIES (capacity) * sizeof (double), solve_round,
                                 NULL, error);
 }

@@ -1,5 +1,5 @@
-/* A predictor's run on a device, a batch of cells at a time. They are those of a grid, or samples
- * to cross-validate. Half of the device's room is for the systems, and a quarter for a batch's sets
+/* A predictor's run on a device, a batch of cells at a time. They are those of a grid, or listed
+ * places. Half of the device's room is for the systems, and a quarter for a batch's sets
  * and results. */
 
 #pragma once
@@ -7,13 +7,16 @@
 #include "qd-kriging-predictor.h"
 #include "qd-kriging-programs.h"
 
+/* A device gets no less than a grain at a time, so that is kept below this cost on one core. */
+#define QD_MAX_GRAIN_NS 1e8
+
 #define QD_CELL_GROUP 128
 #define QD_FACTOR_GROUP 64
 
 typedef struct
 {
   const QdKrigingPredictor *predictor;
-  const QdKrigingProblem *problem; /* the predictor's, with the grid if there is one */
+  const QdKrigingProblem *problem; /* the predictor's, with the targets */
   const QdProgram *program;        /* for neighbours in double precision */
   QdQueue *queue;
   const QdDeviceInfo *device;
@@ -49,6 +52,18 @@ void qd_kriging_run_send_samples (QdKrigingRun *run);
 
 /* Fails with QD_ERROR_UNSUITED unless the device has room for @n_copies of the index. */
 gboolean qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error);
+
+void qd_kriging_run_send_panels (QdKrigingRun *run);
+
+/* Makes a batch of the places in @range of the problem's list. The samples must have been sent. */
+void qd_kriging_run_set_list (QdKrigingRun *run, QdRange range);
+
+/* Numbers the distinct sets of neighbours in the batch, for up to QD_KRIGING_MAX_PER_THREAD. */
+void qd_kriging_run_search (QdKrigingRun *run);
+
+/* Kriges the batch from all the samples. A @lone_block_ns other than 0 is the cost on one core of
+ * a block that is all of its range. */
+gboolean qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError **error);
 
 /* Kriges the batch from neighbours, in double precision, into the buffer of results. */
 gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);

@@ -13,6 +13,9 @@ qd_neighbourhood_choose_local (const QdSamples *samples, const QdNeighbourhoodPa
 {
   const guint n = MAX (QD_KRIGING_FEW, params->nmin), per_quadrant = qd_div_up (n, 4);
 
+  if (samples->is_3d)
+    return (QdNeighbourhood){ MAX (24, n), 0, params->nmin, params->maxdist };
+
   /* Beside a survey line the nearest samples are all on it, and the surface would have a step half
    * way to the next line. */
   return samples->lies_on_lines && params->nmin <= QD_KRIGING_FEW / 2
@@ -29,7 +32,7 @@ qd_neighbourhood_choose (const QdSamples *samples, const QdNeighbourhoodParams *
   if (params->per_quadrant != QD_PARAM_UNSET)
     {
       near.per_quadrant = params->per_quadrant;
-      near.nmax = 4 * near.per_quadrant;
+      near.nmax = qd_count_quadrants (samples->is_3d) * near.per_quadrant;
     }
   else if (params->nmax == QD_PARAM_UNSET
            && samples->n > (has_radius ? QD_KRIGING_MAX_NEIGHBOURS : SMALL_SET))
@@ -45,11 +48,15 @@ qd_neighbourhood_check (const QdSamples *samples,
 {
   const QdNeighbourhood near = qd_neighbourhood_choose (samples, params);
   const guint most = MIN (sqrt (qd_machine_bytes () / 2.0 / BYTES_PER_PAIR), MAX_GLOBAL_SAMPLES);
+  const int limit = params->nmax > 0 ? params->nmax : QD_KRIGING_MAX_NEIGHBOURS;
 
-  if (params->nmax > 0 && params->nmax < 4 * params->per_quadrant)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("%d neighbours in each quadrant are more than %d in all."),
-                    params->per_quadrant, params->nmax);
+  if (params->per_quadrant != QD_PARAM_UNSET && near.nmax > (guint) limit)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        samples->is_3d ? _ (
+            "In three dimensions the quadrants are eight octants, and %d neighbours in each are more than %d in all.")
+                       : _ ("%d neighbours in each quadrant are more than %d in all."),
+        params->per_quadrant, limit);
   if (near.is_global && samples->n > most)
     return qd_fail (
         error, QD_ERROR_MEMORY,

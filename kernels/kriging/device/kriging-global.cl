@@ -22,7 +22,7 @@ qd_kriging_correlate (QdKrigingPlan plan,
                       QD_GLOBAL double *correlations)
 {
   const QdCovariance model = qd_covariance (&plan, curve);
-  const QdCell cell = qd_grid_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
   const QdKrigingPlace place = qd_place_of (qd_kriging_locate (plan.lonlat, cell.column, cell.row));
 
   for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)
@@ -140,7 +140,7 @@ qd_kriging_finish (QdKrigingPlan plan,
                    uint32_t n_cells,
                    QD_GLOBAL double *results)
 {
-  const QdCell cell = qd_grid_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
   double products[1 + QD_KRIGING_MAX_DRIFT] = { 0 }, total = 0;
   QdEstimate estimate;
 

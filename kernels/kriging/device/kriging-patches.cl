@@ -70,7 +70,7 @@ fill_ring (const QdKrigingPlan *plan,
     {
       const uint32_t node = stack[--depth];
 
-      if (qd_kriging_least_key (plan->lonlat, &nodes[node], place) > outer)
+      if (qd_kriging_least_key (qd_kriging_space (plan), &nodes[node], place) > outer)
         continue;
       if (node < plan->first_leaf)
         {
@@ -88,7 +88,7 @@ fill_ring (const QdKrigingPlan *plan,
 
           if (point.sample == cell.left_out
               || (plan->lonlat && qd_least_globe_key (place, other) > outer)
-              || (key = qd_kriging_key (plan->lonlat, place, other)) > outer)
+              || (key = qd_kriging_key (qd_kriging_space (plan), place, other)) > outer)
             continue;
           if (key < inner ? n_certain == plan->nmax : n_doubtful == MAX_DOUBTFUL)
             return 0;
@@ -119,7 +119,8 @@ list_nearest (const QdKrigingPlan *plan,
               QD_GLOBAL uint32_t *set)
 {
   const QdKrigingPlace place = qd_cell_place (plan, cell);
-  const double apart = sqrt (qd_kriging_key (plan->lonlat, place, qd_cell_place (plan, pilot)));
+  const double apart =
+      sqrt (qd_kriging_key (qd_kriging_space (plan), place, qd_cell_place (plan, pilot)));
   const double inner = qd_at_least ((1 - 1e-9) * reach - apart, 0),
                outer = (1 + 1e-9) * reach + apart;
   double keys[QD_KRIGING_MAX_NEIGHBOURS];

@@ -24,8 +24,8 @@ qd_kriging_draw_lines (QdKrigingPlan plan,
       const QdKrigingLine column = { plan.n_drift > 1 ? coordinates[number].x : at.x, at.x, at.y },
                           row = { plan.n_drift > 1 ? coordinates[number].y : at.y, 1, at.z };
 
-      lines[2 * qd_gid ()] = column;
-      lines[2 * qd_gid () + 1] = row;
+      lines[qd_gid ()] = column;
+      lines[batch.n_results + qd_gid ()] = row;
     }
 }
 

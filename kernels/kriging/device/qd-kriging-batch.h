@@ -1,6 +1,6 @@
 /* The cells of a batch on a device. They are numbered block after block, and within a block in
- * Z order, so that any group of threads covers a compact patch. In cross-validation they are
- * samples, in the order of the index. */
+ * Z order, so that any group of threads covers a compact patch. Listed places are in the order of
+ * a k-d tree, to the same end. */
 
 #ifndef QD_KRIGING_BATCH_H
 #define QD_KRIGING_BATCH_H
@@ -12,6 +12,7 @@ typedef struct
   QdKrigingLine column, row;
   uint32_t target; /* among the batch's results */
   int is_real;     /* blocks reach over the grid's edges */
+  uint32_t number; /* among all the cells, points or samples; that of a real one in any case */
   uint32_t left_out;
 } QdCell;
 
@@ -41,21 +42,24 @@ qd_grid_cell (const QdKrigingPlan *plan,
     batch->is_packed ? (slot * side + y) * side + x
                      : (row - batch->first_row) * batch->n_columns + column - batch->first_column,
     column < plan->width && row < plan->height,
+    QD_MIN (row, plan->height - 1) * plan->width + QD_MIN (column, plan->width - 1),
     QD_KRIGING_NO_SAMPLE,
   };
 
   return cell;
 }
 
-/* Here @lines holds a column and a row for each sample of the batch. */
+/* Here @lines holds a column for each place of the batch, and then a row for each. */
 QD_FN QdCell
-qd_sample_cell (const QdKrigingBatch *batch,
+qd_listed_cell (const QdKrigingBatch *batch,
                 QD_GLOBAL const uint32_t *list,
                 QD_GLOBAL const QdKrigingLine *lines,
                 uint32_t number)
 {
   const uint32_t real = QD_MIN (number, batch->n_results - 1);
-  const QdCell cell = { lines[2 * real], lines[2 * real + 1], number, number == real, list[real] };
+  const QdCell cell = { lines[real], lines[batch->n_results + real],
+                        number,      number == real,
+                        list[real],  batch->leaves_out ? list[real] : QD_KRIGING_NO_SAMPLE };
 
   return cell;
 }
@@ -67,8 +71,8 @@ qd_batch_cell (const QdKrigingPlan *plan,
                QD_GLOBAL const QdKrigingLine *lines,
                uint32_t number)
 {
-  if (batch->leaves_out)
-    return qd_sample_cell (batch, list, lines, number);
+  if (batch->is_listed)
+    return qd_listed_cell (batch, list, lines, number);
   return qd_grid_cell (plan, batch, list, lines, number);
 }
 

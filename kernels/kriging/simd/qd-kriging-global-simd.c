@@ -42,8 +42,7 @@ correlate (const Task *task, uint32_t first_cell, StripRow *strip)
   for (uint32_t i = 0; i < STRIP_CELLS; i++)
     {
       const QdKrigingBlock cell = find_cell (task, first_cell + i);
-      const QdKrigingSample place =
-          qd_kriging_locate (model.lonlat, problem->columns[cell.column], problem->rows[cell.row]);
+      const QdKrigingSample place = qd_kriging_get_target (problem, cell.column, cell.row).place;
 
       qd_place_set_lane (&places[i / QD_LANES], i % QD_LANES, &place);
     }
@@ -117,9 +116,10 @@ finish (const Task *task,
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
         {
           const QdKrigingBlock cell = find_cell (task, first_cell + v * QD_LANES + lane);
+          const QdKrigingTarget target = qd_kriging_get_target (problem, cell.column, cell.row);
 
-          x[lane] = problem->columns[cell.column].position;
-          y[lane] = problem->rows[cell.row].position;
+          x[lane] = target.at.x;
+          y[lane] = target.at.y;
           targets[lane] =
               (cell.row - task->block.row) * output.stride + cell.column - task->block.column;
         }

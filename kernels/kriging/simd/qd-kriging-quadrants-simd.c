@@ -17,7 +17,8 @@ typedef struct
   uint32_t samples[QD_MAX_CANDIDATES], n;
 } Ranking;
 
-/* Returns the hash of each cell's neighbours in @quadrant. */
+/* Returns the hash of each cell's neighbours in @quadrant. The cells are level, so the candidates
+ * of an octant are on the right side of them all in height. */
 static QdBits
 rank (const QdKrigingPlan *plan,
       const QdKrigingCandidates *candidates,
@@ -27,6 +28,7 @@ rank (const QdKrigingPlan *plan,
 {
   const uint32_t wanted = QD_CLAMP (plan->per_quadrant, 1, QD_KRIGING_MAX_PER_QUADRANT);
   const int64_t east = quadrant & 1 ? -1 : 0, north = quadrant & 2 ? -1 : 0;
+  const uint32_t space = qd_kriging_space (plan);
   QdReal sorted[QD_KRIGING_MAX_PER_QUADRANT];
   QdBits hash = { 0 };
   uint32_t n = 0;
@@ -43,7 +45,7 @@ rank (const QdKrigingPlan *plan,
                                & (qd_is_north (plan->lonlat, cells, other.y, other.z) == north);
 
       ranking->keys[n] =
-          qd_select (is_inside, qd_kriging_key (plan->lonlat, cells, other), qd_real (INFINITY));
+          qd_select (is_inside, qd_kriging_key (space, cells, other), qd_real (INFINITY));
       ranking->samples[n] = point->sample;
       qd_insert_key (sorted, wanted, ranking->keys[n]);
     }
@@ -57,11 +59,11 @@ rank (const QdKrigingPlan *plan,
 }
 
 static void
-list_neighbours (const Ranking rankings[4], uint32_t lane, QdKrigingSet *set)
+list_neighbours (const Ranking *rankings, uint32_t n, uint32_t lane, QdKrigingSet *set)
 {
   uint32_t count = 0;
 
-  for (const Ranking *ranking = rankings; ranking < rankings + 4; ranking++)
+  for (const Ranking *ranking = rankings; ranking < rankings + n; ranking++)
     for (uint32_t i = 0; i < ranking->n && count < QD_KRIGING_MAX_NEIGHBOURS; i++)
       {
         set->samples[count] = ranking->samples[i];
@@ -73,15 +75,16 @@ list_neighbours (const Ranking rankings[4], uint32_t lane, QdKrigingSet *set)
 /* For up to a vector of @cells, in one row. */
 static void
 rank_cells (const QdKrigingProblem *problem,
-            const QdKrigingCandidates candidates[4],
+            const QdKrigingCandidates *candidates,
             QdKrigingBlock cells,
             QdKrigingSets *sets,
             QdSetTable *table,
             uint16_t *of_cell)
 {
+  const uint32_t n_quadrants = qd_count_quadrants (problem->plan.is_3d);
   QdKrigingPlace places = qd_place (0, 0, 0);
   QdBits hashes = { 0 };
-  Ranking rankings[4];
+  Ranking rankings[QD_MAX_QUADRANTS];
 
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     {
@@ -91,7 +94,7 @@ rank_cells (const QdKrigingProblem *problem,
 
       qd_place_set_lane (&places, lane, &cell);
     }
-  for (uint32_t quadrant = 0; quadrant < 4; quadrant++)
+  for (uint32_t quadrant = 0; quadrant < n_quadrants; quadrant++)
     hashes += rank (&problem->plan, &candidates[quadrant], places, quadrant, &rankings[quadrant]);
 
   for (uint32_t lane = 0; lane < cells.width; lane++)
@@ -99,31 +102,7 @@ rank_cells (const QdKrigingProblem *problem,
       const uint32_t next = sets->n_sets;
 
       if ((of_cell[lane] = qd_set_table_add (table, sets, hashes[lane])) == next)
-        list_neighbours (rankings, lane, &sets->sets[next]);
-    }
-}
-
-/* The same without candidates. */
-static void
-search_cells (const QdKrigingProblem *problem,
-              QdKrigingBlock cells,
-              QdKrigingSets *sets,
-              QdSetTable *table,
-              uint16_t *of_cell)
-{
-  for (uint32_t x = 0; x < cells.width; x++)
-    {
-      QdKrigingSet *set = &sets->sets[sets->n_sets]; /* kept only if it is new */
-      uint64_t hash = 0;
-
-      qd_kriging_find_neighbours (problem,
-                                  qd_kriging_locate (problem->plan.lonlat,
-                                                     problem->columns[cells.column + x],
-                                                     problem->rows[cells.row]),
-                                  QD_KRIGING_NO_SAMPLE, set);
-      for (uint32_t i = 0; i < set->count; i++)
-        hash += qd_kriging_hash (set->samples[i]);
-      of_cell[x] = qd_set_table_add (table, sets, hash);
+        list_neighbours (rankings, n_quadrants, lane, &sets->sets[next]);
     }
 }
 
@@ -134,7 +113,7 @@ search_patch (const QdKrigingProblem *problem,
               QdSetTable *table,
               uint16_t *of_cell)
 {
-  QdKrigingCandidates candidates[4];
+  QdKrigingCandidates candidates[QD_MAX_QUADRANTS];
   const bool has_candidates = qd_kriging_gather_candidates (problem, patch, candidates);
 
   for (uint32_t y = 0; y < patch.height; y++)
@@ -147,7 +126,8 @@ search_patch (const QdKrigingProblem *problem,
         if (has_candidates)
           rank_cells (problem, candidates, cells, sets, table, numbers);
         else
-          search_cells (problem, cells, sets, table, numbers);
+          for (uint32_t i = 0; i < cells.width; i++)
+            numbers[i] = qd_set_table_search (table, sets, problem, cells.column + i, cells.row);
       }
 }
 
@@ -159,11 +139,14 @@ QD_AT_LEVEL (qd_kriging_find_quadrant_sets) (const QdKrigingProblem *problem,
   QdSetTable table = { 0 };
 
   sets->n_sets = 0;
-  for (uint32_t y = 0; y < block.height; y += PATCH_SIDE)
-    for (uint32_t x = 0; x < block.width; x += PATCH_SIDE)
-      search_patch (problem,
-                    (QdKrigingBlock){ block.column + x, block.row + y,
-                                      QD_MIN (PATCH_SIDE, block.width - x),
-                                      QD_MIN (PATCH_SIDE, block.height - y) },
-                    sets, &table, &sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]);
+  for (uint32_t y = 0, height; y < block.height; y += height)
+    {
+      height = qd_kriging_count_level_rows (problem, block.row + y,
+                                            block.row + QD_MIN (y + PATCH_SIDE, block.height));
+      for (uint32_t x = 0; x < block.width; x += PATCH_SIDE)
+        search_patch (problem,
+                      (QdKrigingBlock){ block.column + x, block.row + y,
+                                        QD_MIN (PATCH_SIDE, block.width - x), height },
+                      sets, &table, &sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]);
+    }
 }

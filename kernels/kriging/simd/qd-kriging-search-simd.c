@@ -56,6 +56,7 @@ enclose (const QdKrigingProblem *problem, QdKrigingBlock patch)
   const QdKrigingLine *north = &problem->rows[patch.row], *south = north + patch.height - 1;
   const double x = (west->position + east->position) / 2,
                y = (north->position + south->position) / 2;
+  QdKrigingSample centre = qd_kriging_place (problem->plan.lonlat, x, y);
   double dx = QD_MAX (x - west->position, east->position - x),
          dy = QD_MAX (y - south->position, north->position - y);
 
@@ -65,7 +66,9 @@ enclose (const QdKrigingProblem *problem, QdKrigingBlock patch)
             * (north->sine * south->sine < 0 ? 1 : QD_MAX (north->cosine, south->cosine));
       dy *= MAX_KM_PER_DEGREE;
     }
-  return (Disc){ qd_kriging_place (problem->plan.lonlat, x, y), sqrt (dx * dx + dy * dy) };
+  else
+    centre.z = north->sine;
+  return (Disc){ centre, sqrt (dx * dx + dy * dy) };
 }
 
 /* How much a distance of about @distance from the centre can differ for a cell, rounding included.
@@ -85,10 +88,10 @@ typedef struct
   uint32_t n_vectors;
 } Distances;
 
-/* It also pads the list of samples. With @lonlat a constant, a plane's z is never fetched. */
+/* It also pads the list of samples. With @space a constant, a plane's z is never fetched. */
 QD_FN void
 measure (const QdKrigingProblem *problem,
-         uint32_t lonlat,
+         uint32_t space,
          const Disc *disc,
          const Candidates *known,
          Distances *distances)
@@ -111,7 +114,7 @@ measure (const QdKrigingProblem *problem,
         }
       distances->vectors[i / QD_LANES] = qd_select (
           numbers < (double) (n - i),
-          qd_sqrt (qd_kriging_key (lonlat, qd_place_of (disc->centre), places)), qd_real (NAN));
+          qd_sqrt (qd_kriging_key (space, qd_place_of (disc->centre), places)), qd_real (NAN));
     }
 }
 
@@ -212,9 +215,11 @@ narrow (Search *search, QdKrigingBlock patch, const Candidates *outer, uint32_t 
     return known;
 
   if (plan->lonlat)
-    measure (search->problem, true, &disc, outer, &distances);
+    measure (search->problem, QD_SPACE_GLOBE, &disc, outer, &distances);
+  else if (plan->is_3d)
+    measure (search->problem, QD_SPACE_SOLID, &disc, outer, &distances);
   else
-    measure (search->problem, false, &disc, outer, &distances);
+    measure (search->problem, QD_SPACE_PLANE, &disc, outer, &distances);
   find_border (&distances, plan->nmax - outer->n_certain, disc.radius / 16, &last, &next);
   slack = leeway (plan, &disc, isinf (next) ? last : QD_MAX (last, next));
   inside = QD_MIN (next - slack, radius) - slack;
@@ -299,7 +304,7 @@ rank_doubtful (const QdKrigingProblem *problem,
     return;
 
   for (uint32_t i = 0; i < n; i++)
-    keys[i] = qd_kriging_key (problem->plan.lonlat, cells,
+    keys[i] = qd_kriging_key (qd_kriging_space (&problem->plan), cells,
                               qd_place_of (problem->samples[known->doubtful[i]]));
   last = qd_at_most (select_key (keys, n, wanted), problem->plan.max_key);
   qd_break_ties (keys, known->doubtful, n, last, wanted);
@@ -359,20 +364,6 @@ fill_patch (Search *search, QdKrigingBlock patch, const Candidates *known)
       *set_of_cell (search, patch.column + x, patch.row + y) = set;
 }
 
-/* For a cell that has more samples at one distance than can be ranked. */
-static void
-search_cell (Search *search, QdKrigingBlock cell)
-{
-  const QdKrigingProblem *problem = search->problem;
-  QdKrigingSet *set = &search->sets->sets[search->sets->n_sets];
-
-  qd_kriging_find_nearest (problem,
-                           qd_kriging_locate (problem->plan.lonlat, problem->columns[cell.column],
-                                              problem->rows[cell.row]),
-                           set);
-  *set_of_cell (search, cell.column, cell.row) = search->sets->n_sets++;
-}
-
 /* Asks the index for every sample that could be a neighbour. Fails if they are too many. */
 static bool
 gather (const QdKrigingProblem *problem, QdKrigingBlock patch, Candidates *known)
@@ -411,8 +402,10 @@ search_patch (Search *search, QdKrigingBlock patch, const Candidates *outer)
   else if (outer != NULL && known.n_doubtful <= MAX_RANKED
            && patch.width * patch.height <= LEAF_CELLS)
     rank_patch (search, patch, &known);
-  else if (patch.width * patch.height == 1)
-    search_cell (search, patch);
+  else if (patch.width * patch.height
+           == 1) /* with more samples at one distance than can be ranked */
+    *set_of_cell (search, patch.column, patch.row) = qd_set_table_search (
+        &search->table, search->sets, search->problem, patch.column, patch.row);
   else
     for (uint32_t i = 0; i < 4; i++)
       search_patch (search,
@@ -430,5 +423,9 @@ QD_AT_LEVEL (qd_kriging_find_sets) (const QdKrigingProblem *problem,
   Search search = { problem, block, sets };
 
   sets->n_sets = 0;
-  search_patch (&search, block, NULL);
+  for (uint32_t row = block.row, n; row < block.row + block.height; row += n)
+    {
+      n = qd_kriging_count_level_rows (problem, row, block.row + block.height);
+      search_patch (&search, (QdKrigingBlock){ block.column, row, block.width, n }, NULL);
+    }
 }

@@ -1,5 +1,4 @@
-/* Puts the cells of a block, or samples to cross-validate, in the order of their sets and solves
- * them. */
+/* Puts the targets of a block in the order of their sets and solves them. */
 
 #include "qd-kriging-solver.h"
 
@@ -57,13 +56,12 @@ sort_cells (QdSolver *solver, QdKrigingBlock block, const uint16_t *of_cell, uin
   for (uint32_t y = 0; y < block.height; y++)
     for (uint32_t x = 0; x < block.width; x++)
       {
-        const QdKrigingLine column = problem->columns[block.column + x],
-                            row = problem->rows[block.row + y];
+        const QdKrigingTarget target =
+            qd_kriging_get_target (problem, block.column + x, block.row + y);
         const uint32_t cell = y * QD_KRIGING_BLOCK_SIDE + x;
 
         ranks[cell] = solver->starts[of_cell[cell] + 1]++;
-        set_target (solver, ranks[cell], qd_kriging_locate (problem->plan.lonlat, column, row),
-                    (QdCoordinates){ column.position, row.position }, of_cell[cell]);
+        set_target (solver, ranks[cell], target.place, target.at, of_cell[cell]);
       }
 }
 
@@ -93,29 +91,4 @@ QD_AT_LEVEL (qd_kriging_solve) (const QdKrigingProblem *problem,
   for (uint32_t set = 0; set < sets->n_sets; set++)
     n_systems += sets->sets[set].count >= problem->plan.nmin;
   return n_systems;
-}
-
-void
-QD_AT_LEVEL (qd_kriging_validate) (const QdKrigingProblem *problem,
-                                   const uint32_t *samples,
-                                   uint32_t n_samples,
-                                   const QdKrigingSet *sets,
-                                   QdKrigingOutput output,
-                                   void *scratch)
-{
-  QdSolver solver;
-
-  start (&solver, problem, sets, n_samples, scratch);
-  solver.starts[0] = 0;
-  for (uint32_t i = 0; i < n_samples; i++)
-    {
-      /* Fetching coordinates misses the cache, and only a drift needs them. */
-      set_target (
-          &solver, i, problem->samples[samples[i]],
-          problem->plan.n_drift > 1 ? problem->coordinates[samples[i]] : (QdCoordinates){ 0 }, i);
-      solver.starts[i + 1] = i + 1;
-    }
-  solve_targets (&solver);
-  memcpy (output.prediction, solver.predictions, n_samples * sizeof (double));
-  memcpy (output.variance, solver.variances, n_samples * sizeof (double));
 }

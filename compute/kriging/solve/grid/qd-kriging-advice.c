@@ -130,15 +130,16 @@ qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   if (surface->log_means != NULL)
     warn_of_high_means (surface, job);
   warn_of_negatives (surface, params, job);
-  if (model->nugget > 1e-3 * qd_variogram_model_get_sill (model))
+  if (model->nugget > 1e-3 * qd_variogram_model_get_sill (model) && surface->grid.depth == 0
+      && surface->params.block.n == 0)
     warn_of_spikes (surface, job);
   /* The mean is all that simple kriging has far from the samples, and the sill is its variance. */
   if (model->has_no_sill && kind == QD_KRIGING_SIMPLE)
     qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
-  if (surface->is_masked && surface->samples->hull->len < 3)
+  if (surface->params.hull && surface->samples->hull->len < 3)
     qd_job_warn (
         job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
-  if (surface->n_systems == 0)
+  else if (surface->n_systems == 0)
     qd_job_warn (job,
                  _ ("No cell has enough samples within the search radius, so the grid is empty."));
 }

@@ -6,9 +6,6 @@
 
 #include <stdatomic.h>
 
-/* A device gets no less than a grain at a time, so that is kept below this cost on one core. */
-#define QD_MAX_GRAIN_NS 1e8
-
 typedef enum
 {
   QD_BLOCK_IN_DOUBLE,
@@ -23,7 +20,7 @@ typedef struct
   QdKrigingProblem problem; /* the predictor's, with the grid */
   QdJob *job;
   guint per_row, n_blocks;
-  guint32 *list;
+  guint32 *list; /* without those that are wholly masked */
   guint64 stamp;
   double block_ns;          /* the rough cost of one on one core */
   const QdProgram *program; /* for neighbours in double precision */

@@ -105,7 +105,7 @@ fill_rectangle (DeviceRange *self, QdRange range, QdRange shape, GError **error)
   const guint n_columns =
                   MIN (shape.count * QD_KRIGING_BLOCK_SIDE, surface->grid.size.width - column),
               n_rows = MIN (qd_div_up (shape.count, per_row) * QD_KRIGING_BLOCK_SIDE,
-                            surface->grid.size.height - row);
+                            self->blocks->problem.plan.height - row);
   const gsize cell = (gsize) row * surface->grid.size.width + column;
 
   self->run.batch = (QdKrigingBatch){ .first_column = column,
@@ -129,6 +129,20 @@ fill_staging (DeviceRange *self, QdRange range, GError **error)
   return fill_results (self, range, output, error);
 }
 
+/* Kriges the start of @part as a rectangle, and cuts @part to that. The list is in order, but
+ * masked blocks leave gaps in it. */
+static gboolean
+fill_next_rectangle (DeviceRange *self, QdRange *part, GError **error)
+{
+  const guint32 *list = self->blocks->list + part->first;
+  const gsize span = MIN (self->run.max_blocks, list[part->count - 1] + 1 - list[0]);
+  const QdRange shape = { list[0], count_rectangle (self->blocks, list[0], span) };
+
+  while (list[part->count - 1] >= shape.first + shape.count)
+    part->count--;
+  return fill_rectangle (self, *part, shape, error);
+}
+
 static gboolean
 fill_in_steps (DeviceRange *self, GError **error)
 {
@@ -137,9 +151,7 @@ fill_in_steps (DeviceRange *self, GError **error)
   for (QdRange part = { self->range.first, 0 }; part.first < end; part.first += part.count)
     {
       part.count = MIN (self->run.max_blocks, end - part.first);
-      if (self->blocks->staging == NULL)
-        part.count = count_rectangle (self->blocks, part.first, part.count);
-      if (!(self->blocks->staging == NULL ? fill_rectangle (self, part, part, error)
+      if (!(self->blocks->staging == NULL ? fill_next_rectangle (self, &part, error)
                                           : fill_staging (self, part, error)))
         return FALSE;
     }
@@ -159,7 +171,8 @@ qd_kriging_run_on_device (QdKrigingBlocks *blocks, QdQueue *queue, QdRange range
                        blocks, range };
 
   if (!send_inputs (&self, error)
-      || !(sends_whole_grid ? fill_rectangle (&self, range, (QdRange){ 0, blocks->n_blocks }, error)
+      || !(sends_whole_grid ? fill_rectangle (
+               &self, range, (QdRange){ 0, qd_kriging_grid_count_blocks (&surface->grid) }, error)
                             : fill_in_steps (&self, error)))
     return FALSE;
 

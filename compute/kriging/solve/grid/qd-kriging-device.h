@@ -6,14 +6,9 @@
 #include "qd-kriging-blocks.h"
 #include "qd-kriging-run.h"
 
-/* For single precision and for global kriging: the inputs of its own, and the results of the batch.
- */
+/* For single precision: the inputs of its own, and the results of the batch. */
 void qd_kriging_run_convert_index (QdKrigingRun *run, const QdKrigingFrame *frame);
 gboolean qd_kriging_run_in_single (QdKrigingRun *run, QdKrigingBlocks *blocks, GError **error);
-void qd_kriging_run_send_panels (QdKrigingRun *run);
-
-/* A @lone_block_ns other than 0 is the cost on one core of a block that is all of its range. */
-gboolean qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError **error);
 
 /* Fills in the blocks of @range, in the surface or else in the staging area, and notes which. */
 gboolean

@@ -3,6 +3,13 @@
 /* A prediction and a variance, and a copy of both on their way to a file or from a device. */
 #define BYTES_PER_CELL (4.0 * sizeof (double))
 
+/* Cells are numbered in 32 bits. */
+#define MAX_CELLS ((double) G_MAXINT32)
+
+/* A volume whose size is not given has about this many cells, and at least about these levels. */
+#define USUAL_VOLUME_CELLS 300000
+#define USUAL_LEVELS 30
+
 /* An edge this near a line of the grid, in cells, lies on it. */
 #define SLACK 1e-6
 
@@ -12,13 +19,13 @@ count_cells (double length, double cell)
   return MAX (ceil (length / cell - SLACK), 1);
 }
 
-/* Square cells cover the extent from its north-west corner. */
+/* Cells with these @sides cover the extent from its north-west corner. */
 static gboolean
-cover_with_squares (QdKrigingGrid *grid,
-                    double cell,
-                    gboolean is_aligned,
-                    gboolean lonlat,
-                    GError **error)
+cover_with_cells (QdKrigingGrid *grid,
+                  QdCoordinates sides,
+                  gboolean is_aligned,
+                  gboolean lonlat,
+                  GError **error)
 {
   QdExtent *extent = &grid->extent;
   const double pole = lonlat ? 90 : INFINITY;
@@ -26,23 +33,24 @@ cover_with_squares (QdKrigingGrid *grid,
 
   if (is_aligned)
     {
-      extent->x_min = floor (extent->x_min / cell + SLACK) * cell;
-      extent->y_max = MIN (ceil (extent->y_max / cell - SLACK) * cell, pole);
+      extent->x_min = floor (extent->x_min / sides.x + SLACK) * sides.x;
+      extent->y_max = MIN (ceil (extent->y_max / sides.y - SLACK) * sides.y, pole);
     }
-  columns = count_cells (qd_extent_width (extent), cell);
-  rows = MIN (count_cells (qd_extent_height (extent), cell),
-              floor ((extent->y_max + pole) / cell + SLACK));
+  columns = count_cells (qd_extent_width (extent), sides.x);
+  rows = MIN (count_cells (qd_extent_height (extent), sides.y),
+              floor ((extent->y_max + pole) / sides.y + SLACK));
   if (rows < 1)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("Cells of %g° do not fit on the globe. Give their size in degrees."), cell);
+                    _ ("Cells of %g° do not fit on the globe. Give their size in degrees."),
+                    sides.y);
   if (MAX (columns, rows) > QD_KRIGING_MAX_SIDE)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("Cells of %g make a grid of %.0f×%.0f, and a side can have %d. Take larger cells or a smaller extent."),
-        cell, columns, rows, QD_KRIGING_MAX_SIDE);
+        sides.x, columns, rows, QD_KRIGING_MAX_SIDE);
 
-  extent->x_max = extent->x_min + columns * cell;
-  extent->y_min = MAX (extent->y_max - rows * cell, -pole);
+  extent->x_max = extent->x_min + columns * sides.x;
+  extent->y_min = MAX (extent->y_max - rows * sides.y, -pole);
   grid->size = (QdSize){ columns, rows };
   return TRUE;
 }
@@ -64,7 +72,7 @@ cover_within (QdKrigingGrid *grid, QdSize most, gboolean lonlat, GError **error)
           return TRUE;
         }
     }
-  return cover_with_squares (grid, cell, FALSE, lonlat, error);
+  return cover_with_cells (grid, (QdCoordinates){ cell, cell }, FALSE, lonlat, error);
 }
 
 static double
@@ -124,18 +132,155 @@ check_extent (const QdExtent *extent, gboolean lonlat, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_memory (QdSize size, GError **error)
+/* How many such grids would fit in memory. A volume has rows enough for their lines to count. */
+static double
+find_room (const QdKrigingGrid *grid)
 {
-  const double shrink =
-      sqrt (qd_machine_bytes () / 2.0 / (BYTES_PER_CELL * size.width * size.height));
+  return MIN (qd_machine_bytes () / 2.0 / BYTES_PER_CELL, MAX_CELLS)
+         / ((grid->size.width + (grid->depth > 0)) * (double) qd_kriging_grid_count_rows (grid));
+}
 
-  if (shrink < 1)
+static gboolean
+check_memory (const QdKrigingGrid *grid, GError **error)
+{
+  const QdSize size = grid->size;
+  const double room = find_room (grid);
+  QdKrigingGrid smaller = *grid;
+
+  if (room >= 1)
+    return TRUE;
+  if (grid->depth == 0)
     return qd_fail (
         error, QD_ERROR_MEMORY,
         _ ("A grid of %d×%d cells does not fit in this computer’s memory. %d×%d would."),
-        size.width, size.height, (int) (size.width * shrink), (int) (size.height * shrink));
+        size.width, size.height, (int) (size.width * sqrt (room)),
+        (int) (size.height * sqrt (room)));
+
+  for (int step = 0; find_room (&smaller) < 1; step++)
+    {
+      const double shrink = cbrt (room) * pow (0.99, step);
+
+      smaller.size = (QdSize){ MAX (size.width * shrink, 1), MAX (size.height * shrink, 1) };
+      smaller.depth = MAX (grid->depth * shrink, 1);
+    }
+  return qd_fail (
+      error, QD_ERROR_MEMORY,
+      _ ("A volume of %d×%d×%d cells does not fit in this computer’s memory. %d×%d×%d would."),
+      size.width, size.height, grid->depth, smaller.size.width, smaller.size.height, smaller.depth);
+}
+
+static gboolean
+check_dimensions (const QdSamples *samples, const QdKrigingGridParams *params, GError **error)
+{
+  if (!samples->is_3d
+      && (!isnan (params->z_min) || params->depth > 0 || !isnan (params->cell_height)))
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The grid is given in three dimensions, but the samples have two. Name their column of heights, or leave the third dimension out."));
+  if (MAX (-params->z_min, params->z_max) > QD_KRIGING_MAX_EDGE)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The extent is too large to work with."));
   return TRUE;
+}
+
+/* The nearest of 1, 2, 2.5, 4 and 5 times a power of ten. */
+static double
+round_length (double length)
+{
+  static const double steps[] = { 1, 2, 2.5, 4, 5, 10 };
+  const double power = pow (10, floor (log10 (length)));
+  guint i = 0;
+
+  while (steps[i] < 10 && length / power > sqrt (steps[i] * steps[i + 1]))
+    i++;
+  return steps[i] * power;
+}
+
+/* Levels of @height from the bottom up. If that is NaN they are no higher than cubes would be, and
+ * round where the edges are free to move. */
+static gboolean
+choose_levels (QdKrigingGrid *grid, const QdSamples *samples, double height, GError **error)
+{
+  const double area = qd_extent_width (&grid->extent) * qd_extent_height (&grid->extent);
+  const gboolean is_free = isnan (grid->z_min), is_given = !isnan (height);
+  double levels;
+
+  if (is_free)
+    {
+      const double margin = samples->z_min < samples->z_max ? 0 : is_given ? height / 2 : 0.5;
+
+      grid->z_min = samples->z_min - margin;
+      grid->z_max = samples->z_max + margin;
+    }
+  if (!is_given && grid->depth > 0)
+    return TRUE;
+  if (!is_given)
+    {
+      const double thickness = grid->z_max - grid->z_min;
+
+      height = round_length (CLAMP (cbrt (area * thickness / USUAL_VOLUME_CELLS),
+                                    thickness / USUAL_LEVELS / 10, thickness / USUAL_LEVELS));
+    }
+
+  if (is_free)
+    grid->z_min = floor (grid->z_min / height + SLACK) * height;
+  levels = count_cells (grid->z_max - grid->z_min, height);
+  if (levels > QD_KRIGING_MAX_SIDE)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("Cells %g high make %.0f levels, and a volume can have %d. Take higher cells or a smaller extent."),
+        height, levels, QD_KRIGING_MAX_SIDE);
+  grid->depth = levels;
+  if (is_free || is_given)
+    grid->z_max = grid->z_min + levels * height;
+  return TRUE;
+}
+
+/* Round cells for the levels of a volume, or the nearest to those that fill a fixed extent. */
+static gboolean
+cover_levels (QdKrigingGrid *grid, QdSize most, gboolean is_aligned, GError **error)
+{
+  const double width = qd_extent_width (&grid->extent), height = qd_extent_height (&grid->extent);
+  const double n_cells = MIN (USUAL_VOLUME_CELLS, (double) most.width * most.height);
+  const double cell = round_length (
+      MAX (sqrt (width * height * grid->depth / n_cells), MAX (width, height) / most.width));
+
+  if (is_aligned)
+    return cover_with_cells (grid, (QdCoordinates){ cell, cell }, TRUE, FALSE, error);
+  grid->size = (QdSize){ count_cells (width, cell), count_cells (height, cell) };
+  return TRUE;
+}
+
+/* The @sides of a cell are NaN unless they are given. */
+static gboolean
+cover (QdKrigingGrid *grid,
+       const QdSamples *samples,
+       const QdKrigingGridParams *params,
+       QdCoordinates sides,
+       QdSize max_size,
+       gboolean is_aligned,
+       GError **error)
+{
+  gboolean is_covered = TRUE;
+
+  *grid = (QdKrigingGrid){ params->extent, params->size };
+  if (!check_dimensions (samples, params, error)
+      || !check_extent (&params->extent, samples->lonlat, error)
+      || !check_cell_size (samples, params, error))
+    return FALSE;
+  if (samples->is_3d)
+    {
+      *grid = (QdKrigingGrid){ params->extent, params->size, params->depth, params->z_min,
+                               params->z_max };
+      if (!choose_levels (grid, samples, params->cell_height, error))
+        return FALSE;
+    }
+
+  if (!isnan (sides.x))
+    is_covered = cover_with_cells (grid, sides, is_aligned, samples->lonlat, error);
+  else if (grid->size.width == 0)
+    is_covered = samples->is_3d ? cover_levels (grid, max_size, is_aligned, error)
+                                : cover_within (grid, max_size, samples->lonlat, error);
+  return is_covered && check_memory (grid, error);
 }
 
 gboolean
@@ -146,30 +291,48 @@ qd_kriging_grid_cover (QdKrigingGrid *grid,
                        gboolean is_aligned,
                        GError **error)
 {
-  *grid = (QdKrigingGrid){ params->extent, params->size };
-  if (!check_extent (&params->extent, samples->lonlat, error)
-      || !check_cell_size (samples, params, error))
-    return FALSE;
-  if (!isnan (params->cell_size))
-    return cover_with_squares (grid, params->cell_size, is_aligned, samples->lonlat, error)
-           && check_memory (grid->size, error);
-  return grid->size.width > 0 ? check_memory (grid->size, error)
-                              : cover_within (grid, max_size, samples->lonlat, error);
+  return cover (grid, samples, params, (QdCoordinates){ params->cell_size, params->cell_size },
+                max_size, is_aligned, error);
 }
 
 gboolean
 qd_kriging_grid_choose (QdKrigingGrid *grid,
-                        const QdSamples *samples,
+                        const QdSite *site,
                         const QdKrigingGridParams *params,
+                        const QdNumbers *block,
                         GError **error)
 {
-  const gboolean is_given = qd_extent_is_set (&params->extent);
+  const QdSamples *samples = site->samples;
+  const gboolean is_given = qd_extent_is_set (&params->extent),
+                 has_size = params->size.width > 0 || !isnan (params->cell_size);
+  QdCoordinates sides = { params->cell_size, params->cell_size };
   QdKrigingGridParams whole = *params;
 
+  *grid = (QdKrigingGrid){ QD_EXTENT_UNSET };
+  if (site->points != NULL)
+    return !(is_given || has_size || !isnan (params->cell_height))
+           || qd_fail (
+               error, QD_ERROR_USAGE,
+               _ ("Listed points take the place of a grid, so they have no extent, size or cells. Give one or the other."));
+
   if (!is_given)
-    whole.extent = samples->extent;
-  return qd_kriging_grid_cover (grid, samples, &whole, QD_KRIGING_USUAL_SIZE, !is_given, error)
+    whole.extent = site->boundary != NULL ? site->boundary->extent : samples->extent;
+  if (block->n >= 2 && !has_size)
+    sides = (QdCoordinates){ block->values[0], block->values[1] };
+  if (block->n == 3 && samples->is_3d && params->depth == 0 && isnan (params->cell_height))
+    whole.cell_height = block->values[2];
+  return cover (grid, samples, &whole, sides, QD_KRIGING_USUAL_SIZE, !is_given, error)
          && check_near (&whole.extent, samples, error);
+}
+
+QdKrigingBlock
+qd_kriging_grid_get_block (const QdKrigingGrid *grid, guint number)
+{
+  const guint side = QD_KRIGING_BLOCK_SIDE, per_row = qd_div_up (grid->size.width, side);
+  const guint column = number % per_row * side, row = number / per_row * side;
+
+  return (QdKrigingBlock){ column, row, MIN (side, grid->size.width - column),
+                           MIN (side, qd_kriging_grid_count_rows (grid) - row) };
 }
 
 gboolean

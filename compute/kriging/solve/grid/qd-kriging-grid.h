@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "qd-samples.h"
+#include "qd-params.h"
+#include "qd-site.h"
 
 #define QD_KRIGING_MAX_SIDE 32768
 
@@ -31,14 +32,18 @@ typedef struct
   double z_min, z_max; /* its outer edges */
 } QdKrigingGrid;
 
-/* The grid that @params ask for, by default over all the samples. It must lie near them. */
+/* The grid that @params ask for, by default over the site's boundary or else all its samples. It
+ * must lie near them. Without a size, its cells are those of @block, if that has any sides. A site
+ * with listed points has no grid. */
 gboolean qd_kriging_grid_choose (QdKrigingGrid *grid,
-                                 const QdSamples *samples,
+                                 const QdSite *site,
                                  const QdKrigingGridParams *params,
+                                 const QdNumbers *block,
                                  GError **error);
 
 /* A grid over the extent of @params, wherever that lies, by default of at most @max_size. With
- * @is_aligned, cells of a given size start at multiples of it, so that all such grids line up. */
+ * @is_aligned, cells of a given size start at multiples of it, so that all such grids line up.
+ * Samples in three dimensions get a volume. */
 gboolean qd_kriging_grid_cover (QdKrigingGrid *grid,
                                 const QdSamples *samples,
                                 const QdKrigingGridParams *params,
@@ -69,7 +74,23 @@ qd_kriging_grid_get_z (const QdKrigingGrid *grid, int level)
   return grid->z_min + (level + 0.5) * (grid->z_max - grid->z_min) / grid->depth;
 }
 
-/* The block that a cell lies in. Blocks are numbered as cells are. */
+/* Blocks are cut from a volume as if it were one tall grid, with the rows of all its levels. */
+static inline guint
+qd_kriging_grid_count_rows (const QdKrigingGrid *grid)
+{
+  return grid->size.height * MAX (grid->depth, 1);
+}
+
+static inline guint
+qd_kriging_grid_count_blocks (const QdKrigingGrid *grid)
+{
+  return qd_div_up (grid->size.width, QD_KRIGING_BLOCK_SIDE)
+         * qd_div_up (qd_kriging_grid_count_rows (grid), QD_KRIGING_BLOCK_SIDE);
+}
+
+QdKrigingBlock qd_kriging_grid_get_block (const QdKrigingGrid *grid, guint number);
+
+/* The block that a cell of that grid lies in. Blocks are numbered as cells are. */
 static inline guint
 qd_kriging_grid_find_block (const QdKrigingGrid *grid, int column, int row)
 {

@@ -135,6 +135,8 @@ rule_out_single (const QdKrigingProblem *problem)
   if (problem->panels != NULL)
     return _ (
         "Single precision cannot hold 1e-4 in a system of all the samples, so double was used.");
+  if (problem->plan.is_3d || problem->list != NULL)
+    return _ ("Single precision is for grids in two dimensions, so double was used.");
   if (problem->plan.n_drift > 1)
     return _ (
         "Single precision cannot hold 1e-4 where a drift is extrapolated, so double was used.");
@@ -155,7 +157,8 @@ qd_kriging_report_precision (const QdKrigingBlocks *blocks, QdKrigingPrecision w
   QdKrigingSurface *surface = blocks->surface;
   QdDevice *device = find_device_without_doubles (blocks->job);
   const gboolean has_singles =
-      memchr (blocks->outcomes, QD_BLOCK_IN_SINGLE, blocks->n_blocks) != NULL;
+      blocks->tries_single
+      && memchr (blocks->outcomes, QD_BLOCK_IN_SINGLE, blocks->n_blocks) != NULL;
 
   surface->is_single |= has_singles;
   if (device != NULL && !blocks->tries_single)
@@ -173,7 +176,8 @@ qd_kriging_report_precision (const QdKrigingBlocks *blocks, QdKrigingPrecision w
                 "In parts of the grid, single precision cannot hold 1e-4 with so small a nugget and samples so close together, so double was used there.")
             : _ (
                 "Single precision cannot hold 1e-4 with so small a nugget and samples so close together, so double was used."));
-  else if (!blocks->tries_single && (device != NULL || surface->devices[1] != NULL))
+  else if (!blocks->tries_single
+           && (device != NULL || surface->devices[1] != NULL || blocks->problem.list != NULL))
     qd_job_warn (blocks->job, "%s", rule_out_single (&blocks->problem));
   else if (!has_singles)
     qd_job_warn (blocks->job, _ ("Single precision is for GPUs. The CPU worked in double."));

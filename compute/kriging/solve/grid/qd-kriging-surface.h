@@ -77,7 +77,8 @@ struct _QdKrigingSurface
   /* How it was computed. */
   gsize n_systems;
   gboolean is_single;
-  guint8 *block_lanes; /* for each block, by rows: 0 for the CPU, or a number among the devices */
+  guint8 *block_lanes; /* for each block, by rows: 0 for the CPU, or a number among the devices;
+                        * NULL for listed points */
   QdDevice *devices[QD_MAX_LANES];
 };
 

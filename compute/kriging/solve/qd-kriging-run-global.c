@@ -1,6 +1,6 @@
 /* Kriging from all the samples on a device. The cells of a batch go through in passes. */
 
-#include "qd-kriging-device.h"
+#include "qd-kriging-run.h"
 
 #define MAX_CORRELATIONS (32 << 20)
 #define BAND_PANELS (QD_GLOBAL_TILE / QD_PANEL_ROWS)

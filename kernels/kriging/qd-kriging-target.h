@@ -1,0 +1,53 @@
+/* Where the CPU kernels predict: the cells of a grid or a volume, or the places in a list. */
+
+#pragma once
+
+#include "qd-kriging-rules.h"
+#include "qd-kriging-search.h"
+
+typedef struct
+{
+  QdKrigingSample place;
+  QdCoordinates at;
+  uint32_t number;   /* among all the cells, points or samples */
+  uint32_t left_out; /* the sample that is no neighbour of it, if any */
+} QdKrigingTarget;
+
+QD_FN QdKrigingTarget
+qd_kriging_get_target (const QdKrigingProblem *problem, uint32_t column, uint32_t row)
+{
+  const uint32_t lonlat = problem->plan.lonlat, is_listed = problem->list != NULL;
+  const uint32_t number = is_listed ? problem->list[column] : row * problem->plan.width + column;
+  QdKrigingLine across, down;
+
+  if (problem->leaves_out)
+    {
+      const QdKrigingSample place = problem->samples[number];
+
+      return (QdKrigingTarget){ place,
+                                lonlat ? problem->coordinates[number]
+                                       : (QdCoordinates){ place.x, place.y },
+                                number, number };
+    }
+
+  /* Each listed point has a column and a row to itself. */
+  across = problem->columns[column];
+  down = problem->rows[is_listed ? column : row];
+  return (QdKrigingTarget){ qd_kriging_locate (lonlat, across, down),
+                            { across.position, down.position },
+                            number,
+                            QD_KRIGING_NO_SAMPLE };
+}
+
+/* How many of the rows from @row up to @end lie in the same level of a volume. */
+QD_FN uint32_t
+qd_kriging_count_level_rows (const QdKrigingProblem *problem, uint32_t row, uint32_t end)
+{
+  const QdKrigingLine *rows = problem->rows;
+  uint32_t next = problem->plan.is_3d ? row + 1 : end;
+
+  while (next < end && rows[next].sine == rows[row].sine
+         && rows[next].position < rows[next - 1].position)
+    next++;
+  return next - row;
+}
