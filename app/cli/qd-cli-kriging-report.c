@@ -171,7 +171,7 @@ report_weights (QdCall *call, const QdKrigingSurface *surface)
   if (isnan (at.x))
     return;
 
-  weights = qd_kriging_weigh (surface->predictor, at);
+  weights = qd_kriging_surface_weigh (surface, at);
   qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
   qd_json_begin_array (call->json, "weights");
   for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)

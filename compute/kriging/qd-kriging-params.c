@@ -1,6 +1,7 @@
 #include "qd-kriging-params.h"
 
 #include "qd-encoding.h"
+#include "qd-kriging-tables.h"
 #include "qd-matern.h"
 
 #define AT(field) offsetof (QdKrigingParams, field)
@@ -384,6 +385,7 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("Only a volume has levels and sections. Name the column of heights."));
   return qd_neighbourhood_check (samples, &params->neighbourhood, error)
-         && (isnan (params->trend.mean) || params->trend.kind == QD_KRIGING_SIMPLE
-             || qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean.")));
+         && qd_kriging_check_trend (samples, &params->trend, error)
+         && qd_kriging_check_block (samples, &params->surface.block, &params->surface.block_points,
+                                    params->figure.units.back_transform, error);
 }

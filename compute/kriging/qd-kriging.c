@@ -47,7 +47,7 @@ set_up_for_doubles (gconstpointer params, QdJob *job, GError **error)
   return qd_kriging_set_up_job (job, QD_KRIGING_DOUBLE, TRUE, error);
 }
 
-/* A drift, a global system, a volume and listed points are beyond single precision. */
+/* Single precision has only what a plain grid from neighbours needs. */
 static gboolean
 set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
 {
@@ -55,11 +55,17 @@ set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
   const QdNeighbourhoodParams *near = &params->neighbourhood;
   const gboolean is_global =
       near->nmax == 0 && near->per_quadrant == QD_PARAM_UNSET && isnan (near->maxdist);
+  const GStrv structures = params->model.structures;
+  const gboolean has_drift =
+      params->trend.kind == QD_KRIGING_UNIVERSAL || params->samples.drift != NULL;
+  const gboolean has_errors =
+      params->model.error_variance > 0 || params->samples.error_column != NULL;
+  const gboolean is_plain = (structures == NULL || g_strv_length (structures) < 2)
+                            && params->samples.z == NULL && params->surface.block.n == 0;
 
-  return qd_kriging_set_up_job (job, params->surface.precision,
-                                is_global || params->trend.kind == QD_KRIGING_UNIVERSAL
-                                    || params->samples.z != NULL || params->site.at != NULL,
-                                error);
+  return qd_kriging_set_up_job (
+      job, params->surface.precision,
+      is_global || has_drift || has_errors || !is_plain || params->site.at != NULL, error);
 }
 
 /* A model that is given whole needs no empirical variogram. */

@@ -84,8 +84,8 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
   QdKrigingSumPairs qd_kriging_sum_pairs_##level
 
-/* The plan's, or 1 where @set cannot fit a plane. */
-uint32_t qd_kriging_count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set);
+/* A bit for each term of the drift that can be fitted to @set. */
+uint32_t qd_kriging_find_fitted_terms (const QdKrigingProblem *problem, const QdKrigingSet *set);
 
 QD_DECLARE_KRIGING_LEVEL (scalar);
 QD_DECLARE_KRIGING_LEVEL (portable);

@@ -73,15 +73,15 @@ double
 qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const double n = plan->nmax;
-  const double place_ns = (plan->per_quadrant > 0 ? 18 : 7) * n + n * n / 20,
+  const double n = plan->nmax, n_terms = plan->n_structures * QD_MAX (plan->n_support, 1);
+  const double place_ns = (plan->per_quadrant > 0 ? 17 + n_terms : 6 + n_terms) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
 
   /* Listed places cannot share a search as the cells of a block do. */
   const double search_ns = problem->list == NULL ? 0 : (plan->per_quadrant > 0 ? 220 : 60) * n;
 
   if (problem->panels != NULL)
-    return n * ((plan->lonlat ? 4 : 2) + n / 40);
+    return n * ((plan->lonlat ? 3 : 1) * n_terms + 1 + n / 40);
   if (plan->nmax >= QD_PATCH_MIN_NEIGHBOURS)
     share = pow (share, 4);
   return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;

@@ -59,7 +59,7 @@ typedef struct
 void qd_kriging_solve_place (const QdKrigingProblem *problem,
                              const QdKrigingSet *set,
                              QdKrigingSample place,
-                             QdCoordinates coordinates,
+                             QdCoordinates drift,
                              void *scratch,
                              QdKrigingSolution *solution);
 

@@ -75,24 +75,45 @@ qd_least_arc_over_chord (QdReal chord)
   return 1 + chord * (QD_K (1.0 / 12) + chord * (QD_K (1.0 / 90) + chord * QD_K (1.0 / 560)));
 }
 
-/* The part of a plan that correlations need, in the working precision. */
+#ifdef QD_SINGLE
+typedef QdSingleStructure QdScalarStructure;
+#else
+typedef QdKrigingStructure QdScalarStructure;
+#endif
+
+/* The part of a plan that systems need, in the working precision. Where a kernel sets a field to a
+ * constant, the compiler drops the code for its other values. */
 typedef struct
 {
-  QdScalar long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
-  uint32_t shape, lonlat, n_drift;
-  QD_GLOBAL const QdKrigingCurve *curve;
+  QdScalarStructure first;
+  QdScalar correlated;
+  uint32_t lonlat, is_3d, n_structures, n_support, has_errors;
+  uint32_t n_drift, drift_is_external, drift_has_longitude;
+  QD_GLOBAL const QdKrigingTables *tables;
 } QdCovariance;
 
 /* @numbers is the plan itself, or its frame. */
-#define QD_COVARIANCE(plan, numbers, curve)                                                        \
+#define QD_COVARIANCE(plan, numbers, tables)                                                       \
   {                                                                                                \
-    { (numbers)->long_axis[0], (numbers)->long_axis[1] },                                          \
-        { (numbers)->short_axis[0], (numbers)->short_axis[1] },                                    \
-        { (numbers)->stretch[0], (numbers)->stretch[1], (numbers)->stretch[2] },                   \
-        (numbers)->inverse_range,                                                                  \
-        { (numbers)->matern[0], (numbers)->matern[1], (numbers)->matern[2] },                      \
-        (numbers)->correlated, (plan)->shape, (plan)->lonlat, (plan)->n_drift, curve               \
+    (numbers)->first, (numbers)->correlated, (plan)->lonlat, (plan)->is_3d, (plan)->n_structures,  \
+        (plan)->n_support, (plan)->has_errors, (plan)->n_drift, (plan)->drift_is_external,         \
+        (plan)->drift_has_longitude, tables                                                        \
   }
+
+/* A plain model has one structure in two dimensions, and predicts points. */
+QD_FN int
+qd_kriging_is_plain (const QdKrigingPlan *plan)
+{
+  return plan->n_structures == 1 && !plan->is_3d && plan->n_support == 0;
+}
+
+QD_FN QdCovariance
+qd_assume_plain (QdCovariance model)
+{
+  model.n_structures = 1;
+  model.is_3d = model.n_support = 0;
+  return model;
+}
 
 /* The exponent and the first three bits of @r pick a piece, and the other bits a place in it. */
 QD_FN QdScalar
@@ -134,25 +155,27 @@ qd_curve_evaluate_lanes (const QdKrigingCurve *curve, QdReal r)
 #define qd_curve_evaluate_lanes qd_curve_evaluate
 #endif
 
-/* The correlation, nugget aside, at @r ranges. */
+/* The correlation of one structure at @r ranges. */
 QD_FN QdReal
-qd_kriging_shape (const QdCovariance *model, QdReal r)
+qd_kriging_shape (const QdScalarStructure *structure,
+                  QD_GLOBAL const QdKrigingTables *tables,
+                  QdReal r)
 {
-  if (model->shape == QD_SHAPE_SPHERICAL)
+  if (structure->shape == QD_SHAPE_SPHERICAL)
     return qd_keep_if (r < 1, qd_mul_add (r, qd_mul_add (r, r / 2, qd_real (-1.5)), qd_real (1)));
-  if (model->shape == QD_SHAPE_TABULATED)
-    return qd_curve_evaluate_lanes (model->curve, r);
+  if (structure->shape == QD_SHAPE_TABULATED)
+    return qd_curve_evaluate_lanes (&tables->curve, r);
 
   r = qd_at_most (r, 300);
-  return qd_decay (model->shape == QD_SHAPE_GAUSSIAN ? r * r : r)
-         * (1 + r * (model->matern[0] + r * (model->matern[1] + r * model->matern[2])));
+  return qd_decay (structure->shape == QD_SHAPE_GAUSSIAN ? r * r : r)
+         * (1 + r * (structure->matern[0] + r * (structure->matern[1] + r * structure->matern[2])));
 }
 
 QD_FN QdReal
-qd_planar_lag_squared (const QdCovariance *model, QdReal dx, QdReal dy)
+qd_planar_lag_squared (const QdScalarStructure *structure, QdReal dx, QdReal dy)
 {
-  const QdReal along = qd_mul_add (dx, model->long_axis[0], dy * model->long_axis[1]);
-  const QdReal across = qd_mul_add (dx, model->short_axis[0], dy * model->short_axis[1]);
+  const QdReal along = qd_mul_add (dx, structure->axes[0][0], dy * structure->axes[0][1]);
+  const QdReal across = qd_mul_add (dx, structure->axes[1][0], dy * structure->axes[1][1]);
 
   return qd_mul_add (along, along, across * across);
 }
@@ -180,6 +203,20 @@ QD_FN QdMask
 qd_kriging_spans_plane (QdReal xx, QdReal xy, QdReal yy)
 {
   return xx * yy - xy * xy > QD_K (1e-8) * (xx + yy) * (xx + yy);
+}
+
+/* The same for @term 1 or 2 of any drift. External variables have units of their own, so each is
+ * judged by itself: it must vary by more than its rounding, and not in step with the one before. */
+QD_FN QdMask
+qd_kriging_can_fit (uint32_t is_external, uint32_t term, QdReal xx, QdReal xy, QdReal yy)
+{
+  const QdScalar rounding = QD_K (1e-24);
+
+  if (!is_external)
+    return qd_kriging_spans_plane (xx, xy, yy);
+  if (term == 1)
+    return xx > rounding;
+  return yy - qd_keep_if (xx > rounding, xy * xy / xx) > QD_K (1e-8) * yy + rounding;
 }
 
 /* A set of neighbours is known by the sum of its members' hashes (SplitMix64), whatever their

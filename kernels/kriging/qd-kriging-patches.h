@@ -30,15 +30,6 @@ qd_is_remote (double longitude, double middle)
   return qd_any (offset * offset > 89 * 89);
 }
 
-QD_FN QdReal
-qd_patch_drift (const QdKrigingPlan *plan, uint32_t term, QdReal x, QdReal y, QdCoordinates origin)
-{
-  if (term == 0 || term >= plan->n_drift)
-    return qd_real (term < plan->n_drift);
-  return qd_kriging_drift (plan->lonlat, term == 1 ? x : y,
-                           qd_real (term == 1 ? origin.x : origin.y));
-}
-
 /* For each two right-hand sides a and b, aᵀC⁻¹b. Only the lower triangle is used. */
 typedef struct
 {
@@ -58,11 +49,12 @@ qd_products_add (QdProducts *products, uint32_t first, const QdReal sides[QD_N_S
     }
 }
 
-/* Eliminates the drift, which spoils @products, for the cell at @x and @y. */
+/* Eliminates the drift, which spoils @products, for the cell whose variables are @x and @y.
+ * @can_fit is for those two terms. */
 QD_FN QdEstimate
 qd_products_estimate (QdProducts *products,
                       const QdKrigingPlan *plan,
-                      QdMask spans_plane,
+                      const QdMask can_fit[2],
                       QdReal x,
                       QdReal y,
                       QdCoordinates origin)
@@ -73,14 +65,14 @@ qd_products_estimate (QdProducts *products,
 
   QD_UNROLL
   for (uint32_t term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
-    drift[term] = qd_patch_drift (plan, term, x, y, origin);
+    drift[term] = qd_kriging_drift_term (plan, term, x, y, origin);
 
   QD_UNROLL
   for (uint32_t term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
     if (term < plan->n_drift)
       {
         const QdReal inverse = 1 / products->of[term][term],
-                     weight = term == 0 ? inverse : qd_keep_if (spans_plane, inverse),
+                     weight = term == 0 ? inverse : qd_keep_if (can_fit[term - 1], inverse),
                      residual = drift[term] - products->of[QD_SIDE_CELL][term];
 
         estimate.prediction += weight * residual * products->of[QD_SIDE_VALUES][term];

@@ -68,91 +68,96 @@ eliminate (double *matrix, uint32_t order, double *solution)
     }
 }
 
-/* One cell's neighbours, and what their entries in its system are made from. */
-typedef struct
+static QdCoordinates
+find_origin (const QdKrigingProblem *problem, const QdKrigingSet *set)
 {
-  const QdKrigingProblem *problem;
-  const QdKrigingSet *set;
-  QdCovariance model;
-  QdCoordinates origin;
-} Neighbourhood;
-
-static double
-drift_term (const Neighbourhood *near, QdCoordinates coordinates, uint32_t term)
-{
-  if (term == 0)
-    return 1;
-  return term == 1 ? qd_kriging_drift (near->model.lonlat, coordinates.x, near->origin.x)
-                   : qd_kriging_drift (near->model.lonlat, coordinates.y, near->origin.y);
-}
-
-static Neighbourhood
-describe (const QdKrigingProblem *problem, const QdKrigingSet *set)
-{
-  return (
-      Neighbourhood){ problem, set, qd_covariance (&problem->plan, problem->curve),
-                      problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)] };
+  return qd_kriging_get_extra (problem, qd_kriging_drift_origin (set->samples, set->count)).drift;
 }
 
 uint32_t
-qd_kriging_count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set)
+qd_kriging_find_fitted_terms (const QdKrigingProblem *problem, const QdKrigingSet *set)
 {
+  const QdKrigingPlan *plan = &problem->plan;
   double xx = 0, xy = 0, yy = 0;
-  Neighbourhood near;
+  QdCoordinates origin;
 
-  if (problem->plan.n_drift <= 1)
-    return problem->plan.n_drift;
+  if (plan->n_drift <= 1)
+    return plan->n_drift;
 
-  near = describe (problem, set);
+  origin = find_origin (problem, set);
   for (uint32_t i = 0; i < set->count; i++)
     {
-      const QdCoordinates coordinates = problem->coordinates[set->samples[i]];
-      const double dx = drift_term (&near, coordinates, 1), dy = drift_term (&near, coordinates, 2);
+      const QdCoordinates drift = problem->extras[set->samples[i]].drift;
+      const double dx = qd_kriging_drift_term (plan, 1, drift.x, drift.y, origin),
+                   dy = qd_kriging_drift_term (plan, 2, drift.x, drift.y, origin);
 
       xx += dx * dx;
       xy += dx * dy;
       yy += dy * dy;
     }
-  return qd_kriging_spans_plane (xx, xy, yy) ? QD_KRIGING_MAX_DRIFT : 1;
+  return 1 | qd_kriging_can_fit (plan->drift_is_external, 1, xx, xy, yy) << 1
+         | qd_kriging_can_fit (plan->drift_is_external, 2, xx, xy, yy) << 2;
 }
 
-/* Entry @i of the column for @place: a correlation, or below those a drift term. */
-static double
-column_entry (const Neighbourhood *near,
-              QdKrigingSample place,
-              QdCoordinates coordinates,
-              uint32_t i)
+/* Each row ends with its right-hand side. A term that cannot be fitted has zeros, but for a 1 on
+ * the diagonal. */
+static void
+fill_system (const QdKrigingProblem *problem,
+             const QdKrigingSet *set,
+             QdKrigingPlace target,
+             QdCoordinates target_drift,
+             double *matrix)
 {
-  if (i >= near->set->count)
-    return drift_term (near, coordinates, i - near->set->count);
-  return qd_kriging_correlation (&near->model, qd_place_of (place),
-                                 qd_place_of (near->problem->samples[near->set->samples[i]]));
+  const QdKrigingPlan *plan = &problem->plan;
+  const QdCovariance model = qd_covariance (plan, problem->tables);
+  const QdCoordinates origin = find_origin (problem, set);
+  const uint32_t fitted = qd_kriging_find_fitted_terms (problem, set);
+  const size_t n = set->count, order = n + plan->n_drift, stride = order + 1;
+
+  for (size_t i = 0; i < n; i++)
+    {
+      const QdKrigingPlace place = qd_place_of (problem->samples[set->samples[i]]);
+
+      for (size_t j = 0; j < i; j++)
+        matrix[i * stride + j] = matrix[j * stride + i] =
+            qd_kriging_correlation (&model, place, qd_place_of (problem->samples[set->samples[j]]));
+      matrix[i * stride + i] = 1 + qd_kriging_get_extra (problem, set->samples[i]).error;
+      matrix[i * stride + order] = qd_kriging_target_correlation (&model, target, place);
+    }
+  for (size_t term = 0, i = n; i < order; term++, i++)
+    {
+      const double is_fitted = fitted >> term & 1;
+
+      for (size_t j = 0; j < n; j++)
+        {
+          const QdCoordinates drift = qd_kriging_get_extra (problem, set->samples[j]).drift;
+
+          matrix[i * stride + j] = matrix[j * stride + i] =
+              is_fitted * qd_kriging_drift_term (plan, term, drift.x, drift.y, origin);
+        }
+      for (size_t j = n; j < order; j++)
+        matrix[i * stride + j] = j == i ? 1 - is_fitted : 0;
+      matrix[i * stride + order] =
+          is_fitted * qd_kriging_drift_term (plan, term, target_drift.x, target_drift.y, origin);
+    }
 }
 
 void
 qd_kriging_solve_place (const QdKrigingProblem *problem,
                         const QdKrigingSet *set,
                         QdKrigingSample place,
-                        QdCoordinates coordinates,
+                        QdCoordinates drift,
                         void *scratch,
                         QdKrigingSolution *solution)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const Neighbourhood near = describe (problem, set);
-  const uint32_t order = set->count + qd_kriging_count_drift_terms (problem, set);
-  const size_t stride = order + 1;
+  const uint32_t order = set->count + plan->n_drift;
   double *matrix = scratch, right[MAX_ORDER];
   QdEstimate estimate = { 0, 1, 0 };
 
-  for (uint32_t i = 0; i < order; i++)
-    {
-      for (uint32_t j = 0; j <= i; j++)
-        matrix[i * stride + j] = matrix[j * stride + i] =
-            j < set->count ? column_entry (&near, problem->samples[set->samples[j]],
-                                           problem->coordinates[set->samples[j]], i)
-                           : 0;
-      matrix[i * stride + order] = right[i] = column_entry (&near, place, coordinates, i);
-    }
+  fill_system (problem, set, qd_place_of (place), drift, matrix);
+  for (size_t i = 0; i < order; i++)
+    right[i] = matrix[i * (order + 1) + order];
   eliminate (matrix, order, solution->weights);
 
   for (uint32_t i = 0; i < order; i++)
@@ -189,7 +194,7 @@ qd_kriging_solve_scalar (const QdKrigingProblem *problem,
         solution.prediction = solution.variance = NAN;
         if (set->count >= problem->plan.nmin)
           {
-            qd_kriging_solve_place (problem, set, target.place, target.at, scratch, &solution);
+            qd_kriging_solve_place (problem, set, target.place, target.drift, scratch, &solution);
             n_systems++;
           }
         output.prediction[y * output.stride + x] = solution.prediction;
@@ -213,7 +218,7 @@ static QdEstimate
 predict_from_all (const QdKrigingProblem *problem, QdKrigingTarget target, double *correlations)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const QdCovariance model = qd_covariance (plan, problem->curve);
+  const QdCovariance model = qd_covariance (plan, problem->tables);
   const QdKrigingPlace place = qd_place_of (target.place);
   double products[1 + QD_KRIGING_MAX_DRIFT], squares = 0;
 
@@ -221,15 +226,16 @@ predict_from_all (const QdKrigingProblem *problem, QdKrigingTarget target, doubl
     {
       double y;
 
-      correlations[i] = qd_kriging_correlation (&model, place, qd_place_of (problem->samples[i]));
+      correlations[i] =
+          qd_kriging_target_correlation (&model, place, qd_place_of (problem->samples[i]));
       y = multiply_row (problem->panels, i, i + 1, correlations);
       squares += y * y;
     }
   for (uint32_t i = 0; i <= QD_KRIGING_MAX_DRIFT; i++)
     products[i] = multiply_row (problem->panels, qd_kriging_count_panels (plan) * QD_PANEL_ROWS + i,
                                 plan->n_samples, correlations);
-  return qd_kriging_finish_global (plan, &problem->trend, products, squares, target.at.x,
-                                   target.at.y);
+  return qd_kriging_finish_global (plan, &problem->trend, products, squares, target.drift.x,
+                                   target.drift.y);
 }
 
 void

@@ -118,9 +118,9 @@ qd_is_north (uint32_t lonlat, QdKrigingPlace place, QdReal y, QdReal z)
 }
 
 QD_FN QdCovariance
-qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
+qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingTables *tables)
 {
-  const QdCovariance model = QD_COVARIANCE (plan, plan, curve);
+  const QdCovariance model = QD_COVARIANCE (plan, plan, tables);
 
   return model;
 }
@@ -129,27 +129,120 @@ qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
  * direction, which keeps the correlations positive definite as a bearing taken pair by pair would
  * not. */
 QD_FN QdReal
-qd_kriging_lag_squared (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
+qd_kriging_lag_squared (const QdCovariance *model,
+                        const QdKrigingStructure *structure,
+                        QdKrigingPlace a,
+                        QdKrigingPlace b)
 {
-  const QdReal dx = a.x - b.x, dy = a.y - b.y;
+  const QdReal dx = a.x - b.x, dy = a.y - b.y, dz = a.z - b.z;
+  QdReal sum = qd_real (0);
 
   if (model->lonlat)
     {
       const QdReal across =
-          dx * model->stretch[0] + dy * model->stretch[1] + (a.z - b.z) * model->stretch[2];
+          dx * structure->stretch[0] + dy * structure->stretch[1] + dz * structure->stretch[2];
 
-      return (qd_globe_key (a, b) + across * across) * model->inverse_range * model->inverse_range;
+      return (qd_globe_key (a, b) + across * across) * structure->inverse_range
+             * structure->inverse_range;
     }
-  return qd_planar_lag_squared (model, dx, dy);
+  if (!model->is_3d)
+    return qd_planar_lag_squared (structure, dx, dy);
+
+  QD_UNROLL
+  for (int i = 0; i < 3; i++)
+    {
+      const QdReal along =
+          qd_mul_add (dx, structure->axes[i][0],
+                      qd_mul_add (dy, structure->axes[i][1], dz * structure->axes[i][2]));
+
+      sum = qd_mul_add (along, along, sum);
+    }
+  return sum;
 }
 
-/* The covariance divided by the sill. */
+/* The sum over the structures, or @at_zero where the places are the same. */
+QD_FN QdReal
+qd_sum_structures (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b, double at_zero)
+{
+  const QdReal lag = qd_sqrt (qd_kriging_lag_squared (model, &model->first, a, b));
+  QdReal sum = model->first.share * qd_kriging_shape (&model->first, model->tables, lag);
+
+  for (uint32_t i = 1; i < model->n_structures; i++)
+    {
+      const QdKrigingStructure next = model->tables->structures[i];
+
+      sum += next.share
+             * qd_kriging_shape (&next, model->tables,
+                                 qd_sqrt (qd_kriging_lag_squared (model, &next, a, b)));
+    }
+  return qd_select (lag > 0, sum, qd_real (at_zero));
+}
+
+/* The covariance of two points divided by the sill. */
 QD_FN QdReal
 qd_kriging_correlation (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
 {
-  const QdReal lag = qd_sqrt (qd_kriging_lag_squared (model, a, b));
+  return qd_sum_structures (model, a, b, 1);
+}
 
-  return qd_select (lag > 0, model->correlated * qd_kriging_shape (model, lag), qd_real (1));
+QD_FN QdKrigingPlace
+qd_place_shift (QdKrigingPlace place, QdKrigingSample offset)
+{
+  const QdKrigingPlace shifted = { place.x + offset.x, place.y + offset.y, place.z + offset.z };
+
+  return shifted;
+}
+
+/* The same for a @sample and what is predicted: the point @target, or the block round it. The
+ * nugget averages out over a block. */
+QD_FN QdReal
+qd_kriging_target_correlation (const QdCovariance *model,
+                               QdKrigingPlace target,
+                               QdKrigingPlace sample)
+{
+  QdReal sum = qd_real (0);
+
+  if (model->n_support == 0)
+    return qd_kriging_correlation (model, target, sample);
+  for (uint32_t i = 0; i < model->n_support; i++)
+    {
+      const QdKrigingSample point = model->tables->support[i];
+
+      sum += point.value
+             * qd_sum_structures (model, qd_place_shift (target, point), sample, model->correlated);
+    }
+  return sum;
+}
+
+/* The variables of the drift for number @i of some places: the external ones, of which @first and
+ * @second have all the values, or else the coordinates that it is @at. */
+QD_FN QdCoordinates
+qd_kriging_get_drift (const QdKrigingPlan *plan,
+                      QdCoordinates at,
+                      QD_GLOBAL const double *first,
+                      QD_GLOBAL const double *second,
+                      size_t i)
+{
+  if (plan->drift_is_external)
+    {
+      at.x = first[i] * plan->drift_scales[0];
+      at.y = plan->n_drift > 2 ? second[i] * plan->drift_scales[1] : 0;
+    }
+  return at;
+}
+
+/* Term @term of a drift whose two variables are @x and @y. */
+QD_FN QdReal
+qd_kriging_drift_term (const QdKrigingPlan *plan,
+                       uint32_t term,
+                       QdReal x,
+                       QdReal y,
+                       QdCoordinates origin)
+{
+  if (term == 0 || term >= plan->n_drift)
+    return qd_real (term < plan->n_drift);
+  return qd_kriging_drift (plan->drift_has_longitude, term == 1 ? x : y,
+                           qd_real (term == 1 ? origin.x : origin.y));
 }
 
 /* The sample that a set's drift is measured from, whatever the order of the set. */
@@ -172,17 +265,18 @@ qd_kriging_lognormal_shift (const QdKrigingPlan *plan, QdEstimate estimate)
 }
 
 /* From a prediction less the mean, and a variance in sills. On a sample, rounding can leave the
- * variance just below zero. */
+ * variance just below zero. Where the drift is NaN, both stay NaN. */
 QD_FN QdEstimate
 qd_kriging_rescale (const QdKrigingPlan *plan, QdEstimate estimate)
 {
   estimate.prediction += plan->mean + qd_kriging_lognormal_shift (plan, estimate);
-  estimate.variance = plan->sill * qd_at_least (estimate.variance, 0);
+  estimate.variance = plan->sill * qd_max (qd_real (0), estimate.variance - plan->within_block);
   return estimate;
 }
 
 /* Global kriging's last step. @products are those of a cell's correlations with the rows that
- * follow the triangle: y·a and then Qᵀy. @squares is y·y. */
+ * follow the triangle: y·a and then Qᵀy. @squares is y·y, and @x and @y are the drift's variables.
+ */
 QD_FN QdEstimate
 qd_kriging_finish_global (const QdKrigingPlan *plan,
                           const QdKrigingTrend *trend,
@@ -191,8 +285,8 @@ qd_kriging_finish_global (const QdKrigingPlan *plan,
                           QdReal x,
                           QdReal y)
 {
-  const QdReal east = qd_kriging_drift (plan->lonlat, x, qd_real (trend->origin.x)),
-               north = qd_kriging_drift (plan->lonlat, y, qd_real (trend->origin.y));
+  const QdReal east = qd_kriging_drift_term (plan, 1, x, y, trend->origin),
+               north = qd_kriging_drift_term (plan, 2, x, y, trend->origin);
   QdEstimate estimate = { products[0], 1 - squares, qd_real (0) };
 
   QD_UNROLL

@@ -13,19 +13,26 @@ typedef struct
   const QdKrigingNode *nodes;
   const QdKrigingPoint *points;
 
-  const QdCoordinates *coordinates; /* of the samples */
-  const QdKrigingCurve *curve;      /* if the shape is tabulated */
+  const QdKrigingExtra *extras; /* NULL unless the samples have errors or variables of a drift */
+  const QdKrigingTables *tables;
 
   /* The targets: see qd_kriging_get_target (). */
   const QdKrigingLine *columns, *rows;
-  const uint32_t
-      *list;       /* the numbers of single places, with close ones together; NULL for a grid */
+  const uint32_t *list; /* the numbers of single places, with close ones together; or NULL */
   bool leaves_out; /* those are samples, each to be predicted from the others, and have no lines */
+  const double *drift[2]; /* the external variables, by the numbers of the targets */
+  uint64_t drift_stamps[2];
 
   /* For global kriging: the panels of L⁻¹, and one more whose first rows are aᵀL⁻¹ and QᵀL⁻¹. */
   const double *panels;
   QdKrigingTrend trend;
 } QdKrigingProblem;
+
+static inline QdKrigingExtra
+qd_kriging_get_extra (const QdKrigingProblem *problem, uint32_t sample)
+{
+  return problem->extras != NULL ? problem->extras[sample] : (QdKrigingExtra){ 0 };
+}
 
 typedef struct
 {

@@ -176,7 +176,7 @@ QD_FN QdReal
 qd_system_drift (const QdCovariance *model, QdSystem system, uint32_t term, QdReal coordinate)
 {
   return term == 0 ? qd_real (1)
-                   : qd_kriging_drift (model->lonlat, coordinate,
+                   : qd_kriging_drift (model->drift_has_longitude, coordinate,
                                        QD_READ (system, QD_AT_ORIGIN + term - 1));
 }
 
@@ -203,18 +203,19 @@ qd_system_orthonormalise (QdSystem system, uint32_t n, uint32_t term, QdMask can
   QD_ENTRY (system, QD_AT_TREND + term) = qd_system_dot (system, n, column, QD_AT_VALUES (n));
 }
 
-/* The count, the correlations and the values less the mean must be filled in. For universal
- * kriging, so must the origin and, as the last two drift terms, the coordinates. @vector has room
- * for @n. */
+/* The count, the correlations and the values less the mean must be filled in, and any errors on the
+ * diagonal. If the drift has variables, so must their origin and, as its last two terms, they
+ * themselves. @vector has room for @n. */
 QD_FN void
 qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal *vector)
 {
   const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
-  QdMask spans_plane = count < 0;
+  QdMask fits_east = count < 0, fits_north = count < 0;
 
   for (uint32_t i = 0; i < n; i++)
-    QD_ENTRY (system, QD_AT_L (n, i, i)) = qd_real (1);
+    QD_ENTRY (system, QD_AT_L (n, i, i)) =
+        model->has_errors ? 1 + QD_ENTRY (system, QD_AT_L (n, i, i)) : qd_real (1);
   qd_system_factor_correlations (system, n);
 
   for (uint32_t term = 0; term < model->n_drift; term++)
@@ -225,9 +226,14 @@ qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal
                                 : qd_system_drift (model, system, term,
                                                    QD_ENTRY (system, QD_AT_DRIFT (n, term) + i)));
   if (model->n_drift > 1)
-    spans_plane = qd_kriging_spans_plane (qd_system_dot (system, n, east, east),
-                                          qd_system_dot (system, n, east, north),
-                                          qd_system_dot (system, n, north, north));
+    {
+      const QdReal xx = qd_system_dot (system, n, east, east),
+                   xy = qd_system_dot (system, n, east, north),
+                   yy = qd_system_dot (system, n, north, north);
+
+      fits_east = qd_kriging_can_fit (model->drift_is_external, 1, xx, xy, yy);
+      fits_north = qd_kriging_can_fit (model->drift_is_external, 2, xx, xy, yy);
+    }
 
   /* The drift's columns follow the values. */
   for (uint32_t column = QD_AT_VALUES (n); column < QD_AT_DRIFT (n, model->n_drift); column += n)
@@ -242,11 +248,14 @@ qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal
     }
 
   for (uint32_t term = 0; term < model->n_drift; term++)
-    qd_system_orthonormalise (system, n, term, term == 0 ? count > 0 : spans_plane);
+    qd_system_orthonormalise (system, n, term,
+                              term == 0   ? count > 0
+                              : term == 1 ? fits_east
+                                          : fits_north);
 }
 
-/* For the place at @x and @y, whose correlations with the neighbours are in @vector. The estimate
- * has yet to be rescaled. */
+/* For a target whose drift has the variables @x and @y, and whose correlations are in @vector. The
+ * estimate has yet to be rescaled. */
 QD_FN QdEstimate
 qd_system_predict (const QdCovariance *model,
                    QdSystem system,

@@ -8,35 +8,31 @@
 typedef struct
 {
   QdKrigingSample place;
-  QdCoordinates at;
-  uint32_t number;   /* among all the cells, points or samples */
-  uint32_t left_out; /* the sample that is no neighbour of it, if any */
+  QdCoordinates drift; /* its variables */
+  uint32_t number;     /* among all the cells, points or samples */
+  uint32_t left_out;   /* the sample that is no neighbour of it, if any */
 } QdKrigingTarget;
 
 QD_FN QdKrigingTarget
 qd_kriging_get_target (const QdKrigingProblem *problem, uint32_t column, uint32_t row)
 {
-  const uint32_t lonlat = problem->plan.lonlat, is_listed = problem->list != NULL;
-  const uint32_t number = is_listed ? problem->list[column] : row * problem->plan.width + column;
+  const QdKrigingPlan *plan = &problem->plan;
+  const bool is_listed = problem->list != NULL;
+  const uint32_t number = is_listed ? problem->list[column] : row * plan->width + column;
   QdKrigingLine across, down;
 
   if (problem->leaves_out)
-    {
-      const QdKrigingSample place = problem->samples[number];
-
-      return (QdKrigingTarget){ place,
-                                lonlat ? problem->coordinates[number]
-                                       : (QdCoordinates){ place.x, place.y },
-                                number, number };
-    }
+    return (QdKrigingTarget){ problem->samples[number],
+                              qd_kriging_get_extra (problem, number).drift, number, number };
 
   /* Each listed point has a column and a row to itself. */
   across = problem->columns[column];
   down = problem->rows[is_listed ? column : row];
-  return (QdKrigingTarget){ qd_kriging_locate (lonlat, across, down),
-                            { across.position, down.position },
-                            number,
-                            QD_KRIGING_NO_SAMPLE };
+  return (QdKrigingTarget){ qd_kriging_locate (plan->lonlat, across, down),
+                            qd_kriging_get_drift (plan,
+                                                  (QdCoordinates){ across.position, down.position },
+                                                  problem->drift[0], problem->drift[1], number),
+                            number, QD_KRIGING_NO_SAMPLE };
 }
 
 /* How many of the rows from @row up to @end lie in the same level of a volume. */

@@ -10,6 +10,7 @@
 #define QD_KRIGING_MAX_PER_QUADRANT 32 /* a quarter of those */
 #define QD_KRIGING_MAX_DRIFT 3
 #define QD_KRIGING_MAX_STRUCTURES 4
+#define QD_KRIGING_MAX_SUPPORT 2048 /* the points that stand for a block in block kriging */
 #define QD_KRIGING_MAX_BINS 100
 #define QD_KRIGING_NO_SAMPLE 0xFFFFFFFFu
 
@@ -112,6 +113,36 @@ typedef struct
   QdDouble x, y, z, value;
 } QdKrigingSample;
 
+/* What a sample has beside its place and value. */
+typedef struct
+{
+  QdCoordinates drift; /* the two variables that the mean follows: its place, or external ones */
+  QdDouble error;      /* the variance of its measurement, in sills */
+} QdKrigingExtra;
+
+/* One structure of a model, in either precision. */
+#define QD_STRUCTURE_IN(Number)                                                                    \
+  struct                                                                                           \
+  {                                                                                                \
+    Number axes[3][3]; /* unit vectors, each divided by its range */                               \
+    Number stretch[3]; /* on the globe: a chord's product with this adds to its lag */             \
+    Number inverse_range;                                                                          \
+    Number matern[3]; /* the coefficients of r, r² and r³ */                                     \
+    Number share;     /* partial sill / sill */                                                    \
+    uint32_t shape, unused;                                                                        \
+  }
+
+typedef QD_STRUCTURE_IN (QdDouble) QdKrigingStructure;
+typedef QD_STRUCTURE_IN (float) QdSingleStructure;
+
+/* What is too large for a plan. A device gets only as much of it as is used. */
+typedef struct
+{
+  QdKrigingStructure structures[QD_KRIGING_MAX_STRUCTURES];
+  QdKrigingCurve curve;
+  QdKrigingSample support[QD_KRIGING_MAX_SUPPORT]; /* offsets, with their weights as the values */
+} QdKrigingTables;
+
 /* A column or a row of the grid. The sine and cosine come from the host, as no two maths libraries
  * round them alike. The sine of a row is the z of its cells: off the globe, 0 or their height. */
 typedef struct
@@ -135,17 +166,19 @@ typedef struct
 
 typedef struct
 {
-  QdDouble long_axis[2], short_axis[2]; /* on the plane: unit vectors, each divided by its range */
-  QdDouble stretch[3]; /* on the globe: a chord's product with this adds to its lag */
-  QdDouble inverse_range;
-  QdDouble matern[3];  /* the coefficients of r, r² and r³ */
-  QdDouble correlated; /* partial sill / sill */
+  QdKrigingStructure first;
+  QdDouble correlated;      /* all the partial sills / sill */
+  QdDouble within_block;    /* the variance of a point about its block's mean, in sills; or 0 */
+  QdDouble drift_scales[2]; /* bring the external variables to about 1 */
   QdDouble sill;
   QdDouble mean;
   QdDouble lognormal_sill; /* the sill, to predict the logarithm of a lognormal mean; else 0 */
   QdDouble max_key;        /* the search radius, squared */
-  uint32_t shape, lonlat;
-  uint32_t n_drift;      /* 0 for simple kriging, 1 for ordinary, 3 for universal */
+  uint32_t lonlat, n_structures;
+  uint32_t n_support; /* 0 to predict points */
+  uint32_t has_errors;
+  uint32_t drift_is_external, drift_has_longitude;
+  uint32_t n_drift;      /* 0 for simple kriging, and otherwise 1 more than the drift's variables */
   uint32_t nmin, nmax;   /* at least 1 */
   uint32_t per_quadrant; /* if not 0, nmax is four times this, or eight in three dimensions */
   uint32_t is_3d;
@@ -198,7 +231,8 @@ typedef struct
 {
   QdDouble centre[2];
   int32_t length_exponent, value_exponent; /* of the powers of two that convert to those units */
-  float long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
+  QdSingleStructure first;
+  float correlated;
   float sill, lognormal_sill, max_key;
   float correlation_error; /* as a multiple of that of a few neighbours on a plane */
 } QdKrigingFrame;
@@ -230,7 +264,7 @@ typedef uint32_t QdIndex;
 enum
 {
   QD_AT_COUNT = 0,  /* the real neighbours; the rest are padding, uncorrelated with everything */
-  QD_AT_ORIGIN = 1, /* the coordinates that drift is measured from */
+  QD_AT_ORIGIN = 1, /* what the two variables of the drift are measured from */
   QD_AT_TREND = 3,  /* one for each drift term */
   QD_AT_TRIANGLE = QD_AT_TREND + QD_KRIGING_MAX_DRIFT, /* R of the drift's QR */
   QD_AT_X = QD_AT_TRIANGLE + QD_KRIGING_MAX_DRIFT * (QD_KRIGING_MAX_DRIFT + 1) / 2,

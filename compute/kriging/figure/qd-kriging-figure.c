@@ -483,7 +483,7 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
       || !qd_check_room (OVERLAY_BYTES, error))
     return NULL;
   if (!isnan (params->weights_at.x))
-    figure->weights = qd_kriging_weigh (surface->predictor, params->weights_at);
+    figure->weights = qd_kriging_surface_weigh (surface, params->weights_at);
   name_figure (figure);
 
   if (!params->no_fade && !surface->is_masked && figure->layer != QD_KRIGING_SHOW_DEVICES)

@@ -1,7 +1,5 @@
 #include "qd-variogram-model.h"
 
-#include "qd-kriging-rules.h"
-#include "qd-kriging-search.h"
 #include "qd-matern.h"
 #include "qd-text.h"
 
@@ -236,41 +234,4 @@ qd_variogram_model_format (const QdVariogramModel *model)
   if (model->error_variance > 0)
     qd_text_append_double (g_string_append (text, " --error-variance "), model->error_variance);
   return g_string_free (text, FALSE);
-}
-
-static void
-apply_curve (const QdVariogramModel *model, QdKrigingPlan *plan)
-{
-  static const double matern[][3] = { { 0 }, { 1 }, { 1, 1.0 / 3 }, { 1, 2.0 / 5, 1.0 / 15 } };
-
-  plan->shape =
-      qd_variogram_model_has_closed_form (model) ? model->structures[0].shape : QD_SHAPE_TABULATED;
-  plan->sill = model->nugget + model->structures[0].psill;
-  plan->correlated = plan->sill > 0 ? model->structures[0].psill / plan->sill : 0;
-  plan->inverse_range = 1 / model->structures[0].range;
-  memcpy (plan->matern, matern[plan->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
-          sizeof plan->matern);
-}
-
-void
-qd_variogram_model_apply (const QdVariogramModel *model,
-                          const QdExtent *region,
-                          QdKrigingPlan *plan)
-{
-  const double east = sin (model->structures[0].anisotropy.angle * QD_RADIANS_PER_DEGREE),
-               north = cos (model->structures[0].anisotropy.angle * QD_RADIANS_PER_DEGREE),
-               ratio = model->structures[0].anisotropy.ratio;
-  const QdKrigingLine x = qd_kriging_line (TRUE, (region->x_min + region->x_max) / 2),
-                      y = qd_kriging_line (TRUE, (region->y_min + region->y_max) / 2);
-  const double to_east[] = { -x.sine, x.cosine, 0 },
-               to_north[] = { -y.sine * x.cosine, -y.sine * x.sine, y.cosine };
-
-  apply_curve (model, plan);
-  plan->long_axis[0] = east * plan->inverse_range;
-  plan->long_axis[1] = north * plan->inverse_range;
-  plan->short_axis[0] = north * plan->inverse_range / ratio;
-  plan->short_axis[1] = -east * plan->inverse_range / ratio;
-  for (int i = 0; i < 3; i++)
-    plan->stretch[i] = (north * to_east[i] - east * to_north[i]) * QD_WGS84_RADIUS_KM
-                       * sqrt (1 / (ratio * ratio) - 1);
 }

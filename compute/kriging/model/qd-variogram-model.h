@@ -74,9 +74,3 @@ qd_variogram_model_describe (const QdVariogramModel *model, int digits, const ch
 
 /* The options that give exactly this model: "--nugget 8 --structure sph,70,1300". */
 char *qd_variogram_model_format (const QdVariogramModel *model);
-
-/* Sets the fields of @plan that describe the model. On the globe, the axes of the anisotropy are
- * those at the middle of @region. */
-void qd_variogram_model_apply (const QdVariogramModel *model,
-                               const QdExtent *region,
-                               QdKrigingPlan *plan);

@@ -356,8 +356,7 @@ qd_sample_index_get_search (const QdSampleIndex *index, guint nmax, guint per_qu
                                .first_leaf = index->first_leaf,
                                .n_samples = samples->n };
 
-  return (QdKrigingProblem){ plan, samples->samples, index->nodes, index->points,
-                             .coordinates = samples->coordinates };
+  return (QdKrigingProblem){ plan, samples->samples, index->nodes, index->points };
 }
 
 double

@@ -3,7 +3,7 @@ kriging_solve_dep = declare_dependency(include_directories: '.', dependencies: d
   link_with: static_library('kriging-solve',
     'qd-cholesky.c', 'qd-cross-validation.c', 'qd-global-system.c', 'qd-kriging-list.c',
     'qd-kriging-predictor.c', 'qd-kriging-run-global.c', 'qd-kriging-run.c',
-    'qd-kriging-weights.c', 'qd-neighbourhood.c',
+    'qd-kriging-tables.c', 'qd-kriging-weights.c', 'qd-neighbourhood.c',
     'qd-predictor-choice.c',
     dependencies: [deps, lapack_headers_dep]))
 

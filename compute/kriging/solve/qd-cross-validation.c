@@ -52,18 +52,21 @@ predict_from_neighbours (const QdKrigingPredictor *predictor,
 }
 
 static Sums
-sum_points (const QdKrigingSample *samples,
+sum_points (const QdKrigingPredictor *predictor,
             const QdValidationPoint *points,
             guint n,
             const QdValidationPoint *origin)
 {
+  const QdKrigingSample *samples = predictor->problem.samples;
   Sums sums = { 0 };
 
   for (const QdValidationPoint *point = points; point < points + n; point++)
     if (!isnan (point->prediction))
       {
         const double observed = samples[point->sample].value, miss = observed - point->prediction,
-                     z = miss / sqrt (point->variance);
+                     z = miss
+                         / sqrt (point->variance
+                                 + qd_kriging_get_error_variance (predictor, point->sample));
         const double o = observed - samples[origin->sample].value,
                      p = point->prediction - origin->prediction;
 
@@ -99,7 +102,7 @@ add_sums (Sums a, Sums b)
 }
 
 static QdValidationScores
-score (const QdKrigingSample *samples, const QdValidationPoint *points, guint n, int threads)
+score (const QdKrigingPredictor *predictor, const QdValidationPoint *points, guint n, int threads)
 {
   const guint n_chunks = qd_div_up (n, CHUNK_POINTS);
   g_autofree Sums *chunks = g_new (Sums, n_chunks);
@@ -110,7 +113,7 @@ score (const QdKrigingSample *samples, const QdValidationPoint *points, guint n,
     origin++;
 #pragma omp parallel for num_threads(threads) if (n_chunks > 1)
   for (gsize i = 0; i < n_chunks; i++)
-    chunks[i] = sum_points (samples, points + i * CHUNK_POINTS,
+    chunks[i] = sum_points (predictor, points + i * CHUNK_POINTS,
                             MIN (CHUNK_POINTS, n - i * CHUNK_POINTS), origin);
   for (guint i = 0; i < n_chunks; i++)
     s = add_sums (s, chunks[i]);
@@ -193,7 +196,7 @@ qd_cross_validate (QdKrigingPredictor *predictor,
                && !check_validity (predictor, points, n, job, error)))
     return NULL;
 
-  validation->scores = score (problem->samples, points, n, qd_job_get_threads (job));
+  validation->scores = score (predictor, points, n, qd_job_get_threads (job));
   if (validation->scores.n < n)
     drop_unpredicted (points, n, job);
   return g_steal_pointer (&validation);

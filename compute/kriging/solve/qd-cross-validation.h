@@ -5,7 +5,8 @@
 #include "qd-global-system.h"
 #include "qd-kriging-predictor.h"
 
-/* An error is observed less predicted, and z is that over the predicted standard deviation. */
+/* An error is observed less predicted, and z is that over its standard deviation. The kriging
+ * variance is that of the true value, so the variance of the measurement is added to it. */
 typedef struct
 {
   guint n; /* samples with too few neighbours are left out */

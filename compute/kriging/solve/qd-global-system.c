@@ -8,14 +8,16 @@
 #define FACTOR_PROGRESS 0.1
 #define N_COLUMNS (1 + QD_KRIGING_MAX_DRIFT) /* a, and then Q */
 
+/* As far as the diagonal. */
 static void
-correlate (const QdKrigingProblem *problem, QdKrigingSample place, guint n, double *row)
+fill_row (const QdKrigingProblem *problem, guint number, double *row)
 {
-  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
+  const QdCovariance model = qd_covariance (&problem->plan, problem->tables);
+  const QdKrigingPlace place = qd_place_of (problem->samples[number]);
 
-  for (guint i = 0; i < n; i++)
-    row[i] =
-        qd_kriging_correlation (&model, qd_place_of (place), qd_place_of (problem->samples[i]));
+  for (guint i = 0; i < number; i++)
+    row[i] = qd_kriging_correlation (&model, place, qd_place_of (problem->samples[i]));
+  row[number] = 1 + qd_kriging_get_extra (problem, number).error;
 }
 
 static double
@@ -64,29 +66,33 @@ extra_entry (const QdKrigingPlan *plan, guint column, guint sample)
   return QD_PANEL_ENTRY (qd_kriging_count_panels (plan) * QD_PANEL_ROWS + column, sample);
 }
 
-/* Sets @columns to the values and the drift, and returns how many drift terms can be fitted. */
-static guint
-fill_columns (const QdKrigingProblem *problem, QdCoordinates origin, double *columns)
+/* Sets @columns to the values and the drift, and notes which of its terms can be fitted. */
+static void
+fill_columns (const QdKrigingProblem *problem, double *columns, gboolean *can_fit)
 {
   const QdKrigingPlan *plan = &problem->plan;
   const gsize n = plan->n_samples;
-  double *east = columns + 2 * n, *north = columns + 3 * n;
+  const double *east = columns + 2 * n, *north = columns + 3 * n;
 
   for (gsize i = 0; i < n; i++)
     {
+      const QdCoordinates drift = qd_kriging_get_extra (problem, i).drift;
+
       columns[i] = problem->samples[i].value - plan->mean;
-      columns[n + i] = 1;
-      east[i] = qd_kriging_drift (plan->lonlat, problem->coordinates[i].x, origin.x);
-      north[i] = qd_kriging_drift (plan->lonlat, problem->coordinates[i].y, origin.y);
+      for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
+        columns[(1 + term) * n + i] =
+            qd_kriging_drift_term (plan, term, drift.x, drift.y, problem->trend.origin);
     }
-  return qd_kriging_spans_plane (dot (east, east, n), dot (east, north, n), dot (north, north, n))
-             ? plan->n_drift
-             : MIN (plan->n_drift, 1);
+  for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
+    can_fit[term] = term == 0
+                    || qd_kriging_can_fit (plan->drift_is_external, term, dot (east, east, n),
+                                           dot (east, north, n), dot (north, north, n));
 }
 
-/* Gram–Schmidt on column @term of the @drift, with the same steps on R⁻ᵀ. */
+/* Gram–Schmidt on column @term of the @drift, with the same steps on R⁻ᵀ. A term that cannot be
+ * fitted becomes zeros. */
 static void
-orthonormalise (double *drift, gsize n, guint term, QdKrigingTrend *trend)
+orthonormalise (double *drift, gsize n, guint term, gboolean can_fit, QdKrigingTrend *trend)
 {
   double *column = drift + term * n, *solve = trend->solve[term], scale;
 
@@ -101,7 +107,7 @@ orthonormalise (double *drift, gsize n, guint term, QdKrigingTrend *trend)
         solve[i] -= shared * trend->solve[earlier][i];
     }
 
-  scale = 1 / sqrt (dot (column, column, n));
+  scale = can_fit ? 1 / sqrt (dot (column, column, n)) : 0;
   for (gsize i = 0; i < n; i++)
     column[i] *= scale;
   for (guint i = 0; i <= term; i++)
@@ -114,17 +120,20 @@ fit_trend (QdKrigingProblem *problem, double *panels, const QdExtent *extent)
   const gsize n = problem->plan.n_samples;
   g_autofree double *columns = g_new (double, N_COLUMNS *n);
   QdKrigingTrend *trend = &problem->trend;
-  guint n_terms;
+  const guint n_terms = problem->plan.n_drift;
+  gboolean can_fit[QD_KRIGING_MAX_DRIFT];
 
-  trend->origin =
-      (QdCoordinates){ (extent->x_min + extent->x_max) / 2, (extent->y_min + extent->y_max) / 2 };
-  n_terms = fill_columns (problem, trend->origin, columns);
+  trend->origin = problem->plan.drift_is_external
+                      ? problem->extras[0].drift
+                      : (QdCoordinates){ (extent->x_min + extent->x_max) / 2,
+                                         (extent->y_min + extent->y_max) / 2 };
+  fill_columns (problem, columns, can_fit);
 
   for (guint column = 0; column <= n_terms; column++)
     multiply (panels, n, columns + column * n);
   for (guint term = 0; term < n_terms; term++)
     {
-      orthonormalise (columns + n, n, term, trend);
+      orthonormalise (columns + n, n, term, can_fit[term], trend);
       trend->trend[term] = dot (columns, columns + (1 + term) * n, n);
     }
   for (guint column = 0; column <= n_terms; column++)
@@ -152,7 +161,7 @@ qd_global_system_factor (QdKrigingProblem *problem,
 
 #pragma omp parallel for schedule(dynamic, 16) num_threads(qd_job_get_threads(job))
   for (gsize row = 0; row < n; row++)
-    correlate (problem, problem->samples[row], row + 1, matrix + row * n);
+    fill_row (problem, row, matrix + row * n);
 
   if (!qd_cholesky_invert (matrix, n, FACTOR_PROGRESS, job, error))
     return NULL;
@@ -166,7 +175,7 @@ qd_global_system_factor (QdKrigingProblem *problem,
 }
 
 /* Dubrule (1983): with P = Wᵀ(I − QQᵀ)W, the error of leaving sample i out is (Pz)ᵢ / Pᵢᵢ, and its
- * variance sill / Pᵢᵢ. So no system is solved again. */
+ * variance sill / Pᵢᵢ, less that of the measurement. So no system is solved again. */
 void
 qd_global_system_cross_validate (const QdKrigingProblem *problem, QdValidationPoint *points)
 {
@@ -192,25 +201,26 @@ qd_global_system_cross_validate (const QdKrigingProblem *problem, QdValidationPo
       /* A sample that alone determines the drift cannot be predicted from the others. */
       if (precision < 1e-10 * diagonal[i])
         precision = NAN;
-      points[i] = (QdValidationPoint){ i, problem->samples[i].value - residual / precision,
-                                       plan->sill / precision };
+      points[i] = (QdValidationPoint){
+        i, problem->samples[i].value - residual / precision,
+        plan->sill * MAX (0, 1 / precision - qd_kriging_get_extra (problem, i).error)
+      };
     }
 }
 
 /* The weights are Wᵀ(y + Qr). */
 void
-qd_global_system_weigh (const QdKrigingProblem *problem, QdCoordinates at, double *weights)
+qd_global_system_weigh (const QdKrigingProblem *problem, QdCoordinates drift, double *weights)
 {
   const QdKrigingPlan *plan = &problem->plan;
   const QdKrigingTrend *trend = &problem->trend;
-  const double drift[] = { 1, qd_kriging_drift (plan->lonlat, at.x, trend->origin.x),
-                           qd_kriging_drift (plan->lonlat, at.y, trend->origin.y) };
+  const double terms[] = { 1, qd_kriging_drift_term (plan, 1, drift.x, drift.y, trend->origin),
+                           qd_kriging_drift_term (plan, 2, drift.x, drift.y, trend->origin) };
   double residuals[QD_KRIGING_MAX_DRIFT];
 
-  correlate (problem, qd_kriging_place (plan->lonlat, at.x, at.y), plan->n_samples, weights);
   for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
     {
-      residuals[term] = dot (trend->solve[term], drift, QD_KRIGING_MAX_DRIFT);
+      residuals[term] = dot (trend->solve[term], terms, QD_KRIGING_MAX_DRIFT);
       for (guint i = 0; i < plan->n_samples; i++)
         residuals[term] -= problem->panels[extra_entry (plan, 1 + term, i)] * weights[i];
     }

@@ -19,6 +19,9 @@ double *qd_global_system_factor (QdKrigingProblem *problem,
                                  QdJob *job,
                                  GError **error);
 
-/* Each fills in one item for every sample. */
+/* Fills in one item for every sample. */
 void qd_global_system_cross_validate (const QdKrigingProblem *problem, QdValidationPoint *points);
-void qd_global_system_weigh (const QdKrigingProblem *problem, QdCoordinates at, double *weights);
+
+/* Turns the correlations of a target with the samples into their @weights. The target's @drift is
+ * as qd_kriging_get_drift () gives it. */
+void qd_global_system_weigh (const QdKrigingProblem *problem, QdCoordinates drift, double *weights);

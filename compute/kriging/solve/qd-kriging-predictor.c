@@ -3,12 +3,98 @@
 #include "qd-cholesky.h"
 #include "qd-global-system.h"
 #include "qd-kriging-rules.h"
-#include "qd-matern.h"
+#include "qd-kriging-tables.h"
+
+#include <float.h>
 
 #define ANTIPODE_KM 20000
+#define MIN_THREADED_SAMPLES 50000
 
 /* As a share of the sill. So small a defect in a model's validity does no harm. */
 #define TOLERANCE 1e-9
+
+/* Stands for a sill of 0, where the samples differ by their errors alone. */
+#define LEAST_SILL 1e-50
+
+gboolean
+qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *trend, GError **error)
+{
+  if (samples->n_drift_variables > 0 && trend->kind != QD_KRIGING_ORDINARY)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("An external drift sets the mean, so it cannot be combined with simple or universal kriging."));
+  if (samples->is_3d && trend->kind == QD_KRIGING_UNIVERSAL)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("Universal kriging fits a plane, which a volume does not have. For a trend with depth, take the column of heights as an external drift."));
+  if (!isnan (trend->mean) && trend->kind != QD_KRIGING_SIMPLE)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
+
+  for (guint variable = 0; variable < samples->n_drift_variables; variable++)
+    {
+      const double *values = samples->drift[variable];
+      guint i = 1;
+
+      while (i < samples->n && values[i] == values[0])
+        i++;
+      if (i == samples->n)
+        return qd_fail (error, QD_ERROR_INPUT,
+                        _ ("“%s” is the same at every sample, so the mean cannot follow it."),
+                        samples->drift_names[variable]);
+    }
+  return TRUE;
+}
+
+/* A power of two, so that scaling is exact. */
+static double
+find_scale (const double *values, guint n)
+{
+  double most = DBL_MIN;
+
+  for (guint i = 0; i < n; i++)
+    most = MAX (most, fabs (values[i]));
+  return ldexp (1, -ilogb (most));
+}
+
+static void
+set_trend (QdKrigingProblem *problem, const QdSamples *samples, const QdTrendParams *trend)
+{
+  static const guint drift_terms[] = {
+    [QD_KRIGING_ORDINARY] = 1, [QD_KRIGING_SIMPLE] = 0, [QD_KRIGING_UNIVERSAL] = 3
+  };
+  QdKrigingPlan *plan = &problem->plan;
+
+  plan->mean = isnan (trend->mean) ? samples->mean : trend->mean;
+  plan->drift_is_external = samples->n_drift_variables > 0;
+  plan->n_drift =
+      plan->drift_is_external ? 1 + samples->n_drift_variables : drift_terms[trend->kind];
+  plan->drift_has_longitude = samples->lonlat && plan->n_drift > 1 && !plan->drift_is_external;
+  for (guint i = 0; i < samples->n_drift_variables; i++)
+    {
+      plan->drift_scales[i] = find_scale (samples->drift[i], samples->n);
+      problem->drift[i] = samples->drift[i];
+    }
+}
+
+static gboolean
+list_extras (QdKrigingPredictor *self, int threads, GError **error)
+{
+  const QdSamples *samples = self->samples;
+  const QdKrigingPlan *plan = &self->problem.plan;
+
+  self->problem.extras = self->extras =
+      qd_memory_new (samples->n * sizeof *self->extras, NULL, error);
+  if (self->extras == NULL)
+    return FALSE;
+
+#pragma omp parallel for num_threads(threads) if (samples->n > MIN_THREADED_SAMPLES)
+  for (guint i = 0; i < samples->n; i++)
+    self->extras[i] = (QdKrigingExtra){
+      qd_kriging_get_drift (plan, samples->coordinates[i], samples->drift[0], samples->drift[1], i),
+      plan->has_errors ? qd_kriging_get_error_variance (self, i) / plan->sill : 0,
+    };
+  return TRUE;
+}
 
 QdKrigingPredictor *
 qd_kriging_predictor_new (QdSampleIndex *index,
@@ -18,9 +104,6 @@ qd_kriging_predictor_new (QdSampleIndex *index,
                           QdJob *job,
                           GError **error)
 {
-  static const guint drift_terms[] = {
-    [QD_KRIGING_ORDINARY] = 1, [QD_KRIGING_SIMPLE] = 0, [QD_KRIGING_UNIVERSAL] = 3
-  };
   const QdSamples *samples = index->samples;
   const guint nmax =
       near->is_global ? samples->n
@@ -37,17 +120,17 @@ qd_kriging_predictor_new (QdSampleIndex *index,
                                 *near,
                                 qd_sample_index_get_search (index, nmax, near->per_quadrant),
                                 .stamp = qd_stamp_new () };
-  plan->mean = isnan (trend->mean) ? samples->mean : trend->mean;
-  plan->n_drift = drift_terms[trend->kind];
   plan->max_key = isnan (near->radius) ? INFINITY : near->radius * near->radius;
   plan->nmin = MAX (near->nmin, 1);
-  qd_variogram_model_apply (model, &samples->bulk, plan);
-  if (plan->shape == QD_SHAPE_TABULATED)
-    {
-      self->curve = qd_matern_tabulate (model->kappa);
-      self->problem.curve = g_bytes_get_data (self->curve, NULL);
-    }
+  set_trend (&self->problem, samples, trend);
+  self->tables = qd_kriging_set_model (&self->problem, model, &samples->bulk);
+  plan->has_errors = model->error_variance > 0 || samples->error_variances != NULL;
+  if (plan->has_errors && plan->sill == 0)
+    plan->sill = LEAST_SILL;
 
+  if ((plan->has_errors || plan->n_drift > 1)
+      && !list_extras (self, qd_job_get_threads (job), error))
+    return NULL;
   if (near->is_global
       && (self->panels = qd_global_system_factor (&self->problem, &samples->extent, job, error))
              == NULL)
@@ -61,7 +144,8 @@ clear_predictor (gpointer data)
   QdKrigingPredictor *self = data;
 
   qd_sample_index_unref (self->index);
-  g_bytes_unref (self->curve);
+  g_free (self->tables);
+  qd_memory_free (self->extras);
   g_free (self->panels);
 }
 
@@ -71,15 +155,43 @@ qd_kriging_predictor_unref (QdKrigingPredictor *predictor)
   g_atomic_rc_box_release_full (predictor, clear_predictor);
 }
 
+double
+qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, QdKrigingSample b)
+{
+  const QdKrigingPlan *plan = &predictor->problem.plan;
+  const QdCovariance model = qd_covariance (plan, predictor->tables);
+
+  return plan->sill * qd_kriging_correlation (&model, qd_place_of (a), qd_place_of (b));
+}
+
+double
+qd_kriging_sum_covariances (const QdKrigingPredictor *predictor,
+                            QdKrigingSample place,
+                            const QdKrigingSample *others,
+                            gsize n)
+{
+  const QdKrigingPlan *plan = &predictor->problem.plan;
+  const QdCovariance model = qd_covariance (plan, predictor->tables);
+  double sum = 0;
+
+  for (const QdKrigingSample *other = others; other < others + n; other++)
+    sum +=
+        other->value
+        * qd_sum_structures (&model, qd_place_of (place), qd_place_of (*other), plan->correlated);
+  return plan->sill * sum;
+}
+
 /* The defect comes from the correlation that is left at the antipode. A global system was checked
  * when it was factored. */
 gboolean
 qd_kriging_may_be_invalid (const QdKrigingPredictor *predictor)
 {
   const QdVariogramModel *model = &predictor->model;
+  gboolean is_smooth = model->kappa > 0.5;
 
-  return !predictor->neighbourhood.is_global && predictor->samples->lonlat
-         && (model->structures[0].shape == QD_SHAPE_GAUSSIAN || model->kappa > 0.5)
+  for (guint i = 0; i < model->n_structures; i++)
+    is_smooth |= model->structures[i].shape == QD_SHAPE_GAUSSIAN;
+  return !predictor->neighbourhood.is_global && predictor->samples->lonlat && is_smooth
          && qd_variogram_model_evaluate (model, ANTIPODE_KM)
                 < (1 - TOLERANCE) * qd_variogram_model_get_sill (model);
 }
@@ -92,7 +204,7 @@ qd_kriging_check_validity (const QdKrigingPredictor *predictor,
                            GError **error)
 {
   const QdKrigingProblem *problem = &predictor->problem;
-  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
+  const QdCovariance model = qd_covariance (&problem->plan, problem->tables);
   g_autofree double *matrix = g_new (double, (gsize) problem->plan.nmax * problem->plan.nmax);
   QdKrigingSet set;
 
@@ -103,9 +215,11 @@ qd_kriging_check_validity (const QdKrigingPredictor *predictor,
         matrix[i * set.count + j] =
             qd_kriging_correlation (&model, qd_place_of (problem->samples[set.samples[i]]),
                                     qd_place_of (problem->samples[set.samples[j]]));
-      /* A valid model needs none of its nugget, so half of it is kept as a margin for the
-       * neighbourhoods that are not tried. */
+      /* A valid model needs none of its nugget or errors, so half of those is kept as a margin for
+       * the neighbourhoods that are not tried. */
       matrix[i * set.count + i] = (1 + problem->plan.correlated) / 2 + TOLERANCE;
+      if (problem->plan.has_errors)
+        matrix[i * set.count + i] += problem->extras[set.samples[i]].error / 2;
     }
   if (qd_cholesky_invert (matrix, set.count, 0, job, NULL))
     return TRUE;

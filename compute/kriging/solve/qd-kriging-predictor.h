@@ -31,10 +31,15 @@ typedef struct
   QdNeighbourhood neighbourhood;
 
   QdKrigingProblem problem; /* all of that as the kernels take it, without a grid */
-  GBytes *curve;            /* what the problem points into, or NULL */
+  QdKrigingTables *tables;  /* these three are what the problem points to */
+  QdKrigingExtra *extras;
   double *panels;
   guint64 stamp;
 } QdKrigingPredictor;
+
+/* Fails if the kind of kriging does not suit the samples or their external drift. */
+gboolean
+qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *trend, GError **error);
 
 /* A global neighbourhood is factored here, and fails with QD_ERROR_INPUT if it is singular. */
 QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,
@@ -44,6 +49,25 @@ QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,
                                               QdJob *job,
                                               GError **error);
 void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
+
+/* Of two points, with the nugget where they are the same. It never includes measurement error. */
+double
+qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, QdKrigingSample b);
+
+/* Of @place with each of the @others times its value, and as for a block without the nugget. */
+double qd_kriging_sum_covariances (const QdKrigingPredictor *predictor,
+                                   QdKrigingSample place,
+                                   const QdKrigingSample *others,
+                                   gsize n);
+
+/* The variance of a sample's measurement: its own, and the model's. */
+static inline double
+qd_kriging_get_error_variance (const QdKrigingPredictor *predictor, guint sample)
+{
+  const double *own = predictor->samples->error_variances;
+
+  return predictor->model.error_variance + (own != NULL ? own[sample] : 0);
+}
 
 /* Over arcs of the globe, a smooth model with a long range is not positive definite. The kernels do
  * not check, and would give NaN or nonsense, so some neighbourhoods of such a model are tried. */

@@ -88,15 +88,15 @@ qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError *
 
       qd_queue_launch (run->queue, "qd_kriging_correlate",
                        &(QdLaunch){ { count, n_panels }, { QD_CELL_GROUP, 1 }, program },
-                       QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
+                       QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->tables), QD_BUF (run->samples),
                                 QD_U32 (first), QD_U32 (count), QD_BUF (correlations)));
       project (run, correlations, count, squares);
       qd_queue_launch (run->queue, "qd_kriging_finish",
                        &(QdLaunch){ { count, 1 }, { QD_CELL_GROUP, 1 }, program },
-                       QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->problem->trend),
-                                QD_BUF (run->last_panel), QD_U32 (n_panels), QD_BUF (correlations),
-                                QD_BUF (squares), QD_U32 (first), QD_U32 (count),
-                                QD_BUF (run->results)));
+                       QD_ARGS (QD_CELL_ARGS (run), QD_DRIFT_ARGS (run),
+                                QD_STRUCT (run->problem->trend), QD_BUF (run->last_panel),
+                                QD_U32 (n_panels), QD_BUF (correlations), QD_BUF (squares),
+                                QD_U32 (first), QD_U32 (count), QD_BUF (run->results)));
     }
   return TRUE;
 }

@@ -1,5 +1,8 @@
 #include "qd-kriging-run.h"
 
+#include "qd-kriging-formulas.h"
+#include "qd-kriging-tables.h"
+
 /* More than this makes no card faster: the cells and sets of one batch, and the systems held at
  * once. An integrated GPU has few threads, and factors all that it holds in one launch. */
 #define MAX_BATCH_CELLS (2 << 20)
@@ -60,16 +63,41 @@ qd_kriging_run_start (const QdKrigingPredictor *predictor,
   };
 }
 
+static guint
+count_external_variables (const QdKrigingPlan *plan)
+{
+  return plan->drift_is_external ? plan->n_drift - 1 : 0;
+}
+
+/* Of one variable. */
+static gsize
+count_drift_bytes (const QdKrigingProblem *problem)
+{
+  const QdKrigingPlan *plan = &problem->plan;
+
+  return sizeof (double)
+         * (problem->leaves_out ? plan->n_samples : (gsize) plan->width * plan->height);
+}
+
 void
 qd_kriging_run_send_samples (QdKrigingRun *run)
 {
   const QdKrigingProblem *problem = run->problem;
 
-  run->curve = qd_queue_send (run->queue, QD_SLOT_CURVE, run->predictor->stamp, problem->curve,
-                              problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
+  /* A block's points are no part of the predictor. */
+  run->tables = qd_queue_send (run->queue, QD_SLOT_TABLES,
+                               problem->plan.n_support > 0 ? 0 : run->predictor->stamp,
+                               problem->tables, qd_kriging_measure_tables (problem));
   run->samples =
       qd_queue_send (run->queue, QD_SLOT_SAMPLES, run->predictor->samples->stamp, problem->samples,
                      problem->plan.n_samples * sizeof (QdKrigingSample));
+
+  /* Any buffer stands in for a variable that is not read. */
+  for (guint i = 0; i < G_N_ELEMENTS (run->drift); i++)
+    run->drift[i] = i < count_external_variables (&problem->plan) ? qd_queue_send (
+                        run->queue, i == 0 ? QD_SLOT_FIRST_DRIFT : QD_SLOT_SECOND_DRIFT,
+                        problem->drift_stamps[i], problem->drift[i], count_drift_bytes (problem))
+                                                                  : run->samples;
 }
 
 gboolean
@@ -80,8 +108,9 @@ qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error)
   const guint64 stamp = run->predictor->index->stamp;
   const gsize node_bytes = 2 * sizeof (QdKrigingNode) * plan->first_leaf,
               point_bytes = plan->n_samples * sizeof (QdKrigingPoint),
-              coordinate_bytes = plan->n_drift > 1 ? plan->n_samples * sizeof (QdCoordinates) : 0;
-  const double all_bytes = (node_bytes + point_bytes) * n_copies + coordinate_bytes
+              extra_bytes = problem->extras != NULL ? plan->n_samples * sizeof (QdKrigingExtra) : 0;
+  const double all_bytes = (node_bytes + point_bytes) * n_copies + extra_bytes
+                           + count_external_variables (plan) * count_drift_bytes (problem)
                            + plan->n_samples * sizeof (QdKrigingSample);
 
   /* Buffers are allocated with an eighth to spare. */
@@ -90,9 +119,9 @@ qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error)
                     _ ("The samples and their index take %.0f MB, which is too much for %s."),
                     all_bytes / 1e6, qd_device_get_label (qd_queue_get_device (run->queue)));
 
-  /* Only some predictors of one index need the coordinates. */
-  run->coordinates = qd_queue_send (run->queue, QD_SLOT_COORDINATES, run->predictor->stamp,
-                                    problem->coordinates, coordinate_bytes);
+  /* Only some predictors of one index need the extras. */
+  run->extras = qd_queue_send (run->queue, QD_SLOT_EXTRAS, run->predictor->stamp, problem->extras,
+                               extra_bytes);
   run->nodes = qd_queue_send (run->queue, QD_SLOT_NODES, stamp, problem->nodes, node_bytes);
   run->points = qd_queue_send (run->queue, QD_SLOT_POINTS, stamp, problem->points, point_bytes);
   return TRUE;
@@ -112,10 +141,9 @@ qd_kriging_run_set_list (QdKrigingRun *run, QdRange range)
                              range.count * sizeof *problem->list);
   run->lines = qd_queue_buffer (run->queue, QD_SLOT_LINES, 2 * bytes);
   if (problem->leaves_out)
-    qd_queue_launch (
-        run->queue, "qd_kriging_draw_lines",
-        &(QdLaunch){ { range.count, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
-        QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->samples), QD_BUF (run->coordinates)));
+    qd_queue_launch (run->queue, "qd_kriging_draw_lines",
+                     &(QdLaunch){ { range.count, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
+                     QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->samples), QD_BUF (run->extras)));
   else
     {
       qd_queue_upload (run->queue, run->lines, 0, problem->columns + range.first, bytes);
@@ -179,18 +207,20 @@ solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpo
 {
   const QdKrigingPlan *plan = &run->problem->plan;
   g_autofree char *factor = g_strconcat ("qd_kriging_factor_", qd_kriging_name_size (plan), NULL);
-  g_autofree char *predict = g_strconcat ("qd_kriging_predict_", qd_kriging_name_size (plan), NULL);
+  g_autofree char *predict =
+      g_strconcat ("qd_kriging_predict_",
+                   qd_kriging_is_plain (plan) ? qd_kriging_name_size (plan) : "many", NULL);
 
   qd_queue_launch (run->queue, factor,
                    &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_program },
-                   QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->curve), QD_BUF (run->samples),
-                            QD_BUF (run->coordinates), QD_BUF (run->sets), QD_U32 (range.first),
+                   QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->tables), QD_BUF (run->samples),
+                            QD_BUF (run->extras), QD_BUF (run->sets), QD_U32 (range.first),
                             QD_U32 (range.count), QD_BUF (systems)));
   qd_queue_launch (run->queue, predict,
                    &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
-                   QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->cell_systems),
-                            QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems),
-                            QD_BUF (run->results)));
+                   QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->tables), QD_DRIFT_ARGS (run),
+                            QD_BUF (run->cell_systems), QD_U32 (range.first), QD_U32 (range.count),
+                            QD_BUF (systems), QD_BUF (run->results)));
 }
 
 void
@@ -261,7 +291,7 @@ run_patches (QdKrigingRun *run, GError **error)
 
   list_neighbours (run);
   launch_for_patches (run, "qd_kriging_join_cells", run->n_cells, QD_PATCH_CELLS,
-                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->coordinates), QD_BUF (run->sets),
+                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->extras), QD_BUF (run->sets),
                                QD_BUF (run->cell_systems), QD_BUF (run->tally), QD_BUF (patches)));
   if (!qd_kriging_run_read_tally (run, &tally, error))
     return FALSE;
@@ -269,8 +299,8 @@ run_patches (QdKrigingRun *run, GError **error)
   n_groups = MIN (tally.n_systems, MAX (run->working_bytes / matrix_bytes, 1));
   matrices = qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, n_groups * matrix_bytes);
   launch_for_patches (run, "qd_kriging_solve_patches", n_groups * QD_PATCH_CELLS, QD_PATCH_CELLS,
-                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
-                               QD_BUF (run->coordinates), QD_BUF (run->sets),
+                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->tables), QD_DRIFT_ARGS (run),
+                               QD_BUF (run->samples), QD_BUF (run->extras), QD_BUF (run->sets),
                                QD_BUF (run->cell_systems), QD_BUF (patches),
                                QD_U32 (tally.n_systems), QD_U32 (n_groups), QD_BUF (run->tally),
                                QD_BUF (matrices), QD_BUF (run->results)));

@@ -26,10 +26,10 @@ typedef struct
   QdKrigingBatch batch;
   guint n_cells; /* in the batch, rounded up to whole blocks */
   gsize n_systems;
-  QdBuffer *list, *lines, *samples, *curve, *results;
+  QdBuffer *list, *lines, *samples, *tables, *drift[2], *results;
 
   /* From neighbours. */
-  QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
+  QdBuffer *extras, *nodes, *points, *single_nodes, *single_points;
   QdBuffer *tally, *sets, *cell_systems, *doubts;
 
   /* From all the samples. @panels is NULL if the device cannot hold them all at once. */
@@ -40,6 +40,8 @@ typedef struct
   QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->list),                \
       QD_BUF ((run)->lines)
 
+#define QD_DRIFT_ARGS(run) QD_BUF ((run)->drift[0]), QD_BUF ((run)->drift[1])
+
 /* Patches, or a thread for each system. A @share of the cells have a set of their own. */
 const QdProgram *qd_kriging_choose_program (const QdKrigingPlan *plan, double share);
 
@@ -48,6 +50,7 @@ QdKrigingRun qd_kriging_run_start (const QdKrigingPredictor *predictor,
                                    const QdProgram *program,
                                    QdQueue *queue);
 
+/* With the model, and the targets' drift. */
 void qd_kriging_run_send_samples (QdKrigingRun *run);
 
 /* Fails with QD_ERROR_UNSUITED unless the device has room for @n_copies of the index. */

@@ -1,8 +1,7 @@
 /* Global kriging on a device. The variance needs |L⁻¹c₀|² for every cell, which for many cells is
  * one triangular matrix product. Cells go through in passes of @n_cells, from @first_cell on. */
 
-#include "qd-kriging-batch.h"
-#include "qd-kriging-rules.h"
+#include "qd-kriging-cell.h"
 
 #define STEP 16 /* columns of the matrix that a group holds at a time */
 #define TILE_PANELS (QD_GLOBAL_TILE / QD_PANEL_ROWS)
@@ -15,19 +14,20 @@ qd_kriging_correlate (QdKrigingPlan plan,
                       QdKrigingBatch batch,
                       QD_GLOBAL const uint32_t *blocks,
                       QD_GLOBAL const QdKrigingLine *lines,
-                      QD_GLOBAL const QdKrigingCurve *curve,
+                      QD_GLOBAL const QdKrigingTables *tables,
                       QD_GLOBAL const QdKrigingSample *samples,
                       uint32_t first_cell,
                       uint32_t n_cells,
                       QD_GLOBAL double *correlations)
 {
-  const QdCovariance model = qd_covariance (&plan, curve);
+  const QdCovariance model = qd_covariance (&plan, tables);
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
-  const QdKrigingPlace place = qd_place_of (qd_kriging_locate (plan.lonlat, cell.column, cell.row));
+  const QdKrigingPlace place = qd_cell_place (&plan, cell);
 
   for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)
     correlations[i * n_cells + qd_gid ()] =
-        i < plan.n_samples ? qd_kriging_correlation (&model, place, qd_place_of (samples[i])) : 0;
+        i < plan.n_samples ? qd_kriging_target_correlation (&model, place, qd_place_of (samples[i]))
+                           : 0;
 }
 
 typedef struct
@@ -131,6 +131,8 @@ qd_kriging_finish (QdKrigingPlan plan,
                    QdKrigingBatch batch,
                    QD_GLOBAL const uint32_t *blocks,
                    QD_GLOBAL const QdKrigingLine *lines,
+                   QD_GLOBAL const double *first_drift,
+                   QD_GLOBAL const double *second_drift,
                    QdKrigingTrend trend,
                    QD_GLOBAL const double *last_panel,
                    uint32_t n_panels,
@@ -141,6 +143,7 @@ qd_kriging_finish (QdKrigingPlan plan,
                    QD_GLOBAL double *results)
 {
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
+  const QdCoordinates drift = qd_cell_drift (&plan, cell, first_drift, second_drift);
   double products[1 + QD_KRIGING_MAX_DRIFT] = { 0 }, total = 0;
   QdEstimate estimate;
 
@@ -157,8 +160,7 @@ qd_kriging_finish (QdKrigingPlan plan,
   for (uint32_t band = 0; band * TILE_PANELS < n_panels; band++)
     total += squares[band * n_cells + qd_gid ()];
 
-  estimate = qd_kriging_finish_global (&plan, &trend, products, total, cell.column.position,
-                                       cell.row.position);
+  estimate = qd_kriging_finish_global (&plan, &trend, products, total, drift.x, drift.y);
   results[cell.target] = estimate.prediction;
   results[batch.n_results + cell.target] = estimate.variance;
 }

@@ -210,7 +210,7 @@ qd_kriging_join_cells (QdKrigingPlan plan,
                        QdKrigingBatch batch,
                        QD_GLOBAL const uint32_t *list,
                        QD_GLOBAL const QdKrigingLine *lines,
-                       QD_GLOBAL const QdCoordinates *coordinates,
+                       QD_GLOBAL const QdKrigingExtra *extras,
                        QD_GLOBAL uint32_t *sets,
                        QD_GLOBAL uint64_t *cells,
                        QD_GLOBAL QdKrigingTally *tally,
@@ -243,8 +243,8 @@ qd_kriging_join_cells (QdKrigingPlan plan,
         }
       qd_global_barrier ();
 
-      qd_union_classify (&all, &plan, coordinates, longitudes[first], kriged);
-      if (is_inside && plan.lonlat && plan.n_drift > 1
+      qd_union_classify (&all, &plan, extras, longitudes[first], kriged);
+      if (is_inside && plan.drift_has_longitude
           && qd_is_remote (longitudes[self], longitudes[first]))
         qd_atomic_add (&all.n_remote, 1u);
       qd_barrier ();
@@ -276,9 +276,11 @@ qd_kriging_solve_patches (QdKrigingPlan plan,
                           QdKrigingBatch batch,
                           QD_GLOBAL const uint32_t *list,
                           QD_GLOBAL const QdKrigingLine *lines,
-                          QD_GLOBAL const QdKrigingCurve *curve,
+                          QD_GLOBAL const QdKrigingTables *tables,
+                          QD_GLOBAL const double *first_drift,
+                          QD_GLOBAL const double *second_drift,
                           QD_GLOBAL const QdKrigingSample *samples,
-                          QD_GLOBAL const QdCoordinates *coordinates,
+                          QD_GLOBAL const QdKrigingExtra *extras,
                           QD_GLOBAL const uint32_t *sets,
                           QD_GLOBAL const uint64_t *fringes,
                           QD_GLOBAL const QdKrigingPatch *patches,
@@ -290,7 +292,7 @@ qd_kriging_solve_patches (QdKrigingPlan plan,
 {
   QD_SHARED QdPatchShared shared;
   QD_SHARED uint32_t next;
-  const QdCovariance model = qd_covariance (&plan, curve);
+  const QdCovariance model = qd_covariance (&plan, tables);
   const uint32_t self = qd_lid ();
   uint32_t number = qd_group ();
 
@@ -302,12 +304,12 @@ qd_kriging_solve_patches (QdKrigingPlan plan,
                            matrices + qd_group () * QD_PATCH_ENTRIES (plan.nmax));
       uint32_t first = 0;
 
-      qd_patch_load (&matrix, &shared, &plan, samples, coordinates);
+      qd_patch_load (&matrix, &shared, &plan, samples, extras);
       if (self < patch.n_cells)
         shared.places[matrix.n_columns + QD_SIDE_CELL + self] = qd_cell_place (
             &plan, qd_batch_cell (&plan, &batch, list, lines, patch.first_cell + self));
       qd_barrier ();
-      qd_patch_correlate (&matrix, &shared, &model);
+      qd_patch_correlate (&matrix, &shared, model, extras);
       qd_global_barrier ();
 
       do
@@ -331,9 +333,9 @@ qd_kriging_solve_patches (QdKrigingPlan plan,
       if (patch.kriged >> self & 1)
         {
           const QdCell cell = qd_batch_cell (&plan, &batch, list, lines, patch.first_cell + self);
-          const QdCoordinates at = { cell.column.position, cell.row.position };
+          const QdCoordinates drift = qd_cell_drift (&plan, cell, first_drift, second_drift);
           const QdEstimate estimate =
-              qd_patch_predict (&matrix, &plan, coordinates, at, fringes[patch.first_cell + self]);
+              qd_patch_predict (&matrix, &plan, extras, drift, fringes[patch.first_cell + self]);
 
           results[cell.target] = estimate.prediction;
           results[batch.n_results + cell.target] = estimate.variance;

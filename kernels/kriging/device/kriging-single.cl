@@ -99,14 +99,14 @@ start_search (QdSearch *started,
 
 #define DEFINE_SOLVER(variant, capacity, n)                                                        \
   QD_KERNEL void qd_kriging_factor_##variant##_single (                                            \
-      QdKrigingPlan plan, QdKrigingFrame frame, QD_GLOBAL const QdKrigingCurve *curve,             \
+      QdKrigingPlan plan, QdKrigingFrame frame, QD_GLOBAL const QdKrigingTables *tables,           \
       QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const uint32_t *sets,                    \
       uint32_t first_system, uint32_t n_systems, QD_GLOBAL float *systems)                         \
   {                                                                                                \
     float vector[capacity];                                                                        \
                                                                                                    \
     if (qd_gid () < n_systems)                                                                     \
-      qd_factor_single_set (&plan, &frame, qd_single_model (&plan, &frame, curve),                 \
+      qd_factor_single_set (&plan, &frame, qd_single_model (&plan, &frame, tables),                \
                             qd_find_system (systems, QD_SINGLE_SYSTEM_ENTRIES (n), qd_gid ()), n,  \
                             samples, sets + (first_system + qd_gid ()) * (n), vector);             \
   }                                                                                                \
@@ -114,7 +114,7 @@ start_search (QdSearch *started,
   QD_KERNEL void qd_kriging_predict_##variant##_single (                                           \
       QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
       QD_GLOBAL const QdKrigingLine *lines, QdKrigingFrame frame,                                  \
-      QD_GLOBAL const QdKrigingCurve *curve, QD_GLOBAL const QdKrigingSample *samples,             \
+      QD_GLOBAL const QdKrigingTables *tables, QD_GLOBAL const QdKrigingSample *samples,           \
       QD_GLOBAL const uint32_t *sets, QD_GLOBAL const uint32_t *cell_systems,                      \
       uint32_t first_system, uint32_t n_systems, QD_GLOBAL float *systems,                         \
       QD_GLOBAL QdSoft *results, QD_GLOBAL QdKrigingTally *tally, QD_GLOBAL uint32_t *doubts)      \
@@ -128,7 +128,7 @@ start_search (QdSearch *started,
       return;                                                                                      \
     if (number != QD_NO_SYSTEM)                                                                    \
       result = qd_predict_single_cell (                                                            \
-          &frame, qd_single_model (&plan, &frame, curve),                                          \
+          &frame, qd_single_model (&plan, &frame, tables),                                         \
           qd_find_system (systems, QD_SINGLE_SYSTEM_ENTRIES (n), number - first_system), n,        \
           samples, sets + number * (n), cell, vector);                                             \
     results[cell.target] = result.prediction;                                                      \

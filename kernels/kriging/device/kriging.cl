@@ -15,14 +15,16 @@ qd_kriging_draw_lines (QdKrigingPlan plan,
                        QD_GLOBAL const uint32_t *list,
                        QD_GLOBAL QdKrigingLine *lines,
                        QD_GLOBAL const QdKrigingSample *samples,
-                       QD_GLOBAL const QdCoordinates *coordinates)
+                       QD_GLOBAL const QdKrigingExtra *extras)
 {
   if (qd_gid () < batch.n_results)
     {
       const uint32_t number = list[qd_gid ()];
       const QdKrigingSample at = samples[number];
-      const QdKrigingLine column = { plan.n_drift > 1 ? coordinates[number].x : at.x, at.x, at.y },
-                          row = { plan.n_drift > 1 ? coordinates[number].y : at.y, 1, at.z };
+      const QdKrigingLine column = { plan.drift_has_longitude ? extras[number].drift.x : at.x, at.x,
+                                     at.y },
+                          row = { plan.drift_has_longitude ? extras[number].drift.y : at.y, 1,
+                                  at.z };
 
       lines[qd_gid ()] = column;
       lines[batch.n_results + qd_gid ()] = row;
@@ -55,8 +57,9 @@ qd_kriging_draw_lines (QdKrigingPlan plan,
 /* clang-format off */
 DEFINE_SEARCH (qd_kriging_search_few, QD_KRIGING_FEW, QD_KRIGING_FEW)
 DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_PER_THREAD, QD_SYSTEM_ORDER (plan.nmax))
-QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW)
-QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_PER_THREAD, QD_SYSTEM_ORDER (plan.nmax))
+QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW, 1)
+QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_PER_THREAD,
+                  QD_MAX (QD_SYSTEM_ORDER (plan.nmax), (uint32_t) QD_KRIGING_FEW), 0)
 /* clang-format on */
 
 QD_KERNEL void

@@ -5,13 +5,7 @@
 
 #include "qd-kriging-sets.h"
 
-#include "qd-kriging-rules.h"
-
-QD_FN QdKrigingPlace
-qd_cell_place (const QdKrigingPlan *plan, QdCell cell)
-{
-  return qd_place_of (qd_kriging_locate (plan->lonlat, cell.column, cell.row));
-}
+#include "qd-kriging-cell.h"
 
 QD_FN QdKrigingPlace
 qd_system_place (QdSystem system, uint32_t n, uint32_t i)
@@ -22,7 +16,7 @@ qd_system_place (QdSystem system, uint32_t n, uint32_t i)
   return place;
 }
 
-/* The correlations of @place with the neighbours. */
+/* The correlations of the target at @place with the neighbours. */
 QD_FN void
 qd_system_correlate_place (const QdCovariance *model,
                            QdSystem system,
@@ -34,8 +28,9 @@ qd_system_correlate_place (const QdCovariance *model,
 
   QD_UNROLL
   for (uint32_t i = 0; i < n; i++)
-    vector[i] = qd_keep_if (count > QD_K (i),
-                            qd_kriging_correlation (model, place, qd_system_place (system, n, i)));
+    vector[i] =
+        qd_keep_if (count > QD_K (i),
+                    qd_kriging_target_correlation (model, place, qd_system_place (system, n, i)));
 }
 
 /* Puts the correlations below the diagonal where L will be. */
@@ -91,17 +86,19 @@ QD_FN void
 qd_fill_drift (QdSystem system,
                uint32_t n,
                uint32_t count,
-               QD_GLOBAL const QdCoordinates *coordinates,
+               QD_GLOBAL const QdKrigingExtra *extras,
                QD_GLOBAL const uint32_t *set)
 {
   const uint32_t origin = qd_kriging_drift_origin (set, count);
 
-  QD_ENTRY (system, QD_AT_ORIGIN) = coordinates[origin].x;
-  QD_ENTRY (system, QD_AT_ORIGIN + 1) = coordinates[origin].y;
+  QD_ENTRY (system, QD_AT_ORIGIN) = extras[origin].drift.x;
+  QD_ENTRY (system, QD_AT_ORIGIN + 1) = extras[origin].drift.y;
   for (uint32_t i = 0; i < n; i++)
     {
-      QD_ENTRY (system, QD_AT_DRIFT (n, 1) + i) = coordinates[i < count ? set[i] : origin].x;
-      QD_ENTRY (system, QD_AT_DRIFT (n, 2) + i) = coordinates[i < count ? set[i] : origin].y;
+      const QdCoordinates drift = extras[i < count ? set[i] : origin].drift;
+
+      QD_ENTRY (system, QD_AT_DRIFT (n, 1) + i) = drift.x;
+      QD_ENTRY (system, QD_AT_DRIFT (n, 2) + i) = drift.y;
     }
 }
 
@@ -111,14 +108,16 @@ qd_factor_set (const QdKrigingPlan *plan,
                QdSystem system,
                uint32_t n,
                QD_GLOBAL const QdKrigingSample *samples,
-               QD_GLOBAL const QdCoordinates *coordinates,
+               QD_GLOBAL const QdKrigingExtra *extras,
                QD_GLOBAL const uint32_t *set,
                double *vector)
 {
   const uint32_t count = qd_fill_system (system, n, plan->mean, samples, set);
 
   if (plan->n_drift > 1)
-    qd_fill_drift (system, n, count, coordinates, set);
+    qd_fill_drift (system, n, count, extras, set);
+  for (uint32_t i = 0; i < n && plan->has_errors; i++)
+    QD_ENTRY (system, QD_AT_L (n, i, i)) = i < count ? extras[set[i]].error : 0;
   qd_system_correlate (&model, system, n);
   qd_system_factor (&model, system, n, vector);
 }
@@ -129,41 +128,39 @@ qd_predict_cell (const QdKrigingPlan *plan,
                  QdSystem system,
                  uint32_t n,
                  QdCell cell,
+                 QdCoordinates drift,
                  double *vector)
 {
-  QdEstimate estimate;
-
   qd_system_correlate_place (&model, system, n, qd_cell_place (plan, cell), vector);
-  estimate = qd_system_predict (&model, system, n, cell.column.position, cell.row.position, vector);
-  estimate.prediction =
-      plan->mean + estimate.prediction + qd_kriging_lognormal_shift (plan, estimate);
-  estimate.variance = plan->sill * qd_at_least (estimate.variance, 0);
-  return estimate;
+  return qd_kriging_rescale (plan, qd_system_predict (&model, system, n, drift.x, drift.y, vector));
 }
 
-/* @systems has room for @n_systems at a time, from number @first_system on. */
-#define QD_DEFINE_SOLVER(variant, capacity, n)                                                     \
+/* @systems has room for @n_systems at a time, from number @first_system on. With @is_plain,
+ * only the cells of a plain model can be predicted. */
+#define QD_DEFINE_SOLVER(variant, capacity, n, is_plain)                                           \
   QD_KERNEL void qd_kriging_factor_##variant (                                                     \
-      QdKrigingPlan plan, QD_GLOBAL const QdKrigingCurve *curve,                                   \
-      QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdCoordinates *coordinates,        \
+      QdKrigingPlan plan, QD_GLOBAL const QdKrigingTables *tables,                                 \
+      QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdKrigingExtra *extras,            \
       QD_GLOBAL const uint32_t *sets, uint32_t first_system, uint32_t n_systems,                   \
       QD_GLOBAL double *systems)                                                                   \
   {                                                                                                \
     double vector[capacity];                                                                       \
                                                                                                    \
     if (qd_gid () < n_systems)                                                                     \
-      qd_factor_set (&plan, qd_covariance (&plan, curve),                                          \
+      qd_factor_set (&plan, qd_covariance (&plan, tables),                                         \
                      qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
-                     coordinates, sets + (first_system + qd_gid ()) * (n), vector);                \
+                     extras, sets + (first_system + qd_gid ()) * (n), vector);                     \
   }                                                                                                \
                                                                                                    \
   QD_KERNEL void qd_kriging_predict_##variant (                                                    \
       QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
-      QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingCurve *curve,                 \
+      QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingTables *tables,               \
+      QD_GLOBAL const double *first_drift, QD_GLOBAL const double *second_drift,                   \
       QD_GLOBAL const uint32_t *cell_systems, uint32_t first_system, uint32_t n_systems,           \
       QD_GLOBAL double *systems, QD_GLOBAL double *results)                                        \
   {                                                                                                \
     const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
+    const QdCovariance model = qd_covariance (&plan, tables);                                      \
     const uint32_t number = cell_systems[qd_gid ()];                                               \
     const double empty = qd_bits_to_double (QD_EMPTY_CELL_BITS);                                   \
     QdEstimate estimate = { empty, empty, 0 };                                                     \
@@ -172,10 +169,10 @@ qd_predict_cell (const QdKrigingPlan *plan,
     if (!qd_is_in_round (&batch, cell, number, first_system, n_systems))                           \
       return;                                                                                      \
     if (number != QD_NO_SYSTEM)                                                                    \
-      estimate =                                                                                   \
-          qd_predict_cell (&plan, qd_covariance (&plan, curve),                                    \
-                           qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), \
-                           n, cell, vector);                                                       \
+      estimate = qd_predict_cell (                                                                 \
+          &plan, (is_plain) ? qd_assume_plain (model) : model,                                     \
+          qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), n, cell,         \
+          qd_cell_drift (&plan, cell, first_drift, second_drift), vector);                         \
     results[cell.target] = estimate.prediction;                                                    \
     results[batch.n_results + cell.target] = estimate.variance;                                    \
   }

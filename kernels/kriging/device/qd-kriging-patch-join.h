@@ -77,7 +77,7 @@ qd_union_get_cells (QD_LOCAL_PTR const QdSetUnion *all, uint32_t number)
 QD_FN void
 qd_union_classify (QD_LOCAL_PTR QdSetUnion *all,
                    const QdKrigingPlan *plan,
-                   QD_GLOBAL const QdCoordinates *coordinates,
+                   QD_GLOBAL const QdKrigingExtra *extras,
                    double longitude,
                    uint64_t kriged)
 {
@@ -90,7 +90,7 @@ qd_union_classify (QD_LOCAL_PTR QdSetUnion *all,
       all->sort_keys[i] = is_core ? sample : sample | QD_FRINGE_BIT;
       if (is_core)
         qd_atomic_add (&all->n_core, 1u);
-      if (plan->lonlat && plan->n_drift > 1 && qd_is_remote (coordinates[sample].x, longitude))
+      if (plan->drift_has_longitude && qd_is_remote (extras[sample].drift.x, longitude))
         qd_atomic_add (&all->n_remote, 1u);
     }
 }

@@ -48,17 +48,26 @@ qd_patch_is_padding (const QdPatchMatrix *matrix, uint32_t i)
              : i >= matrix->first_fringe + matrix->patch.n_fringe && i < matrix->n_columns;
 }
 
-/* A device has the samples' coordinates only if there is a drift to measure. */
+/* A device has the samples' extras only if they are needed. */
 QD_FN QdCoordinates
-qd_patch_coordinates (const QdKrigingPlan *plan,
-                      QD_GLOBAL const QdCoordinates *coordinates,
-                      uint32_t sample)
+qd_patch_get_drift (const QdKrigingPlan *plan,
+                    QD_GLOBAL const QdKrigingExtra *extras,
+                    uint32_t sample)
 {
-  QdCoordinates at = { 0, 0 };
+  QdCoordinates drift = { 0, 0 };
 
   if (plan->n_drift > 1)
-    at = coordinates[sample];
-  return at;
+    drift = extras[sample].drift;
+  return drift;
+}
+
+/* The sample of a @column that is not padding. */
+QD_FN uint32_t
+qd_patch_get_sample (const QdPatchMatrix *matrix, uint32_t column)
+{
+  return matrix
+      ->list[column < matrix->first_fringe ? column
+                                           : column - matrix->first_fringe + matrix->patch.n_core];
 }
 
 /* Notes the places of the samples, and fills in the rows of the drift and the values. */
@@ -67,24 +76,22 @@ qd_patch_load (const QdPatchMatrix *matrix,
                QD_LOCAL_PTR QdPatchShared *shared,
                const QdKrigingPlan *plan,
                QD_GLOBAL const QdKrigingSample *samples,
-               QD_GLOBAL const QdCoordinates *coordinates)
+               QD_GLOBAL const QdKrigingExtra *extras)
 {
-  const QdCoordinates origin = qd_patch_coordinates (plan, coordinates, matrix->list[0]);
+  const QdCoordinates origin = qd_patch_get_drift (plan, extras, matrix->list[0]);
 
   for (uint32_t i = qd_lid (); i < matrix->n_columns; i += QD_PATCH_CELLS)
     {
       const int is_padding = qd_patch_is_padding (matrix, i);
-      const uint32_t position =
-          i < matrix->first_fringe ? i : i - matrix->first_fringe + matrix->patch.n_core;
-      const uint32_t number = matrix->list[is_padding ? 0 : position];
+      const uint32_t number = qd_patch_get_sample (matrix, is_padding ? 0 : i);
       const QdKrigingSample sample = samples[number];
-      const QdCoordinates at = qd_patch_coordinates (plan, coordinates, number);
+      const QdCoordinates at = qd_patch_get_drift (plan, extras, number);
 
       shared->places[i] = qd_place_of (sample);
       QD_UNROLL
       for (uint32_t term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
         QD_PATCH_AT (matrix, matrix->n_columns + term, i) =
-            is_padding ? 0 : qd_patch_drift (plan, term, at.x, at.y, origin);
+            is_padding ? 0 : qd_kriging_drift_term (plan, term, at.x, at.y, origin);
       QD_PATCH_AT (matrix, matrix->n_columns + QD_SIDE_VALUES, i) =
           is_padding ? 0 : sample.value - plan->mean;
     }
@@ -94,20 +101,27 @@ qd_patch_load (const QdPatchMatrix *matrix,
 QD_FN void
 qd_patch_correlate (const QdPatchMatrix *matrix,
                     QD_LOCAL_PTR const QdPatchShared *shared,
-                    const QdCovariance *model)
+                    QdCovariance model,
+                    QD_GLOBAL const QdKrigingExtra *extras)
 {
+  const uint32_t n_support = model.n_support;
+
   for (uint32_t i = qd_lid (); i < matrix->n_rows - QD_SIDE_CELL; i += QD_PATCH_CELLS)
     {
-      const uint32_t row = i < matrix->n_columns ? i : i + QD_SIDE_CELL,
+      const int is_sample = i < matrix->n_columns;
+      const uint32_t row = is_sample ? i : i + QD_SIDE_CELL,
                      end = QD_MIN (QD_PATCH_PAD (row + 1), matrix->n_columns);
       const int is_padding = qd_patch_is_padding (matrix, row);
       const QdKrigingPlace place = shared->places[row];
 
+      model.n_support = is_sample ? 0 : n_support;
       for (uint32_t column = 0; column < end; column++)
         QD_PATCH_AT (matrix, row, column) =
             is_padding || qd_patch_is_padding (matrix, column)
                 ? (double) (row == column)
-                : qd_kriging_correlation (model, place, shared->places[column]);
+                : qd_kriging_target_correlation (&model, place, shared->places[column]);
+      if (model.has_errors && is_sample && !is_padding)
+        QD_PATCH_AT (matrix, row, row) += extras[qd_patch_get_sample (matrix, row)].error;
     }
 }
 
@@ -224,30 +238,32 @@ typedef struct
 } QdOwnFringe;
 
 /* As in qd_system_factor (), the neighbours are seen from the lowest-numbered of them. */
-QD_FN int
-qd_patch_spans_plane (const QdPatchMatrix *matrix,
+QD_FN void
+qd_patch_judge_drift (const QdPatchMatrix *matrix,
                       const QdOwnFringe *own,
-                      uint32_t lonlat,
-                      QD_GLOBAL const QdCoordinates *coordinates)
+                      const QdKrigingPlan *plan,
+                      QD_GLOBAL const QdKrigingExtra *extras,
+                      int can_fit[2])
 {
   const uint32_t n_core = matrix->patch.n_core;
   QD_GLOBAL const uint32_t *list = matrix->list;
   const QdCoordinates origin =
-      coordinates[QD_MIN (list[0], list[own->n > 0 ? n_core + own->members[0] : 0])];
+      extras[QD_MIN (list[0], list[own->n > 0 ? n_core + own->members[0] : 0])].drift;
   double xx = 0, xy = 0, yy = 0;
 
   for (uint32_t i = 0; i < n_core + own->n; i++)
     {
       const QdCoordinates at =
-          coordinates[list[i < n_core ? i : n_core + own->members[i - n_core]]];
-      const double dx = qd_kriging_drift (lonlat, at.x, origin.x),
-                   dy = qd_kriging_drift (lonlat, at.y, origin.y);
+          extras[list[i < n_core ? i : n_core + own->members[i - n_core]]].drift;
+      const double dx = qd_kriging_drift (plan->drift_has_longitude, at.x, origin.x),
+                   dy = qd_kriging_drift (plan->drift_has_longitude, at.y, origin.y);
 
       xx += dx * dx;
       xy += dx * dy;
       yy += dy * dy;
     }
-  return qd_kriging_spans_plane (xx, xy, yy);
+  can_fit[0] = qd_kriging_can_fit (plan->drift_is_external, 1, xx, xy, yy);
+  can_fit[1] = qd_kriging_can_fit (plan->drift_is_external, 2, xx, xy, yy);
 }
 
 QD_FN uint32_t
@@ -308,19 +324,20 @@ qd_patch_add_fringe (const QdPatchMatrix *matrix,
     }
 }
 
-/* For this thread's cell, which is @at and has a bit of @fringe for each sample of its own. */
+/* For this thread's cell, which has that @drift and a bit of @fringe for each sample of its own. */
 QD_FN QdEstimate
 qd_patch_predict (const QdPatchMatrix *matrix,
                   const QdKrigingPlan *plan,
-                  QD_GLOBAL const QdCoordinates *coordinates,
-                  QdCoordinates at,
+                  QD_GLOBAL const QdKrigingExtra *extras,
+                  QdCoordinates drift,
                   uint64_t fringe)
 {
-  const QdCoordinates origin = qd_patch_coordinates (plan, coordinates, matrix->list[0]);
+  const QdCoordinates origin = qd_patch_get_drift (plan, extras, matrix->list[0]);
   const QdSystem system = qd_find_system (matrix->entries + QD_PATCH_MATRIX_ENTRIES (plan->nmax),
                                           QD_SYSTEM_ENTRIES (QD_PATCH_MAX_OWN), qd_lid ());
   QdProducts products = { { { 0 } } };
   QdOwnFringe own;
+  int can_fit[2] = { 0, 0 };
 
   own.n = 0;
   for (uint32_t i = 0; i < matrix->patch.n_fringe; i++)
@@ -329,10 +346,9 @@ qd_patch_predict (const QdPatchMatrix *matrix,
 
   qd_patch_add_fringe (matrix, &own, system, plan->n_drift, &products);
   qd_patch_add_core (matrix, &products);
-  return qd_products_estimate (
-      &products, plan,
-      plan->n_drift > 1 && qd_patch_spans_plane (matrix, &own, plan->lonlat, coordinates), at.x,
-      at.y, origin);
+  if (plan->n_drift > 1)
+    qd_patch_judge_drift (matrix, &own, plan, extras, can_fit);
+  return qd_products_estimate (&products, plan, can_fit, drift.x, drift.y, origin);
 }
 
 #endif

@@ -36,12 +36,13 @@
 QD_FN QdCovariance
 qd_single_model (const QdKrigingPlan *plan,
                  const QdKrigingFrame *frame,
-                 QD_GLOBAL const QdKrigingCurve *curve)
+                 QD_GLOBAL const QdKrigingTables *tables)
 {
-  QdCovariance model = QD_COVARIANCE (plan, frame, curve);
+  QdCovariance model = QD_COVARIANCE (plan, frame, tables);
 
-  /* This lets the compiler drop universal kriging. */
+  /* This lets the compiler drop what is left to double precision. */
   model.n_drift = model.n_drift > 0;
+  model.has_errors = 0;
   return model;
 }
 
@@ -70,16 +71,16 @@ qd_single_correlation (const QdCovariance *model,
 
   if (model->lonlat)
     {
-      const float across =
-          step.x * model->stretch[0] + step.y * model->stretch[1] + step.z * model->stretch[2];
+      const float across = step.x * model->first.stretch[0] + step.y * model->first.stretch[1]
+                           + step.z * model->first.stretch[2];
 
       key = qd_single_globe_key (step, a, b);
-      lag = qd_sqrt (key + across * across) * model->inverse_range;
+      lag = qd_sqrt (key + across * across) * model->first.inverse_range;
     }
   else
-    lag = qd_sqrt (qd_planar_lag_squared (model, step.x, step.y));
+    lag = qd_sqrt (qd_planar_lag_squared (&model->first, step.x, step.y));
 
-  correlation = model->correlated * qd_kriging_shape (model, lag);
+  correlation = model->correlated * qd_kriging_shape (&model->first, model->tables, lag);
   *is_in_doubt |= key >= QD_ANTIPODAL_KEY && correlation > QD_NEGLIGIBLE_CORRELATION;
   return correlation;
 }

@@ -1,8 +1,7 @@
 /* Global kriging: multiplies the triangle L⁻¹ by the correlations of a strip of cells, a few rows
  * at a time with the sums in registers, and keeps only their squares. */
 
-#include "kriging/qd-kriging-dsp-private.h"
-#include "kriging/qd-kriging-rules.h"
+#include "qd-kriging-solver.h"
 
 #define VECTORS 3 /* in a strip */
 #define ROWS (QD_LANES == 8 ? 8 : 4)
@@ -11,6 +10,8 @@
 /* A strip stays in the cache while it meets this many panels, and they while they meet all strips.
  */
 #define CHUNK_PANELS 8
+
+#define CORRELATED_AT_ONCE 64
 
 typedef QdReal StripRow[VECTORS];
 
@@ -36,7 +37,8 @@ static void
 correlate (const Task *task, uint32_t first_cell, StripRow *strip)
 {
   const QdKrigingProblem *problem = task->problem;
-  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
+  const QdCovariance model = qd_covariance (&problem->plan, problem->tables);
+  const uint32_t n_samples = problem->plan.n_samples;
   QdKrigingPlace places[VECTORS] = { 0 };
 
   for (uint32_t i = 0; i < STRIP_CELLS; i++)
@@ -46,12 +48,22 @@ correlate (const Task *task, uint32_t first_cell, StripRow *strip)
 
       qd_place_set_lane (&places[i / QD_LANES], i % QD_LANES, &place);
     }
-  for (uint32_t i = 0; i < task->n_panels * QD_PANEL_ROWS; i++)
-    for (uint32_t v = 0; v < VECTORS; v++)
-      strip[i][v] =
-          i < problem->plan.n_samples
-              ? qd_kriging_correlation (&model, places[v], qd_place_of (problem->samples[i]))
-              : qd_real (0);
+  for (uint32_t first = 0; first < n_samples; first += CORRELATED_AT_ONCE)
+    {
+      const uint32_t n = QD_MIN (CORRELATED_AT_ONCE, n_samples - first);
+      QdKrigingPlace samples[CORRELATED_AT_ONCE];
+      QdReal correlations[CORRELATED_AT_ONCE];
+
+      for (uint32_t i = 0; i < n; i++)
+        samples[i] = qd_place_of (problem->samples[first + i]);
+      for (uint32_t v = 0; v < VECTORS; v++)
+        {
+          QD_AT_LEVEL (qd_kriging_correlate) (&model, &places[v], true, samples, n, correlations);
+          for (uint32_t i = 0; i < n; i++)
+            strip[first + i][v] = correlations[i];
+        }
+    }
+  memset (strip + n_samples, 0, (task->n_panels * QD_PANEL_ROWS - n_samples) * sizeof *strip);
 }
 
 QD_FN void
@@ -118,8 +130,8 @@ finish (const Task *task,
           const QdKrigingBlock cell = find_cell (task, first_cell + v * QD_LANES + lane);
           const QdKrigingTarget target = qd_kriging_get_target (problem, cell.column, cell.row);
 
-          x[lane] = target.at.x;
-          y[lane] = target.at.y;
+          x[lane] = target.drift.x;
+          y[lane] = target.drift.y;
           targets[lane] =
               (cell.row - task->block.row) * output.stride + cell.column - task->block.column;
         }

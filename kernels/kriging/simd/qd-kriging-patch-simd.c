@@ -32,9 +32,10 @@ typedef struct
   uint32_t first_fringe, n_columns; /* the right-hand sides follow in the rows from n_columns on */
   Member columns[QD_PATCH_MAX_SAMPLES]; /* padding is in no set */
   QdKrigingSample samples[QD_PATCH_MAX_SAMPLES];
-  QdCoordinates origin;
-  QdProducts products;              /* of the core */
-  bool spans_plane[QD_PATCH_CELLS]; /* for each set */
+  QdKrigingPlace places[QD_PATCH_MAX_SAMPLES]; /* the same in every lane */
+  QdCoordinates origin;                        /* in the core, so that it is near every set */
+  QdProducts products;                         /* of the core */
+  uint8_t fitted_terms[QD_PATCH_CELLS];        /* for each set */
 } Patch;
 
 static uint64_t
@@ -82,6 +83,15 @@ unite (const QdSolver *solver, uint32_t first, Union *all)
     }
 }
 
+QD_FN QdCoordinates
+get_drift (const Patch *patch, uint32_t column)
+{
+  const QdKrigingProblem *problem = patch->solver->problem;
+
+  return problem->plan.n_drift > 1 ? problem->extras[patch->columns[column].sample].drift
+                                   : (QdCoordinates){ 0 };
+}
+
 /* The core and then the fringe, each padded to whole bands. */
 static void
 list_columns (Patch *patch, const Union *all)
@@ -99,8 +109,11 @@ list_columns (Patch *patch, const Union *all)
   for (const Member *member = all->members; member < all->members + all->n_members; member++)
     patch->columns[(member->sets & all_sets) == all_sets ? next_core++ : next_fringe++] = *member;
   for (uint32_t i = 0; i < patch->n_columns; i++)
-    patch->samples[i] = problem->samples[patch->columns[i].sample];
-  patch->origin = problem->coordinates[all->members[0].sample];
+    {
+      patch->samples[i] = problem->samples[patch->columns[i].sample];
+      patch->places[i] = qd_place_of (patch->samples[i]);
+    }
+  patch->origin = get_drift (patch, 0);
 }
 
 static bool
@@ -108,14 +121,14 @@ shares_origin (const Patch *patch)
 {
   const QdSolver *solver = patch->solver;
 
-  if (!solver->model.lonlat || solver->model.n_drift <= 1)
+  if (!solver->model.drift_has_longitude)
     return true;
   for (uint32_t i = 0; i < patch->n_columns; i++)
-    if (qd_is_remote (solver->problem->coordinates[patch->columns[i].sample].x, patch->origin.x))
+    if (qd_is_remote (get_drift (patch, i).x, patch->origin.x))
       return false;
   for (uint32_t i = solver->starts[patch->first_set];
        i < solver->starts[patch->first_set + patch->n_sets]; i++)
-    if (qd_is_remote (solver->coordinates[0][i], patch->origin.x))
+    if (qd_is_remote (solver->drift[0][i], patch->origin.x))
       return false;
   return true;
 }
@@ -134,13 +147,14 @@ get_entry (const Patch *patch, uint32_t row, uint32_t column)
 
 /* Sets the first @n columns of @band to the correlations of @places. */
 static void
-correlate_band (const Patch *patch, QdKrigingPlace places, uint32_t n, QdReal *band)
+correlate_band (const Patch *patch,
+                QdKrigingPlace places,
+                bool are_targets,
+                uint32_t n,
+                QdReal *band)
 {
-  const QdCovariance model = patch->solver->model;
-
-  for (uint32_t i = 0; i < n; i++)
-    band[i] = qd_kriging_lag_squared (&model, places, qd_place_of (patch->samples[i]));
-  QD_AT_LEVEL (qd_kriging_correlate) (&patch->solver->model, band, n);
+  QD_AT_LEVEL (qd_kriging_correlate)
+  (&patch->solver->model, &places, are_targets, patch->places, n, band);
   for (uint32_t i = QD_MIN (n, patch->first_fringe) - 1; patch->columns[i].sets == 0; i--)
     band[i] = qd_real (0);
 }
@@ -208,6 +222,8 @@ eliminate (const Patch *patch, QdReal *band, uint32_t n)
 static void
 eliminate_samples (const Patch *patch)
 {
+  const QdKrigingProblem *problem = patch->solver->problem;
+
   for (uint32_t top = 0; top < patch->n_columns; top += QD_LANES)
     {
       QdReal *band = find_band (patch, top);
@@ -215,7 +231,9 @@ eliminate_samples (const Patch *patch)
 
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
         qd_place_set_lane (&places, lane, &patch->samples[top + lane]);
-      correlate_band (patch, places, top + QD_LANES, band);
+      correlate_band (patch, places, false, top + QD_LANES, band);
+      for (uint32_t row = top; row < top + QD_LANES && problem->plan.has_errors; row++)
+        band[row][row - top] += problem->extras[patch->columns[row].sample].error;
       for (uint32_t row = top; row < QD_MIN (top + QD_LANES, patch->first_fringe); row++)
         for (uint32_t i = 0; i <= row && patch->columns[row].sets == 0; i++)
           band[i][row - top] = i == row;
@@ -254,9 +272,7 @@ eliminate_sides (Patch *patch)
     memset (find_band (patch, n + top), 0, n * sizeof (QdReal));
   for (uint32_t i = 0; i < n; i++)
     {
-      const QdCoordinates at = problem->plan.n_drift > 1
-                                   ? problem->coordinates[patch->columns[i].sample]
-                                   : patch->origin;
+      const QdCoordinates at = get_drift (patch, i);
 
       if (patch->columns[i].sets == 0)
         continue;
@@ -264,8 +280,8 @@ eliminate_sides (Patch *patch)
       for (uint32_t side = 0; side < QD_SIDE_CELL; side++)
         find_band (patch, n + side)[i][side % QD_LANES] =
             side == QD_SIDE_VALUES ? patch->samples[i].value - problem->plan.mean
-                                   : qd_patch_drift (&problem->plan, side, qd_real (at.x),
-                                                     qd_real (at.y), patch->origin)[0];
+                                   : qd_kriging_drift_term (&problem->plan, side, qd_real (at.x),
+                                                            qd_real (at.y), patch->origin)[0];
     }
   for (uint32_t top = 0; top < QD_SIDE_CELL; top += QD_LANES)
     eliminate (patch, find_band (patch, n + top), n);
@@ -369,7 +385,7 @@ predict (const Patch *patch, uint32_t first)
   const QdTargets targets = qd_solver_get_targets (solver, first);
   QdProducts products = patch->products;
   QdReal cells[QD_PATCH_MAX_SAMPLES], counts = { 0 };
-  QdMask spans_plane = { 0 };
+  QdMask fitted_terms = { 0 };
   uint32_t sets[QD_LANES];
   Own own;
 
@@ -377,18 +393,20 @@ predict (const Patch *patch, uint32_t first)
     {
       sets[lane] = QD_MIN (targets.set_numbers[lane] - patch->first_set, patch->n_sets - 1);
       counts[lane] = solver->sets[patch->first_set + sets[lane]].count;
-      spans_plane[lane] = -patch->spans_plane[sets[lane]];
+      fitted_terms[lane] = patch->fitted_terms[sets[lane]];
     }
   list_own (patch, sets, &own);
 
-  correlate_band (patch, targets.places, patch->n_columns, cells);
+  correlate_band (patch, targets.places, true, patch->n_columns, cells);
   eliminate (patch, cells, patch->n_columns);
   add_core (patch, QD_SIDE_CELL, cells, &products);
   add_fringe (patch, &own, cells, &products);
-  qd_solver_put_estimates (solver, first,
-                           qd_products_estimate (&products, &solver->problem->plan, spans_plane,
-                                                 targets.x, targets.y, patch->origin),
-                           counts);
+  qd_solver_put_estimates (
+      solver, first,
+      qd_products_estimate (&products, &solver->problem->plan,
+                            (QdMask[]){ (fitted_terms & 2) != 0, (fitted_terms & 4) != 0 },
+                            targets.x, targets.y, patch->origin),
+      counts);
 }
 
 uint32_t
@@ -409,8 +427,8 @@ QD_AT_LEVEL (qd_kriging_solve_patch) (QdSolver *solver, uint32_t first)
   if (!shares_origin (&patch))
     return 0;
   for (uint32_t i = 0; i < patch.n_sets; i++)
-    patch.spans_plane[i] =
-        qd_kriging_count_drift_terms (solver->problem, &solver->sets[first + i]) > 1;
+    patch.fitted_terms[i] =
+        qd_kriging_find_fitted_terms (solver->problem, &solver->sets[first + i]);
 
   eliminate_samples (&patch);
   eliminate_sides (&patch);

@@ -10,7 +10,7 @@ start (QdSolver *solver,
        void *scratch)
 {
   solver->problem = problem;
-  solver->model = qd_covariance (&problem->plan, problem->curve);
+  solver->model = qd_covariance (&problem->plan, problem->tables);
   solver->entries = scratch;
   solver->matrix = solver->entries + QD_SYSTEM_ENTRIES (QD_SYSTEM_ORDER (problem->plan.nmax));
   solver->sets = sets;
@@ -18,13 +18,13 @@ start (QdSolver *solver,
 }
 
 QD_FN void
-set_target (QdSolver *solver, uint32_t i, QdKrigingSample place, QdCoordinates at, uint32_t set)
+set_target (QdSolver *solver, uint32_t i, QdKrigingSample place, QdCoordinates drift, uint32_t set)
 {
   solver->places[0][i] = place.x;
   solver->places[1][i] = place.y;
   solver->places[2][i] = place.z;
-  solver->coordinates[0][i] = at.x;
-  solver->coordinates[1][i] = at.y;
+  solver->drift[0][i] = drift.x;
+  solver->drift[1][i] = drift.y;
   solver->set_numbers[i] = set;
 }
 
@@ -61,7 +61,7 @@ sort_cells (QdSolver *solver, QdKrigingBlock block, const uint16_t *of_cell, uin
         const uint32_t cell = y * QD_KRIGING_BLOCK_SIDE + x;
 
         ranks[cell] = solver->starts[of_cell[cell] + 1]++;
-        set_target (solver, ranks[cell], target.place, target.at, of_cell[cell]);
+        set_target (solver, ranks[cell], target.place, target.drift, of_cell[cell]);
       }
 }
 

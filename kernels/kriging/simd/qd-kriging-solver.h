@@ -21,7 +21,7 @@ typedef struct
   uint32_t n_sets;
   uint16_t starts[QD_KRIGING_BLOCK_CELLS + 2]; /* where each set's targets begin */
 
-  double places[3][QD_MAX_TARGETS], coordinates[2][QD_MAX_TARGETS];
+  double places[3][QD_MAX_TARGETS], drift[2][QD_MAX_TARGETS];
   int64_t set_numbers[QD_MAX_TARGETS];
   double predictions[QD_MAX_TARGETS], variances[QD_MAX_TARGETS];
 } QdSolver;
@@ -29,7 +29,7 @@ typedef struct
 typedef struct
 {
   QdKrigingPlace places;
-  QdReal x, y;
+  QdReal x, y; /* the variables of the drift */
   QdMask set_numbers;
 } QdTargets;
 
@@ -41,8 +41,8 @@ qd_solver_get_targets (const QdSolver *solver, uint32_t first)
   memcpy (&targets.places.x, solver->places[0] + first, sizeof (QdReal));
   memcpy (&targets.places.y, solver->places[1] + first, sizeof (QdReal));
   memcpy (&targets.places.z, solver->places[2] + first, sizeof (QdReal));
-  memcpy (&targets.x, solver->coordinates[0] + first, sizeof (QdReal));
-  memcpy (&targets.y, solver->coordinates[1] + first, sizeof (QdReal));
+  memcpy (&targets.x, solver->drift[0] + first, sizeof (QdReal));
+  memcpy (&targets.y, solver->drift[1] + first, sizeof (QdReal));
   memcpy (&targets.set_numbers, solver->set_numbers + first, sizeof (QdMask));
   return targets;
 }
@@ -59,8 +59,24 @@ qd_solver_put_estimates (QdSolver *solver, uint32_t first, QdEstimate estimate, 
   memcpy (solver->variances + first, &variance, sizeof variance);
 }
 
-/* As qd_kriging_correlation (), from @n squared @lags and in their place. */
-void QD_AT_LEVEL (qd_kriging_correlate) (const QdCovariance *model, QdReal *lags, uint32_t n);
+/* Turns @n squared @lags into the structure's part of their correlations, which is @at_zero for a
+ * lag of 0. */
+void QD_AT_LEVEL (qd_kriging_apply_structure) (const QdKrigingStructure *structure,
+                                               const QdKrigingTables *tables,
+                                               double at_zero,
+                                               QdReal *lags,
+                                               uint32_t n);
+
+#define QD_MAX_CORRELATED (QD_KRIGING_MAX_NEIGHBOURS + QD_PATCH_MAX_FRINGE)
+
+/* As qd_kriging_correlation (), or as qd_kriging_target_correlation () if @places @are_targets,
+ * with each of up to that many @others. */
+void QD_AT_LEVEL (qd_kriging_correlate) (const QdCovariance *model,
+                                         const QdKrigingPlace *places,
+                                         bool are_targets,
+                                         const QdKrigingPlace *others,
+                                         uint32_t n,
+                                         QdReal *correlations);
 
 /* Each predicts the targets of some sets from number @first on, and returns how many sets. The
  * first takes none where a patch would not pay. */

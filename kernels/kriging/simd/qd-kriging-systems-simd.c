@@ -4,34 +4,6 @@
 
 #include "kriging/qd-kriging-system.h"
 
-QD_FN void
-apply_shape (QdCovariance model, uint32_t shape, QdReal *lags, uint32_t n)
-{
-  model.shape = shape;
-  for (uint32_t i = 0; i < n; i++)
-    {
-      const QdReal correlation = shape == QD_SHAPE_GAUSSIAN
-                                     ? qd_decay (lags[i])
-                                     : qd_kriging_shape (&model, qd_root (lags[i]));
-
-      lags[i] = qd_select (lags[i] > 0, model.correlated * correlation, qd_real (1));
-    }
-}
-
-/* This is much of the work, so each shape has a loop of its own. */
-void
-QD_AT_LEVEL (qd_kriging_correlate) (const QdCovariance *model, QdReal *lags, uint32_t n)
-{
-  if (model->shape == QD_SHAPE_SPHERICAL)
-    apply_shape (*model, QD_SHAPE_SPHERICAL, lags, n);
-  else if (model->shape == QD_SHAPE_GAUSSIAN)
-    apply_shape (*model, QD_SHAPE_GAUSSIAN, lags, n);
-  else if (model->shape == QD_SHAPE_TABULATED)
-    apply_shape (*model, QD_SHAPE_TABULATED, lags, n);
-  else
-    apply_shape (*model, QD_SHAPE_MATERN, lags, n);
-}
-
 static void
 fill_lane_drift (const QdKrigingProblem *problem,
                  const QdKrigingSet *set,
@@ -40,17 +12,16 @@ fill_lane_drift (const QdKrigingProblem *problem,
                  uint32_t lane)
 {
   const QdCoordinates origin =
-      problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)];
+      problem->extras[qd_kriging_drift_origin (set->samples, set->count)].drift;
 
   entries[QD_AT_ORIGIN][lane] = origin.x;
   entries[QD_AT_ORIGIN + 1][lane] = origin.y;
   for (uint32_t i = 0; i < n; i++)
     {
-      const QdCoordinates coordinates =
-          i < set->count ? problem->coordinates[set->samples[i]] : origin;
+      const QdCoordinates drift = i < set->count ? problem->extras[set->samples[i]].drift : origin;
 
-      entries[QD_AT_DRIFT (n, 1) + i][lane] = coordinates.x;
-      entries[QD_AT_DRIFT (n, 2) + i][lane] = coordinates.y;
+      entries[QD_AT_DRIFT (n, 1) + i][lane] = drift.x;
+      entries[QD_AT_DRIFT (n, 2) + i][lane] = drift.y;
     }
 }
 
@@ -80,7 +51,7 @@ fill (const QdKrigingProblem *problem, const QdKrigingSet *const *sets, QdReal *
         }
       entries[QD_AT_X + i] = places.x;
       entries[QD_AT_Y (n) + i] = places.y;
-      if (problem->plan.lonlat)
+      if (problem->plan.lonlat || problem->plan.is_3d)
         entries[QD_AT_Z (n) + i] = places.z;
       entries[QD_AT_VALUES (n) + i] = qd_keep_if (count > (double) i, values - problem->plan.mean);
     }
@@ -88,7 +59,8 @@ fill (const QdKrigingProblem *problem, const QdKrigingSet *const *sets, QdReal *
     fill_lane_drift (problem, sets[lane], entries, n, lane);
 }
 
-/* Puts the squared lags where L will be. With @lonlat a constant, the loops keep to registers. */
+/* Puts the squared lags of a plain model where L will be. With @lonlat a constant, the loops keep
+ * to registers. */
 QD_FN void
 measure_neighbours (QdCovariance model, uint32_t lonlat, QdReal *entries, size_t n)
 {
@@ -96,14 +68,23 @@ measure_neighbours (QdCovariance model, uint32_t lonlat, QdReal *entries, size_t
   QdReal *lag = entries + QD_AT_FACTOR (n);
 
   model.lonlat = lonlat;
+  model.is_3d = false;
   for (size_t i = 0; i < n; i++)
     {
       const QdKrigingPlace place = { x[i], y[i], z[i] };
 
       for (size_t j = 0; j < i; j++)
-        *lag++ = qd_kriging_lag_squared (&model, place, (QdKrigingPlace){ x[j], y[j], z[j] });
+        *lag++ = qd_kriging_lag_squared (&model, &model.first, place,
+                                         (QdKrigingPlace){ x[j], y[j], z[j] });
       *lag++ = qd_real (0);
     }
+}
+
+QD_FN QdKrigingPlace
+read_place (QdSystem system, size_t n, size_t i)
+{
+  return (QdKrigingPlace){ QD_READ (system, QD_AT_X + i), QD_READ (system, QD_AT_Y (n) + i),
+                           QD_READ (system, QD_AT_Z (n) + i) };
 }
 
 QD_FN void
@@ -115,15 +96,66 @@ measure_targets (QdCovariance model,
                  QdReal *lags)
 {
   model.lonlat = lonlat;
+  model.is_3d = false;
   for (size_t i = 0; i < n; i++)
-    lags[i] = qd_kriging_lag_squared (&model, places,
-                                      (QdKrigingPlace){ QD_READ (system, QD_AT_X + i),
-                                                        QD_READ (system, QD_AT_Y (n) + i),
-                                                        QD_READ (system, QD_AT_Z (n) + i) });
+    lags[i] = qd_kriging_lag_squared (&model, &model.first, places, read_place (system, n, i));
+}
+
+/* A plain model makes one loop of the whole triangle, which matters where the rows are short. */
+QD_FN void
+correlate_neighbours (const QdSolver *solver, uint32_t n)
+{
+  const QdCovariance *model = &solver->model;
+  QdReal *entries = solver->entries;
+  QdKrigingPlace places[QD_KRIGING_MAX_NEIGHBOURS];
+
+  if (qd_kriging_is_plain (&solver->problem->plan))
+    {
+      if (model->lonlat)
+        measure_neighbours (*model, true, entries, n);
+      else
+        measure_neighbours (*model, false, entries, n);
+      QD_AT_LEVEL (qd_kriging_apply_structure)
+      (&model->first, model->tables, 1, entries + QD_AT_FACTOR (n), QD_TRIANGLE (n, 0));
+      return;
+    }
+
+  for (uint32_t i = 0; i < n; i++)
+    {
+      places[i] = (QdKrigingPlace){ entries[QD_AT_X + i], entries[QD_AT_Y (n) + i],
+                                    entries[QD_AT_Z (n) + i] };
+      QD_AT_LEVEL (qd_kriging_correlate)
+      (model, &places[i], false, places, i, entries + QD_AT_L (n, i, 0));
+    }
 }
 
 QD_FN void
-factor (const QdSolver *solver, uint32_t n)
+correlate_targets (const QdSolver *solver,
+                   QdSystem system,
+                   uint32_t n,
+                   QdKrigingPlace places,
+                   QdReal *vector)
+{
+  const QdCovariance *model = &solver->model;
+  QdKrigingPlace neighbours[QD_KRIGING_MAX_NEIGHBOURS];
+
+  if (qd_kriging_is_plain (&solver->problem->plan))
+    {
+      if (model->lonlat)
+        measure_targets (*model, true, system, n, places, vector);
+      else
+        measure_targets (*model, false, system, n, places, vector);
+      QD_AT_LEVEL (qd_kriging_apply_structure) (&model->first, model->tables, 1, vector, n);
+      return;
+    }
+
+  for (uint32_t i = 0; i < n; i++)
+    neighbours[i] = read_place (system, n, i);
+  QD_AT_LEVEL (qd_kriging_correlate) (model, &places, true, neighbours, n, vector);
+}
+
+QD_FN void
+factor (const QdSolver *solver, const QdKrigingSet *const *sets, uint32_t n)
 {
   const QdCovariance model = solver->model;
   QdSystem system = { solver->entries };
@@ -134,12 +166,11 @@ factor (const QdSolver *solver, uint32_t n)
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     system.lanes[lane] = lane;
 
-  if (model.lonlat)
-    measure_neighbours (model, true, entries, n);
-  else
-    measure_neighbours (model, false, entries, n);
-  QD_AT_LEVEL (qd_kriging_correlate)
-  (&solver->model, entries + QD_AT_FACTOR (n), QD_TRIANGLE (n, 0));
+  correlate_neighbours (solver, n);
+  for (uint32_t lane = 0; lane < QD_LANES && model.has_errors; lane++)
+    for (uint32_t i = 0; i < n; i++)
+      entries[QD_AT_L (n, i, i)][lane] =
+          i < sets[lane]->count ? solver->problem->extras[sets[lane]->samples[i]].error : 0;
   for (int i = (int) n - 1; qd_any (count <= (double) i); i--)
     for (int j = 0; j < i; j++)
       entries[QD_AT_L (n, i, j)] = qd_keep_if (count > (double) i, entries[QD_AT_L (n, i, j)]);
@@ -156,11 +187,7 @@ predict (QdSolver *solver, uint32_t first, uint32_t first_set, uint32_t n)
   const QdReal count = QD_READ (system, QD_AT_COUNT);
   QdReal vector[QD_KRIGING_MAX_NEIGHBOURS];
 
-  if (model.lonlat)
-    measure_targets (model, true, system, n, targets.places, vector);
-  else
-    measure_targets (model, false, system, n, targets.places, vector);
-  QD_AT_LEVEL (qd_kriging_correlate) (&solver->model, vector, n);
+  correlate_targets (solver, system, n, targets.places, vector);
   for (int i = (int) n - 1; qd_any (count <= (double) i); i--)
     vector[i] = qd_keep_if (count > (double) i, vector[i]);
 
@@ -179,7 +206,7 @@ solve (QdSolver *solver, uint32_t first, uint32_t end, uint32_t n)
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     sets[lane] = &solver->sets[QD_MIN (first + lane, end - 1)];
   fill (solver->problem, sets, solver->entries, n);
-  factor (solver, n);
+  factor (solver, sets, n);
   for (uint32_t target = solver->starts[first]; target < solver->starts[end]; target += QD_LANES)
     predict (solver, target, first, n);
 }

@@ -57,12 +57,12 @@ solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpo
   qd_queue_launch (
       run->queue, factor,
       &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_single_program },
-      QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (*frame), QD_BUF (run->curve), QD_BUF (run->samples),
+      QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (*frame), QD_BUF (run->tables), QD_BUF (run->samples),
                QD_BUF (run->sets), QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems)));
   qd_queue_launch (
       run->queue, predict,
       &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_single_program },
-      QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (*frame), QD_BUF (run->curve), QD_BUF (run->samples),
+      QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (*frame), QD_BUF (run->tables), QD_BUF (run->samples),
                QD_BUF (run->sets), QD_BUF (run->cell_systems), QD_U32 (range.first),
                QD_U32 (range.count), QD_BUF (systems), QD_BUF (run->results), QD_BUF (run->tally),
                QD_BUF (run->doubts)));

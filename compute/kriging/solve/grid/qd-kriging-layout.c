@@ -3,6 +3,7 @@
 #include "qd-alloc.h"
 #include "qd-chunks.h"
 #include "qd-convex-hull.h"
+#include "qd-kriging-tables.h"
 
 /* The columns, and then the rows of each level. */
 static gboolean
@@ -141,6 +142,9 @@ qd_kriging_layout_new (const QdKrigingPredictor *predictor,
   problem->columns = self->lines;
   problem->rows = self->lines + problem->plan.width;
   problem->list = self->list;
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    problem->drift[i] = targets->drift[i];
+  self->tables = qd_kriging_set_block (problem, &params->block, &params->block_points);
   self->share = estimate_share (self, predictor->samples);
   if (params->hull)
     mask_to_hull (self, predictor->samples, qd_job_get_threads (job));
@@ -153,6 +157,7 @@ qd_kriging_layout_free (QdKrigingLayout *layout)
   g_free (layout->is_inside);
   qd_memory_free (layout->lines);
   qd_memory_free (layout->list);
+  g_free (layout->tables);
   g_free (layout);
 }
 

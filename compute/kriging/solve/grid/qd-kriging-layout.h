@@ -18,6 +18,7 @@ typedef struct
    */
   QdKrigingLine *lines;
   guint32 *list;
+  QdKrigingTables *tables; /* NULL unless blocks are predicted */
 } QdKrigingLayout;
 
 /* @predictor and @targets must outlive it. */

@@ -40,8 +40,8 @@ centre_frame (QdKrigingFrame *frame, const QdKrigingBlocks *blocks)
 static double
 estimate_correlation_error (const QdKrigingPlan *plan)
 {
-  const double ratio = hypot (plan->long_axis[0], plan->long_axis[1])
-                       / hypot (plan->short_axis[0], plan->short_axis[1]);
+  const double ratio = hypot (plan->first.axes[0][0], plan->first.axes[0][1])
+                       / hypot (plan->first.axes[1][0], plan->first.axes[1][1]);
 
   return MAX (MIN_HARMLESS_RATIO / ratio, 1) * sqrt (0.75 + plan->nmax / 64.0);
 }
@@ -52,6 +52,7 @@ make_frame (const QdKrigingBlocks *blocks)
 {
   const QdKrigingPlan *plan = &blocks->problem.plan;
   QdKrigingFrame frame = { .length_exponent = QD_GLOBE_EXPONENT,
+                           .first.shape = plan->first.shape,
                            .correlated = plan->correlated,
                            .correlation_error = estimate_correlation_error (plan) };
   double unit, scale;
@@ -62,17 +63,14 @@ make_frame (const QdKrigingBlocks *blocks)
   unit = ldexp (plan->lonlat ? QD_WGS84_RADIUS_KM : 1, -frame.length_exponent);
   frame.max_key = MIN (plan->max_key / unit / unit, ENDLESS_KEY);
 
-  scale = MIN (unit, MAX_INVERSE_RANGE / plan->inverse_range);
-  frame.inverse_range = plan->inverse_range * scale;
-  for (int i = 0; i < 2; i++)
-    {
-      frame.long_axis[i] = plan->long_axis[i] * scale;
-      frame.short_axis[i] = plan->short_axis[i] * scale;
-    }
+  scale = MIN (unit, MAX_INVERSE_RANGE / plan->first.inverse_range);
+  frame.first.inverse_range = plan->first.inverse_range * scale;
   for (int i = 0; i < 3; i++)
     {
-      frame.stretch[i] = plan->stretch[i] / QD_WGS84_RADIUS_KM;
-      frame.matern[i] = plan->matern[i];
+      frame.first.axes[0][i] = plan->first.axes[0][i] * scale;
+      frame.first.axes[1][i] = plan->first.axes[1][i] * scale;
+      frame.first.stretch[i] = plan->first.stretch[i] / QD_WGS84_RADIUS_KM;
+      frame.first.matern[i] = plan->first.matern[i];
     }
 
   frexp (sqrt (plan->sill), &exponent);
@@ -140,6 +138,9 @@ rule_out_single (const QdKrigingProblem *problem)
   if (problem->plan.n_drift > 1)
     return _ (
         "Single precision cannot hold 1e-4 where a drift is extrapolated, so double was used.");
+  if (!qd_kriging_is_plain (&problem->plan) || problem->plan.has_errors)
+    return _ (
+        "Single precision has no nested models, measurement errors or blocks, so double was used.");
   return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "qd-kriging-predictor.h"
 #include "qd-kriging-targets.h"
 #include "qd-kriging-units.h"
+#include "qd-kriging-weights.h"
 
 typedef enum
 {
@@ -83,6 +84,9 @@ struct _QdKrigingSurface
 };
 
 void qd_kriging_surface_unref (QdKrigingSurface *surface);
+
+/* The weights for a point or a block of the surface that lay @at that place. */
+QdWeights *qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at);
 
 double
 qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity quantity, gsize cell);

@@ -1,0 +1,26 @@
+/* What the systems in double precision need to know of a cell. */
+
+#ifndef QD_KRIGING_CELL_H
+#define QD_KRIGING_CELL_H
+
+#include "qd-kriging-batch.h"
+#include "qd-kriging-rules.h"
+
+QD_FN QdKrigingPlace
+qd_cell_place (const QdKrigingPlan *plan, QdCell cell)
+{
+  return qd_place_of (qd_kriging_locate (plan->lonlat, cell.column, cell.row));
+}
+
+QD_FN QdCoordinates
+qd_cell_drift (const QdKrigingPlan *plan,
+               QdCell cell,
+               QD_GLOBAL const double *first,
+               QD_GLOBAL const double *second)
+{
+  const QdCoordinates at = { cell.column.position, cell.row.position };
+
+  return qd_kriging_get_drift (plan, at, first, second, cell.number);
+}
+
+#endif
