@@ -67,7 +67,8 @@ hint_samples (QdModel *model, const QdSamples *samples)
   qd_model_set_applies (model, "detection-limit", record->non_detects > 0);
   qd_model_set_applies (model, "repeats", record->duplicates_merged > 0);
   qd_model_set_automatic (model, "repeats", QD_REPEATS_MEAN, "mean", samples->mean, "crs",
-                          record->converted_from != NULL ? record->converted_from : crs, NULL);
+                          record->converted_from != NULL ? record->converted_from->name : crs,
+                          NULL);
   qd_model_set_range (model, "threshold", qd_samples_undo_log (samples, samples->low),
                       qd_samples_undo_log (samples, samples->high));
 }

@@ -140,7 +140,7 @@ qd_kriging_input_predict (const QdKrigingInput *input,
   const gboolean needs_means = units.back_transforms && units.estimate == QD_KRIGING_MEAN;
   g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
   g_autoptr (QdKrigingTargets) targets =
-      qd_kriging_targets_new (input->source->site, grid, job, error);
+      qd_kriging_targets_new_for_view (input->source->site, grid, job, error);
 
   if (targets == NULL)
     return NULL;

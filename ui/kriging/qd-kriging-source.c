@@ -43,9 +43,9 @@ may_choose_again (const QdSampleTable *table,
 {
   const QdSampleParams *params = &settings->params.samples;
 
-  return g_error_matches (error, QD_ERROR, QD_ERROR_INPUT) && params->x == NULL && params->y == NULL
-         && params->value == NULL && !params->log && settings->coordinates == QD_PARAM_UNSET
-         && params->crs == NULL && params->to_crs == NULL
+  return table->cells != NULL && g_error_matches (error, QD_ERROR, QD_ERROR_INPUT)
+         && params->x == NULL && params->y == NULL && params->value == NULL && !params->log
+         && settings->coordinates == QD_PARAM_UNSET && params->crs == NULL && params->to_crs == NULL
          && ((qd_table_get_n_columns (table->cells) >= QD_N_ROLES
               && qd_columns_count_numeric (table->cells) >= 2)
              || (table->gis != NULL && g_strv_length (table->gis->layers) > 1));

@@ -29,6 +29,10 @@
   X (GDALGetRasterBand) X (GDALOpenEx) X (GDALRasterIO) X (GDALSetCacheMax64) \
   X (GDALSetDescription) X (GDALSetGeoTransform) X (GDALSetMetadataItem) \
   X (GDALSetRasterNoDataValue) X (GDALSetRasterUnitType) X (GDALSetSpatialRef) \
+  X (GDALGetDescription) X (GDALGetGeoTransform) X (GDALGetMaskBand) X (GDALGetMetadata) \
+  X (GDALGetRasterCount) X (GDALGetRasterOffset) X (GDALGetRasterScale) X (GDALGetRasterXSize) \
+  X (GDALGetRasterYSize) X (GDALGetSpatialRef) \
+  X (OGR_G_Clone) X (OGR_G_ExportToIsoWkt) X (OGR_G_ForceTo) \
   X (OGR_FD_GetFieldCount) X (OGR_FD_GetFieldDefn) X (OGR_F_Create) X (OGR_F_Destroy) \
   X (OGR_F_GetFieldAsDouble) X (OGR_F_GetFieldAsString) X (OGR_F_GetFieldCount) \
   X (OGR_F_GetFieldDefnRef) X (OGR_F_GetGeometryRef) X (OGR_F_IsFieldSetAndNotNull) \

@@ -48,6 +48,19 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   return NULL;
 }
 
+QdGisTable *
+qd_gis_read_polygons (const char *path, const char *layer, GError **error)
+{
+  fail (error);
+  return NULL;
+}
+
+gboolean
+qd_gis_grid_open (QdGisGrid *grid, const char *path, const char *name, GError **error)
+{
+  return fail (error);
+}
+
 gboolean
 qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error)
 {

@@ -4,6 +4,15 @@
 #include "qd-gis-parts.h"
 #include "qd-path.h"
 
+/* A layer of mixed geometries is judged by this many. */
+#define RATED_FEATURES 100
+
+typedef struct
+{
+  const char *layer, *encoding;
+  gboolean wants_polygons;
+} Request;
+
 /* Bytes that are no UTF-8 stay, for the table's reader to ask about. */
 static void
 append_text (GString *csv, const char *text)
@@ -120,8 +129,25 @@ keep_first_failure (CPLErr kind, CPLErrorNum number, const char *message)
     *first = g_strdup (message);
 }
 
+/* Curves become straight edges, and a closed line becomes an area. */
 static void
-read_layer (OGRLayerH layer, gboolean is_sheet, QdGisTable *table)
+append_polygons (GString *text, OGRFeatureH feature)
+{
+  OGRGeometryH geometry = gdal.OGR_F_GetGeometryRef (feature);
+  char *wkt = NULL;
+
+  if (geometry == NULL)
+    return;
+
+  geometry = gdal.OGR_G_ForceTo (gdal.OGR_G_Clone (geometry), wkbMultiPolygon, NULL);
+  if (gdal.OGR_G_ExportToIsoWkt (geometry, &wkt) == OGRERR_NONE)
+    g_string_append_printf (text, "%s\n", wkt);
+  gdal.VSIFree (wkt);
+  gdal.OGR_G_DestroyGeometry (geometry);
+}
+
+static void
+read_layer (OGRLayerH layer, const Request *request, gboolean is_sheet, QdGisTable *table)
 {
   GString *csv = g_string_new (NULL);
   const gboolean has_z = has_heights (layer);
@@ -129,12 +155,15 @@ read_layer (OGRLayerH layer, gboolean is_sheet, QdGisTable *table)
   OGRFeatureH feature;
 
   table->has_geometry = gdal.OGR_L_GetGeomType (layer) != wkbNone;
-  if (!is_sheet)
+  if (!is_sheet && !request->wants_polygons)
     append_header (csv, layer, has_z);
   gdal.CPLPushErrorHandlerEx (keep_first_failure, &failure);
   for (gdal.OGR_L_ResetReading (layer); (feature = gdal.OGR_L_GetNextFeature (layer)) != NULL;
        gdal.OGR_F_Destroy (feature))
-    append_feature (csv, feature, has_z, table);
+    if (request->wants_polygons)
+      append_polygons (csv, feature);
+    else
+      append_feature (csv, feature, has_z, table);
   gdal.CPLPopErrorHandler ();
   table->csv = g_string_free_to_bytes (csv);
   table->crs = qd_gdal_describe_srs (gdal.OGR_L_GetSpatialRef (layer));
@@ -142,12 +171,31 @@ read_layer (OGRLayerH layer, gboolean is_sheet, QdGisTable *table)
     gdal.CPLErrorSetState (CE_Failure, CPLE_AppDefined, failure);
 }
 
+/* 2 for areas, 1 for lines, and otherwise 0. */
+static int
+find_dimension (OGRLayerH layer)
+{
+  OGRFeatureH feature;
+  int dimension = 0;
+
+  gdal.OGR_L_ResetReading (layer);
+  for (int i = 0; i < RATED_FEATURES && (feature = gdal.OGR_L_GetNextFeature (layer)) != NULL; i++)
+    {
+      if (gdal.OGR_F_GetGeometryRef (feature) != NULL)
+        dimension = MAX (dimension, gdal.OGR_G_GetDimension (gdal.OGR_F_GetGeometryRef (feature)));
+      gdal.OGR_F_Destroy (feature);
+    }
+  return dimension;
+}
+
 /* How well @layer suits; 0 if not at all. */
 static int
-rate_layer (OGRLayerH layer, const char *wanted)
+rate_layer (OGRLayerH layer, const Request *request)
 {
-  if (wanted != NULL)
-    return g_ascii_strcasecmp (gdal.OGR_L_GetName (layer), wanted) == 0;
+  if (request->layer != NULL)
+    return g_ascii_strcasecmp (gdal.OGR_L_GetName (layer), request->layer) == 0;
+  if (request->wants_polygons)
+    return find_dimension (layer);
   if (gdal.OGR_L_GetFeatureCount (layer, TRUE) <= 0)
     return 0;
   if (gdal.OGR_GT_Flatten (gdal.OGR_L_GetGeomType (layer)) == wkbPoint
@@ -157,15 +205,20 @@ rate_layer (OGRLayerH layer, const char *wanted)
 }
 
 static gboolean
-read_table (const char *path, const char *wanted, const char *encoding, QdGisTable *table)
+read_table (const char *path, const Request *request, QdGisTable *table)
 {
   static const char *const drivers[] = { "XLSX", "ODS", "GPKG", "ESRI Shapefile", "GeoJSON", NULL };
+  static const char *const polygon_drivers[] = {
+    "GPKG", "ESRI Shapefile", "GeoJSON", "KML", "LIBKML", "DXF", "FlatGeobuf", "XLSX", "ODS", NULL
+  };
+  const char *encoding = request->encoding;
   g_autofree char *option = encoding != NULL ? g_strconcat ("ENCODING=", encoding, NULL) : NULL;
   g_autoptr (QdGdalDataset) dataset = NULL;
   int best = 0;
 
   gdal.CPLErrorReset ();
-  if ((dataset = gdal.GDALOpenEx (path, GDAL_OF_VECTOR | GDAL_OF_READONLY, drivers,
+  if ((dataset = gdal.GDALOpenEx (path, GDAL_OF_VECTOR | GDAL_OF_READONLY,
+                                  request->wants_polygons ? polygon_drivers : drivers,
                                   (const char *[]){ option, NULL }, NULL))
       == NULL)
     return FALSE;
@@ -175,7 +228,7 @@ read_table (const char *path, const char *wanted, const char *encoding, QdGisTab
   for (int i = 0; i < gdal.GDALDatasetGetLayerCount (dataset); i++)
     {
       OGRLayerH layer = gdal.GDALDatasetGetLayer (dataset, i);
-      const int rating = layer != NULL ? rate_layer (layer, wanted) : 0;
+      const int rating = layer != NULL ? rate_layer (layer, request) : 0;
 
       table->layers[i] = g_utf8_make_valid (layer != NULL ? gdal.OGR_L_GetName (layer) : "", -1);
       if (rating > best)
@@ -191,15 +244,16 @@ read_table (const char *path, const char *wanted, const char *encoding, QdGisTab
     {
       const char *driver = gdal.GDALGetDriverShortName (gdal.GDALGetDatasetDriver (dataset));
 
-      read_layer (gdal.GDALDatasetGetLayer (dataset, table->layer),
+      read_layer (gdal.GDALDatasetGetLayer (dataset, table->layer), request,
                   g_str_equal (driver, "XLSX") || g_str_equal (driver, "ODS"), table);
     }
   return gdal.CPLGetLastErrorType () < CE_Failure;
 }
 
-QdGisTable *
-qd_gis_read_table (const char *path, const char *layer, const char *encoding, GError **error)
+static QdGisTable *
+read_file (const char *path, const Request *request, GError **error)
 {
+  const char *layer = request->layer;
   g_autoptr (QdGisTable) table = g_new0 (QdGisTable, 1);
   /* GDAL would take a relative name with a colon for a connection string. */
   g_autofree char *absolute = qd_path_make_absolute (path, NULL);
@@ -211,11 +265,11 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   if (parts == NULL)
     return NULL;
 
-  if (!read_table (absolute, layer, encoding, table))
+  if (!read_table (absolute, request, table))
     text = qd_gdal_take_message ();
   /* SQLite merges the log that an editor left behind as it closes, which changes the file. */
   if (had_log && !g_file_test (log, G_FILE_TEST_EXISTS))
-    return qd_gis_read_table (path, layer, encoding, error);
+    return read_file (path, request, error);
   if (!qd_gis_parts_check (parts, error))
     return NULL;
   if (text != NULL && strstr (text, "database is locked") != NULL)
@@ -227,7 +281,7 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
         error, QD_ERROR_INPUT,
         _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"),
         text);
-  if (table->csv != NULL)
+  if (table->csv != NULL || (request->wants_polygons && layer == NULL))
     return g_steal_pointer (&table);
   if (layer == NULL)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The file has no layer or sheet with rows."));
@@ -235,4 +289,16 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   text = g_strjoinv (", ", table->layers);
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("There is no layer “%s”. The layers are: %s."),
                        layer, text);
+}
+
+QdGisTable *
+qd_gis_read_table (const char *path, const char *layer, const char *encoding, GError **error)
+{
+  return read_file (path, &(Request){ layer, encoding }, error);
+}
+
+QdGisTable *
+qd_gis_read_polygons (const char *path, const char *layer, GError **error)
+{
+  return read_file (path, &(Request){ layer, .wants_polygons = TRUE }, error);
 }

@@ -39,6 +39,15 @@ qd_gis_table_free (QdGisTable *table)
   g_free (table);
 }
 
+void
+qd_gis_grid_clear (QdGisGrid *grid)
+{
+  g_clear_pointer (&grid->crs, qd_crs_free);
+  g_free (grid->cells);
+  if (grid->file != NULL)
+    grid->close (grid->file);
+}
+
 static gboolean
 has_text (const guint8 *head, gsize size, const char *text)
 {

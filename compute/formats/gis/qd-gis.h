@@ -75,6 +75,23 @@ typedef struct
   guint n_centroids; /* lines and areas, for which their centroid stands */
 } QdGisTable;
 
+/* One band of a raster that is read, with its rows from north to south and NaN for no data. */
+typedef struct _QdGisGrid QdGisGrid;
+
+struct _QdGisGrid
+{
+  QdExtent extent;
+  QdSize size;
+  QdCrs *crs; /* NULL if the file names none */
+
+  /* Either all the cells, or an open @file. One thread at a time may read part of a row of that. */
+  double *cells;
+  gpointer file;
+  gboolean (
+      *read) (const QdGisGrid *grid, int row, int first, int n, double *cells, GError **error);
+  GDestroyNotify close;
+};
+
 /* From an authority's code such as "EPSG:28992", WKT, a PROJ string, or a file that holds one. */
 QdCrs *qd_crs_new (const char *text, GError **error);
 QdCrs *qd_crs_copy (const QdCrs *crs);
@@ -106,7 +123,15 @@ gboolean qd_gis_sniff (const guint8 *head, gsize size);
  * which may be NULL, is that of a Shapefile. */
 QdGisTable *
 qd_gis_read_table (const char *path, const char *layer, const char *encoding, GError **error);
+
+/* The same for a layer of areas or closed lines, also from KML, DXF and FlatGeobuf. Its text is the
+ * WKT of each, and is NULL if the file has no such layer. */
+QdGisTable *qd_gis_read_polygons (const char *path, const char *layer, GError **error);
 void qd_gis_table_free (QdGisTable *table);
+
+/* Of several bands or variables, opens the one called @name. Clear @grid also after a failure. */
+gboolean qd_gis_grid_open (QdGisGrid *grid, const char *path, const char *name, GError **error);
+void qd_gis_grid_clear (QdGisGrid *grid);
 
 /* Both replace @path in one step. A GeoPackage keeps its other layers. */
 gboolean qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error);

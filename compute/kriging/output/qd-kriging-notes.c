@@ -31,6 +31,20 @@ static const char *const repeat_notes[] = {
 };
 
 static void
+note_left_out (const GArray *rows, GPtrArray *notes)
+{
+  g_autoptr (GString) lines = g_string_new (NULL);
+
+  for (guint i = 0; i < rows->len; i++)
+    g_string_append_printf (lines, "%s%u", i > 0 ? ", " : "",
+                            g_array_index (rows, QdLeftOutRow, i).line);
+  NOTE (notes,
+        qd_ngettext ("The sample on line %s is left out.", "The samples on lines %s are left out.",
+                     rows->len),
+        lines->str);
+}
+
+static void
 note_rows (const QdSampleRecord *record, GPtrArray *notes)
 {
 
@@ -60,8 +74,16 @@ note_rows (const QdSampleRecord *record, GPtrArray *notes)
           qd_ngettext ("%u row at a stray place is left out.",
                        "%u rows at stray places are left out.", record->strays),
           record->strays);
+  if (record->undecided > 0)
+    NOTE (notes,
+          qd_ngettext ("%u result that could be on either side of the limit is left out.",
+                       "%u results that could be on either side of the limit are left out.",
+                       record->undecided),
+          record->undecided);
   if (record->duplicates_merged > 0)
     NOTE (notes, "%s", _ (repeat_notes[record->repeat_rule]));
+  if (record->left_out != NULL && record->left_out->len > 0)
+    note_left_out (record->left_out, notes);
 }
 
 static void
@@ -80,7 +102,49 @@ note_places (const QdSamples *samples, GPtrArray *notes)
   if (record->centroids > 0)
     NOTE (notes, "%s", _ ("Lines and areas stand at their centroids."));
   if (record->converted_from != NULL)
-    NOTE (notes, _ ("The places are converted from %s."), record->converted_from);
+    NOTE (notes, _ ("The places are converted from %s."), record->converted_from->name);
+  if (record->has_depths)
+    NOTE (notes, _ ("“%s” is taken as a depth, so z is its negative."),
+          samples->column_names[samples->extra_columns[QD_EXTRA_Z]]);
+}
+
+static void
+note_errors (const QdSamples *samples, GPtrArray *notes)
+{
+  NOTE (notes,
+        samples->transform.kind == QD_TRANSFORM_NONE
+            ? _ ("“%s” is taken as the variance of each measurement’s error.")
+            : _ ("“%s” is taken as the variance of each transformed value’s error."),
+        samples->column_names[samples->extra_columns[QD_EXTRA_ERROR]]);
+  if (samples->record.duplicates_merged > 0 && samples->record.repeat_rule == QD_REPEATS_MEAN)
+    NOTE (notes, "%s", _ ("Rows at one place are weighted by the inverse of that."));
+}
+
+static void
+note_site (const QdSamples *samples, GPtrArray *notes)
+{
+  const QdSampleRecord *record = &samples->record;
+
+  if (samples->extra_columns[QD_EXTRA_ERROR] >= 0)
+    note_errors (samples, notes);
+  for (guint i = 0; i < samples->n_drift_variables; i++)
+    if (record->rasters[i] == NULL)
+      NOTE (notes, _ ("The mean follows “%s”."), samples->drift_names[i]);
+    else if (record->from_raster[i] == 0)
+      NOTE (notes, _ ("The mean follows “%s”, mapped in %s."), samples->drift_names[i],
+            record->rasters[i]);
+    else
+      NOTE (notes,
+            qd_ngettext ("The mean follows “%s”, mapped in %s, which also gives it at %u sample.",
+                         "The mean follows “%s”, mapped in %s, which also gives it at %u samples.",
+                         record->from_raster[i]),
+            samples->drift_names[i], record->rasters[i], record->from_raster[i]);
+  if (record->boundary != NULL)
+    NOTE (notes, _ ("Cells are kept if their centre is inside %s."), record->boundary);
+  if (record->boundary_crs != NULL)
+    NOTE (notes, _ ("The boundary is converted from %s."), record->boundary_crs);
+  if (record->points_crs != NULL)
+    NOTE (notes, _ ("The points are converted from %s."), record->points_crs);
 }
 
 static void
@@ -111,6 +175,7 @@ qd_kriging_list_notes (const QdSamples *samples,
 
   note_rows (&samples->record, notes);
   note_places (samples, notes);
+  note_site (samples, notes);
   if (predictor != NULL)
     note_neighbourhood (&predictor->neighbourhood, notes);
   if (predictor != NULL && predictor->model.has_no_sill)

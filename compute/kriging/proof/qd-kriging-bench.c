@@ -64,7 +64,7 @@ make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error
       rows[i][QD_ROLE_VALUE] =
           800 + 250 * sin (14 * x) * cos (9 * y) + 30 * qd_random_normal (rand);
     }
-  return qd_samples_new (rows, n, params->samples.lonlat, job, error);
+  return qd_samples_new (rows, NULL, n, params->samples.lonlat, job, error);
 }
 
 static gboolean

@@ -139,7 +139,7 @@ make_samples (const Case *test, QdJob *job, GError **error)
       rows[i][QD_ROLE_Y] = place.y;
       rows[i][QD_ROLE_VALUE] = qd_random_normal (rand);
     }
-  return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, job, error);
+  return qd_samples_new (rows, NULL, test->n_samples, test->layout >= DATE_LINE, job, error);
 }
 
 QdKrigingParams *

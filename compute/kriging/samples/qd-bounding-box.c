@@ -31,3 +31,16 @@ qd_bounding_box_widen (QdExtent box, guint n, int threads, QdPlaceGetter get, gc
     box = join (box, parts[number]);
   return box;
 }
+
+static gboolean
+get_listed (gconstpointer places, guint i, QdCoordinates *place)
+{
+  *place = ((const QdCoordinates *) places)[i];
+  return TRUE;
+}
+
+QdExtent
+qd_bounding_box_find (const QdCoordinates *places, guint n)
+{
+  return qd_bounding_box_widen (QD_EMPTY_BOX, n, 1, get_listed, places);
+}

@@ -12,4 +12,7 @@ typedef gboolean (*QdPlaceGetter) (gconstpointer data, guint i, QdCoordinates *p
 QdExtent
 qd_bounding_box_widen (QdExtent box, guint n, int threads, QdPlaceGetter get, gconstpointer data);
 
+/* The box round listed places, on one thread. */
+QdExtent qd_bounding_box_find (const QdCoordinates *places, guint n);
+
 #define QD_EMPTY_BOX ((QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY })

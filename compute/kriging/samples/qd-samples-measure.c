@@ -245,7 +245,7 @@ is_one_sided (const QdSamples *samples, QdCoordinates at, const QdKrigingSet *se
 }
 
 /* Probes places between the samples, in a golden-ratio sequence that never falls into step with
- * survey lines. Only those with a sample in each quadrant count. */
+ * survey lines or drill holes. Only those with a sample in each quadrant count. */
 static void
 detect_lines (QdSamples *samples, const QdSampleIndex *index, int threads)
 {
@@ -263,17 +263,19 @@ detect_lines (QdSamples *samples, const QdSampleIndex *index, int threads)
         box->x_min + (i + 0.5) / PROBES * qd_extent_width (box),
         box->y_min + fmod (0.5 + i * (sqrt (5) - 1) / 2, 1) * qd_extent_height (box)
       };
-      const QdKrigingSample place = qd_kriging_place (samples->lonlat, at.x, at.y);
+      QdKrigingSample place = qd_kriging_place (samples->lonlat, at.x, at.y);
       QdKrigingSet set;
 
+      /* Holes may fill only part of the volume, so a probe is as high as some sample. */
+      if (samples->is_3d)
+        place.z = samples->samples[(guint) (fmod (i * G_SQRT2, 1) * samples->n)].z;
       qd_kriging_find_neighbours (&around, place, QD_KRIGING_NO_SAMPLE, &set);
       distances[i] = NAN;
       if (set.count < 4)
         continue;
       qd_kriging_find_nearest (&nearest, place, &set);
       are_one_sided[i] = is_one_sided (samples, at, &set);
-      distances[i] = sqrt (qd_kriging_key (samples->lonlat, qd_place_of (place),
-                                           qd_place_of (samples->samples[set.samples[0]])));
+      distances[i] = qd_sample_index_find (index, place, 1, NULL);
     }
   for (guint i = 0; i < PROBES; i++)
     if (!isnan (distances[i]))
@@ -376,18 +378,63 @@ measure_spacing (QdSamples *samples, int threads, QdJob *job, GError **error)
   samples->wide_spacing = qd_sorted_quantile (distances, n, 0.95);
   samples->continuity_azimuth = NAN;
   detect_lines (samples, index, threads);
-  if (samples->n >= MIN_DIRECTION_SAMPLES && !samples->lies_on_lines)
+  if (samples->n >= MIN_DIRECTION_SAMPLES && !samples->lies_on_lines && !samples->is_3d)
     find_continuity (samples, index, threads);
   return TRUE;
 }
 
+/* Like the extent, the range has some height even if all the samples are on one level. */
+static void
+set_heights (QdSamples *samples, const double *z)
+{
+  samples->is_3d = TRUE;
+  samples->z_min = samples->z_max = z[0];
+  for (guint i = 0; i < samples->n; i++)
+    {
+      samples->samples[i].z = z[i];
+      samples->z_min = MIN (samples->z_min, z[i]);
+      samples->z_max = MAX (samples->z_max, z[i]);
+    }
+  if (samples->z_min == samples->z_max)
+    {
+      samples->z_min -= 1;
+      samples->z_max += 1;
+    }
+}
+
+static gboolean
+copy_extras (QdSamples *samples, double *const *extras, GError **error)
+{
+  if (extras[QD_EXTRA_Z] != NULL)
+    set_heights (samples, extras[QD_EXTRA_Z]);
+  for (QdExtraColumn extra = QD_EXTRA_ERROR; extra < QD_N_EXTRAS; extra++)
+    if (extras[extra] != NULL)
+      {
+        double **copy = extra == QD_EXTRA_ERROR ? &samples->error_variances
+                                                : &samples->drift[extra - QD_EXTRA_DRIFT];
+
+        if ((*copy = qd_try_alloc_unfilled (samples->n, sizeof **copy, error)) == NULL)
+          return FALSE;
+        memcpy (*copy, extras[extra], samples->n * sizeof **copy);
+        samples->n_drift_variables += extra >= QD_EXTRA_DRIFT;
+      }
+  return TRUE;
+}
+
 QdSamples *
-qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, GError **error)
+qd_samples_new (const QdSampleRow *rows,
+                double *const *extras,
+                guint n,
+                gboolean lonlat,
+                QdJob *job,
+                GError **error)
 {
   g_autoptr (QdSamples) samples = g_atomic_rc_box_new0 (QdSamples);
   const int threads = qd_chunks_cut (n, qd_job_get_threads (job)).threads;
 
   *samples = (QdSamples){ n, lonlat, .stamp = qd_stamp_new () };
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    samples->extra_columns[extra] = -1;
   if ((samples->coordinates = qd_try_alloc_unfilled (n, sizeof (QdCoordinates), error)) == NULL
       || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL)
     return NULL;
@@ -399,7 +446,9 @@ qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, G
       samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
       samples->samples[i].value = rows[i][QD_ROLE_VALUE];
     }
-  if (!measure_ranges (samples, threads, error) || !measure_spacing (samples, threads, job, error))
+  if ((extras != NULL && !copy_extras (samples, extras, error))
+      || !measure_ranges (samples, threads, error)
+      || !measure_spacing (samples, threads, job, error))
     return NULL;
   return g_steal_pointer (&samples);
 }

@@ -4,6 +4,11 @@
 
 #include "qd-samples.h"
 
-/* No two of the @n rows may be at the same place. */
-QdSamples *
-qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, GError **error);
+/* No two of the @n rows may be at the same place. @extras is NULL, or has for each QdExtraColumn
+ * NULL or a number for each row. */
+QdSamples *qd_samples_new (const QdSampleRow *rows,
+                           double *const *extras,
+                           guint n,
+                           gboolean lonlat,
+                           QdJob *job,
+                           GError **error);

@@ -5,9 +5,15 @@
 void
 qd_sample_record_clear (QdSampleRecord *record)
 {
-  g_free (record->converted_from);
+  g_clear_pointer (&record->left_out, g_array_unref);
+  g_clear_pointer (&record->converted_from, qd_crs_free);
   g_free (record->selection);
   g_free (record->unit);
+  g_free (record->boundary);
+  g_free (record->boundary_crs);
+  g_free (record->points_crs);
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    g_free (record->rasters[i]);
 }
 
 static void
@@ -30,8 +36,9 @@ clear_samples (gpointer data)
   g_free (samples->lines);
   g_free (samples->measurements);
   g_free (samples->holes);
-  g_free (samples->transform.measurements);
-  g_free (samples->transform.scores);
+  g_strfreev (samples->labels);
+  g_free (samples->label_name);
+  qd_transform_clear (&samples->transform);
   g_free (samples->coordinates);
   qd_memory_free (samples->samples);
 }
@@ -70,10 +77,19 @@ char *
 qd_samples_describe_values (const QdSamples *samples)
 {
   const char *name = qd_samples_name_values (samples);
+  const QdTransform *transform = &samples->transform;
 
-  if (samples->transform.kind == QD_TRANSFORM_LOG && samples->transform.log_offset != 0)
-    return g_strdup_printf ("ln(%s + %s)", name,
-                            qd_label_number (samples->transform.log_offset, 6).text);
-  return samples->transform.kind == QD_TRANSFORM_LOG ? g_strdup_printf ("ln(%s)", name)
-                                                     : g_strdup (name);
+  switch (transform->kind)
+    {
+    case QD_TRANSFORM_LOG:
+      return transform->log_offset != 0 ? g_strdup_printf (
+                 "ln(%s + %s)", name, qd_label_number (transform->log_offset, 6).text)
+                                        : g_strdup_printf ("ln(%s)", name);
+    case QD_TRANSFORM_INDICATOR:
+      return g_strdup_printf ("%s > %s", name, qd_label_number (transform->limit, 6).text);
+    case QD_TRANSFORM_NORMAL_SCORES:
+      return g_strdup_printf (_ ("%s (normal score)"), name);
+    default:
+      return g_strdup (name);
+    }
 }

@@ -6,6 +6,7 @@
 #include "qd-gis.h"
 #include "qd-job.h"
 #include "qd-kriging-search.h"
+#include "qd-transform.h"
 
 /* What a column of a table is used for. */
 typedef enum
@@ -37,25 +38,22 @@ typedef enum
 /* The variables that a trend can follow, beside its constant. */
 #define QD_MAX_DRIFT_VARIABLES (QD_KRIGING_MAX_DRIFT - 1)
 
-/* What is kriged in place of the measurements. */
+/* What a row may have beside its place on the map and its value. */
 typedef enum
 {
-  QD_TRANSFORM_NONE,
-  QD_TRANSFORM_LOG,
-  QD_TRANSFORM_INDICATOR, /* 1 above a limit, and otherwise 0 */
-  QD_TRANSFORM_NORMAL_SCORES,
-} QdTransformKind;
+  QD_EXTRA_Z,
+  QD_EXTRA_ERROR,
+  QD_EXTRA_DRIFT, /* the first variable; the others follow it */
+  QD_N_EXTRAS = QD_EXTRA_DRIFT + QD_MAX_DRIFT_VARIABLES,
+} QdExtraColumn;
 
+/* A sample that the user left out. */
 typedef struct
 {
-  QdTransformKind kind;
-  double log_offset; /* was added before the logarithm was taken */
-  double limit;      /* of an indicator */
-
-  /* Each distinct measurement and its normal score, in rising order. */
-  guint n_scores;
-  double *measurements, *scores;
-} QdTransform;
+  QdCoordinates place;
+  double z, measurement;
+  guint line;
+} QdLeftOutRow;
 
 /* What was assumed, skipped and merged while a table was read. */
 typedef struct
@@ -64,13 +62,21 @@ typedef struct
   guint unusable;     /* without a place or a value */
   guint codes, strays, centroids;
   guint non_detects, above_range, duplicates_merged;
+  guint undecided;  /* known only by a limit, and so on neither side of the indicator's */
+  GArray *left_out; /* of QdLeftOutRow, or NULL */
   QdNonDetectRule non_detect_rule;
   QdRepeatRule repeat_rule;
   gboolean has_guessed_axes;   /* no names tell which columns are x and y */
   gboolean has_guessed_system; /* nothing but the numbers tells degrees from a plane */
-  char *converted_from;        /* the name of a coordinate system, or NULL */
+  gboolean has_depths;         /* the column of z counts downwards, and its sign was changed */
+  QdCrs *converted_from;       /* or NULL */
   char *selection;             /* "analyte = arsenic", or NULL */
   char *unit;                  /* of the values, if a column gives it */
+
+  /* The names of the site's other files and of the systems that they were converted from, or NULL;
+   * and how many samples have their drift from each raster. */
+  char *boundary, *boundary_crs, *points_crs, *rasters[QD_MAX_DRIFT_VARIABLES];
+  guint from_raster[QD_MAX_DRIFT_VARIABLES];
 } QdSampleRecord;
 
 typedef struct
@@ -104,10 +110,13 @@ typedef struct
   char *name;         /* of the file, for display */
   GStrv files;        /* all that they were read from, which no output may replace */
   GStrv column_names; /* numbers, in a table with no header */
-  int columns[QD_N_ROLES];
+  int columns[QD_N_ROLES], extra_columns[QD_N_EXTRAS]; /* -1 for one that there is not */
   guint *lines;         /* of each sample in the table: the first, if rows were merged */
   double *measurements; /* the values before the transform; NULL without one */
   guint *holes;         /* of each sample in three dimensions, numbered from 0; or NULL */
+  guint n_holes;
+  GStrv labels; /* of each sample, from a column of names; NULL without one, or for very many */
+  char *label_name;
   gboolean is_synthetic, has_header;
   QdTransform transform;
   QdCrs *crs; /* NULL unless the file or the user named one */
@@ -137,6 +146,14 @@ static inline double
 qd_samples_get_units_per_y (const QdSamples *samples)
 {
   return samples->lonlat ? 111.2 : 1;
+}
+
+/* Whether a drift variable is the height itself, which is known everywhere. */
+static inline gboolean
+qd_samples_drift_is_z (const QdSamples *samples, guint variable)
+{
+  return samples->is_3d && samples->extra_columns[QD_EXTRA_Z] >= 0
+         && samples->extra_columns[QD_EXTRA_Z] == samples->extra_columns[QD_EXTRA_DRIFT + variable];
 }
 
 gboolean qd_samples_is_in_bulk (const QdSamples *samples, guint i);

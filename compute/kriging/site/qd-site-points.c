@@ -1,5 +1,9 @@
 #include "qd-site-points.h"
 
+#include "qd-alloc.h"
+#include "qd-column-contents.h"
+#include "qd-site-places.h"
+
 static void
 clear_points (gpointer data)
 {
@@ -11,10 +15,128 @@ clear_points (gpointer data)
   for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
     g_free (points->drift[i]);
   g_free (points->observed);
+  g_strfreev (points->labels);
+  g_free (points->label_name);
 }
 
 void
 qd_site_points_unref (QdSitePoints *points)
 {
   g_atomic_rc_box_release_full (points, clear_points);
+}
+
+static gboolean
+choose_extras (QdSampleReader *reader, const QdSamples *samples, GError **error)
+{
+  int *columns = reader->extra_columns;
+
+  if (samples->is_3d
+      && (columns[QD_EXTRA_Z] =
+              qd_site_find_same_column (reader->table, samples, samples->extra_columns[QD_EXTRA_Z]))
+             < 0
+      && (columns[QD_EXTRA_Z] = qd_sample_reader_find_named (reader, QD_NAME_Z)) < 0)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("The samples are in three dimensions, so the points need a column “%s” too."),
+        samples->column_names[samples->extra_columns[QD_EXTRA_Z]]);
+
+  for (guint i = 0; i < samples->n_drift_variables; i++)
+    {
+      const int own = samples->extra_columns[QD_EXTRA_DRIFT + i];
+      int *column = &columns[QD_EXTRA_DRIFT + i];
+
+      *column = qd_samples_drift_is_z (samples, i) ? columns[QD_EXTRA_Z]
+                : own >= 0 ? qd_site_find_same_column (reader->table, samples, own)
+                           : qd_table_find_column (reader->table, samples->drift_names[i]);
+      if (*column < 0 && qd_drift_get_raster (reader->params->drift[i]) == NULL)
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("The drift needs “%s” at the points: add that column, or give a raster of it."),
+            samples->drift_names[i]);
+    }
+  return TRUE;
+}
+
+/* A point is compared only with what was measured of the samples' analyte and on their date. Other
+ * conditions, such as one that sets some rows aside for validation, do not hold for the points. */
+static QdSampleTable *
+select_observations (const QdSampleTable *table, GStrv where)
+{
+  g_autoptr (GPtrArray) conditions = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (; where != NULL && *where != NULL; where++)
+    {
+      g_autofree char *name = g_strndup (*where, strcspn (*where, "="));
+      const int column = qd_table_find_column (table->cells, name);
+
+      if (column >= 0
+          && (qd_column_is_named (table->cells, column, QD_NAME_ANALYTE)
+              || qd_column_is_named (table->cells, column, QD_NAME_TIME)
+              || qd_column_is_named (table->cells, column, QD_NAME_UNIT)))
+        g_ptr_array_add (conditions, *where);
+    }
+  return qd_sample_table_select (table, (GStrv) conditions->pdata, NULL);
+}
+
+/* Reads the values as those of samples are read. A row that is then skipped has none. */
+static gboolean
+read_observed (QdSitePoints *points,
+               const QdSampleReader *places,
+               const QdSampleTable *table,
+               int column,
+               GError **error)
+{
+  g_auto (QdSampleReader) reader = qd_sample_reader_start (table, places->params, places->job);
+
+  memcpy (reader.columns, places->columns, sizeof reader.columns);
+  reader.columns[QD_ROLE_VALUE] = column;
+  reader.is_quiet = TRUE;
+  if (!qd_sample_reader_read_rows (&reader, error) || !qd_sample_reader_drop_nodata (&reader, error)
+      || (points->observed = qd_try_alloc_unfilled (points->n, sizeof (double), error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0, next = 0; i < points->n; i++)
+    points->observed[i] = next < reader.n
+                                  && qd_sample_reader_get_line (&reader, next)
+                                         == qd_sample_reader_get_line (places, i)
+                              ? reader.rows[next++][QD_ROLE_VALUE]
+                              : NAN;
+  return TRUE;
+}
+
+QdSitePoints *
+qd_site_points_read (const QdSampleTable *table,
+                     QdSamples *samples,
+                     const QdSampleParams *params,
+                     GStrv where,
+                     QdJob *job,
+                     GError **error)
+{
+  g_autoptr (QdSitePoints) points = g_atomic_rc_box_new0 (QdSitePoints);
+  g_auto (QdSampleReader) reader = qd_sample_reader_start (table, params, job);
+  const int value =
+      qd_site_find_same_column (table->cells, samples, samples->columns[QD_ROLE_VALUE]);
+  g_autoptr (QdSampleTable) observations = value >= 0 ? select_observations (table, where) : NULL;
+
+  if (!choose_extras (&reader, samples, error)
+      || (points->coordinates = qd_site_read_places (&reader, samples, QD_SITE_FAR,
+                                                     &samples->record.points_crs, error))
+             == NULL)
+    return NULL;
+
+  points->name = g_filename_display_basename (table->path);
+  points->n = reader.n;
+  points->stamp = qd_stamp_new ();
+  points->labels = qd_sample_reader_list_labels (&reader, &points->label_name);
+  points->z = g_steal_pointer (&reader.extras[QD_EXTRA_Z]);
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    {
+      points->drift[i] = g_steal_pointer (&reader.extras[QD_EXTRA_DRIFT + i]);
+      points->drift_stamps[i] = qd_stamp_new ();
+    }
+  if (observations != NULL && !qd_sample_reader_uses_column (&reader, value)
+      && qd_column_holds_results (observations->cells, value)
+      && !read_observed (points, &reader, observations, value, error))
+    return NULL;
+  return g_steal_pointer (&points);
 }

@@ -14,6 +14,8 @@ clear_site (gpointer data)
   qd_samples_unref (site->samples);
   g_clear_pointer (&site->boundary, qd_boundary_unref);
   g_clear_pointer (&site->points, qd_site_points_unref);
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    g_clear_pointer (&site->rasters[i], qd_drift_raster_free);
 }
 
 void

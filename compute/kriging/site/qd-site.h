@@ -4,12 +4,14 @@
 #pragma once
 
 #include "qd-boundary.h"
+#include "qd-drift-raster.h"
 #include "qd-site-points.h"
 
-/* Paths, or NULL. */
 typedef struct
 {
-  char *mask, *at;
+  char *mask, *at;             /* paths, or NULL */
+  char *mask_layer, *at_layer; /* NULL for the one that suits */
+  gboolean empty_gaps;
 } QdSiteParams;
 
 typedef struct
@@ -17,6 +19,8 @@ typedef struct
   QdSamples *samples;
   QdBoundary *boundary; /* NULL unless asked for, like the points */
   QdSitePoints *points;
+  QdDriftRaster *rasters[QD_MAX_DRIFT_VARIABLES]; /* NULL for a variable that has none */
+  gboolean empties_gaps; /* a cell without drift is left empty, and is no error */
 } QdSite;
 
 /* A site of @samples alone, which it takes over. NULL gives NULL. */

@@ -456,21 +456,47 @@ check_header (const QdSampleReader *reader, GError **error)
   return FALSE;
 }
 
-gboolean
-qd_sample_reader_choose_columns (QdSampleReader *reader, GError **error)
+static gboolean
+find_given (const QdSampleReader *reader, const char *name, int *column, GError **error)
 {
-  const char *const given[] = { reader->params->x, reader->params->y, reader->params->value };
+  return name == NULL || (*column = qd_column_find (reader->table, name, error)) >= 0;
+}
+
+gboolean
+qd_sample_reader_choose_axes (QdSampleReader *reader, GError **error)
+{
   int *columns = reader->columns;
 
-  columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[QD_ROLE_VALUE] = -1;
-  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
-    if (given[role] != NULL
-        && (columns[role] = qd_column_find (reader->table, given[role], error)) < 0)
-      return FALSE;
+  if (!find_given (reader, reader->params->x, &columns[QD_ROLE_X], error)
+      || !find_given (reader, reader->params->y, &columns[QD_ROLE_Y], error))
+    return FALSE;
   if (!share_points (reader->table, columns) && columns[QD_ROLE_X] >= 0
       && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
     return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
+  return choose_axes (reader, error) && check_header (reader, error);
+}
 
-  return choose_axes (reader, error) && check_header (reader, error)
-         && (columns[QD_ROLE_VALUE] >= 0 || choose_value (reader, error));
+/* A drift may follow a coordinate, so it is chosen after those. */
+gboolean
+qd_sample_reader_choose_columns (QdSampleReader *reader, GError **error)
+{
+  const QdSampleParams *params = reader->params;
+  int *columns = reader->columns, *extras = reader->extra_columns;
+
+  if (!find_given (reader, params->value, &columns[QD_ROLE_VALUE], error)
+      || !find_given (reader, params->z, &extras[QD_EXTRA_Z], error)
+      || !find_given (reader, params->error_column, &extras[QD_EXTRA_ERROR], error)
+      || !qd_sample_reader_choose_axes (reader, error)
+      || !qd_sample_reader_choose_drift (reader, error))
+    return FALSE;
+  if (extras[QD_EXTRA_Z] == columns[QD_ROLE_X] || extras[QD_EXTRA_Z] == columns[QD_ROLE_Y])
+    return qd_fail (error, QD_ERROR_USAGE, _ ("z needs another column than those of x and y."));
+  if (columns[QD_ROLE_VALUE] < 0)
+    return choose_value (reader, error);
+
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    if (extras[extra] == columns[QD_ROLE_VALUE])
+      return qd_fail (error, QD_ERROR_USAGE,
+                      _ ("The column of values cannot also be z, the error or the drift."));
+  return TRUE;
 }

@@ -73,8 +73,8 @@ classify_numbers (const QdSampleReader *reader, const QdExtent *box)
   return LIKE_EITHER;
 }
 
-static gboolean
-is_named_in_degrees (const QdSampleReader *reader)
+gboolean
+qd_sample_reader_is_named_in_degrees (const QdSampleReader *reader)
 {
   return reader->has_angles
          || (qd_column_is_named (reader->table, reader->columns[QD_ROLE_X], QD_NAME_LONGITUDE)
@@ -91,8 +91,7 @@ is_named_in_lengths (const QdSampleReader *reader)
 static guint64
 get_srid (const QdSampleReader *reader, guint i)
 {
-  return qd_cell_get_srid (
-      qd_table_get_text (reader->table, reader->sources[i], reader->columns[QD_ROLE_X]));
+  return qd_cell_get_srid (qd_sample_reader_get_cell (reader, i, reader->columns[QD_ROLE_X]));
 }
 
 typedef struct
@@ -129,8 +128,8 @@ find_srid (const QdSampleReader *reader, guint64 *srid, GError **error)
 }
 
 /* Leaves @own NULL if the file names no system. Plain degrees need no GDAL, and count as angles. */
-static gboolean
-find_own_system (QdSampleReader *reader, QdCrs **own, GError **error)
+gboolean
+qd_sample_reader_find_own_crs (QdSampleReader *reader, QdCrs **own, GError **error)
 {
   g_autofree char *code = NULL;
   guint64 srid;
@@ -164,7 +163,7 @@ reconcile_systems (QdSampleReader *reader, GError **error)
 {
   g_autoptr (QdCrs) own = NULL;
 
-  if (!find_own_system (reader, &own, error))
+  if (!qd_sample_reader_find_own_crs (reader, &own, error))
     return FALSE;
   if (reader->crs == NULL)
     reader->crs = g_steal_pointer (&own);
@@ -225,7 +224,7 @@ choose_geometry (QdSampleReader *reader, GError **error)
   const Likeness likeness = classify_numbers (reader, &box);
   const gboolean is_given = params->lonlat || params->planar,
                  is_projected = reader->crs != NULL && !reader->crs->is_lonlat,
-                 is_named = is_named_in_degrees (reader);
+                 is_named = qd_sample_reader_is_named_in_degrees (reader);
 
   if (params->lonlat && params->planar)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
@@ -329,9 +328,8 @@ convert (QdSampleReader *reader, const char *system, GError **error)
                     _ ("The place on line %u cannot be converted from “%s” to “%s”."),
                     qd_sample_reader_get_line (reader, lost), reader->crs->name, target->name);
 
-  reader->record.converted_from = g_strdup (reader->crs->name);
+  reader->record.converted_from = reader->crs;
   reader->lonlat = target->is_lonlat;
-  qd_crs_free (reader->crs);
   reader->crs = g_steal_pointer (&target);
   return TRUE;
 }

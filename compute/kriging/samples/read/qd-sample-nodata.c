@@ -253,11 +253,12 @@ qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
   if (lines.count == 0)
     return TRUE;
 
-  qd_job_warn (reader->job,
-               qd_ngettext ("%u row with the no-data code %g was skipped (line %s).",
-                            "%u rows with a no-data code such as %g were skipped (lines %s).",
-                            lines.count),
-               lines.count, reader->rows[lines.first][QD_ROLE_VALUE], lines.text);
+  if (!reader->is_quiet)
+    qd_job_warn (reader->job,
+                 qd_ngettext ("%u row with the no-data code %g was skipped (line %s).",
+                              "%u rows with a no-data code such as %g were skipped (lines %s).",
+                              lines.count),
+                 lines.count, reader->rows[lines.first][QD_ROLE_VALUE], lines.text);
   reader->record.codes = lines.count;
   qd_sample_reader_drop (reader, is_code);
   return TRUE;

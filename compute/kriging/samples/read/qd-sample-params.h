@@ -30,3 +30,12 @@ typedef struct
   double indicator;
   gboolean normal_scores;
 } QdSampleParams;
+
+/* The path in an item of the drift, or NULL. */
+static inline const char *
+qd_drift_get_raster (const char *item)
+{
+  const char *sign = strchr (item, '=');
+
+  return sign != NULL ? sign + 1 : NULL;
+}

@@ -4,6 +4,39 @@
 
 #define LISTED_LINES 8
 
+QdSampleReader
+qd_sample_reader_start (const QdSampleTable *table, const QdSampleParams *params, QdJob *job)
+{
+  QdSampleReader reader = { params, job, table->cells, table->gis, .columns = { -1, -1, -1 } };
+
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    reader.extra_columns[extra] = -1;
+  return reader;
+}
+
+void
+qd_sample_reader_clear (QdSampleReader *reader)
+{
+  g_clear_pointer (&reader->crs, qd_crs_free);
+  g_free (reader->rows);
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    g_free (reader->extras[extra]);
+  g_free (reader->sources);
+  qd_sample_record_clear (&reader->record);
+  qd_transform_clear (&reader->transform);
+  g_free (reader->measurements);
+}
+
+int
+qd_sample_reader_find_named (const QdSampleReader *reader, QdNameKind kind)
+{
+  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+    if (!qd_sample_reader_uses_column (reader, column)
+        && qd_column_is_named (reader->table, column, kind))
+      return column;
+  return -1;
+}
+
 QdLineList
 qd_sample_reader_list_lines (const QdSampleReader *reader, const guint8 *marks, guint8 mark)
 {
@@ -60,6 +93,9 @@ move_rows (QdSampleReader *reader, gsize to, gsize from, gsize n)
     return;
   memmove (reader->rows[to], reader->rows[from], n * sizeof *reader->rows);
   memmove (&reader->sources[to], &reader->sources[from], n * sizeof *reader->sources);
+  for (double **extra = reader->extras; extra < reader->extras + QD_N_EXTRAS; extra++)
+    if (*extra != NULL)
+      memmove (*extra + to, *extra + from, n * sizeof **extra);
 }
 
 /* Each chunk closes its own gaps, and then those between the chunks are closed. */

@@ -6,6 +6,7 @@
 #include "qd-column-names.h"
 #include "qd-question.h"
 #include "qd-sample-params.h"
+#include "qd-sample-table.h"
 #include "qd-samples.h"
 
 /* Each step drops some of the rows, or changes them. */
@@ -16,13 +17,24 @@ typedef struct
   const QdTable *table;
   const QdGisTable *gis; /* the layer that the table came from, or NULL */
   QdCrs *crs;            /* the one that the user named, and then the one in use; or NULL */
-  int columns[QD_N_ROLES];
+  int columns[QD_N_ROLES], extra_columns[QD_N_EXTRAS]; /* -1 for one that there is not */
   QdSampleRow *rows;
-  guint *sources; /* for each row, its number in the table */
+  double *extras[QD_N_EXTRAS]; /* for each row, of those that have a column */
+  guint *sources;              /* for each row, its number in the table */
   guint n;
   gboolean has_angles, lonlat;
+  gboolean is_quiet; /* about the rows that it skips */
   QdSampleRecord record;
+  QdTransform transform;
+  double *measurements; /* for each row, once its value is transformed */
 } QdSampleReader;
+
+/* A reader with no columns yet. */
+QdSampleReader
+qd_sample_reader_start (const QdSampleTable *table, const QdSampleParams *params, QdJob *job);
+void qd_sample_reader_clear (QdSampleReader *reader);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdSampleReader, qd_sample_reader_clear)
 
 /* The lines that some rows are on, for a message. */
 typedef struct
@@ -54,8 +66,20 @@ int qd_sample_reader_find_row (const QdSampleReader *reader, gboolean (*test) (c
 static inline gboolean
 qd_sample_reader_uses_column (const QdSampleReader *reader, int column)
 {
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    if (reader->extra_columns[extra] == column)
+      return TRUE;
   return reader->columns[QD_ROLE_X] == column || reader->columns[QD_ROLE_Y] == column
          || reader->columns[QD_ROLE_VALUE] == column;
+}
+
+/* The first free column with a name of @kind, or -1. */
+int qd_sample_reader_find_named (const QdSampleReader *reader, QdNameKind kind);
+
+static inline const char *
+qd_sample_reader_get_cell (const QdSampleReader *reader, guint i, guint column)
+{
+  return qd_table_get_text (reader->table, reader->sources[i], column);
 }
 
 static inline guint
@@ -76,4 +100,19 @@ gboolean qd_sample_reader_read_rows (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_drop_strays (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_choose_crs (QdSampleReader *reader, GError **error);
+gboolean qd_sample_reader_check_extras (const QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_merge_repeats (QdSampleReader *reader, GError **error);
+gboolean qd_sample_reader_leave_out (QdSampleReader *reader, GError **error);
+gboolean qd_sample_reader_transform (QdSampleReader *reader, GError **error);
+
+/* Parts of those steps. Without a column of values, rows are read for their places alone. */
+gboolean qd_sample_reader_choose_axes (QdSampleReader *reader, GError **error);
+gboolean qd_sample_reader_choose_drift (QdSampleReader *reader, GError **error);
+QdCellKind qd_sample_reader_read_extras (const QdSampleReader *reader, guint row);
+void qd_sample_reader_turn_depths (QdSampleReader *reader);
+gboolean qd_sample_reader_find_own_crs (QdSampleReader *reader, QdCrs **own, GError **error);
+gboolean qd_sample_reader_is_named_in_degrees (const QdSampleReader *reader);
+
+/* What the other columns tell of the rows. Each gives NULL if they tell nothing. */
+GStrv qd_sample_reader_list_labels (const QdSampleReader *reader, char **name);
+guint *qd_sample_reader_number_holes (const QdSampleReader *reader, guint *n_holes);

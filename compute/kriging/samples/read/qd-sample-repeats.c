@@ -2,6 +2,7 @@
  * column shows that they are different things, such as dates, analytes or depths, the user decides.
  */
 
+#include "qd-column-contents.h"
 #include "qd-date-cells.h"
 #include "qd-row-selection.h"
 #include "qd-sample-reader.h"
@@ -53,6 +54,12 @@ normalise_place (const QdSampleRow row, gboolean lonlat)
                           drop_last_bits (row[QD_ROLE_Y]) };
 }
 
+static double
+get_height (const QdSampleReader *reader, guint i)
+{
+  return reader->extras[QD_EXTRA_Z] != NULL ? drop_last_bits (reader->extras[QD_EXTRA_Z][i]) : 0;
+}
+
 static guint64
 hash_place (gconstpointer data, guint i)
 {
@@ -60,7 +67,8 @@ hash_place (gconstpointer data, guint i)
   const QdCoordinates place = normalise_place (reader->rows[i], reader->lonlat);
   const guint64 x = qd_double_to_bits (place.x);
 
-  return (x ^ x >> 32) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place.y);
+  return (x ^ x >> 32) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place.y)
+         + qd_double_to_bits (get_height (reader, i)) / 3;
 }
 
 static gboolean
@@ -70,13 +78,7 @@ places_equal (gconstpointer data, guint i, guint other)
   const QdCoordinates a = normalise_place (reader->rows[i], reader->lonlat),
                       b = normalise_place (reader->rows[other], reader->lonlat);
 
-  return a.x == b.x && a.y == b.y;
-}
-
-static const char *
-get_cell (const QdSampleReader *reader, guint i, guint column)
-{
-  return qd_table_get_text (reader->table, reader->sources[i], column);
+  return a.x == b.x && a.y == b.y && get_height (reader, i) == get_height (reader, other);
 }
 
 static gboolean
@@ -174,13 +176,14 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
 
 #pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader)) reduction(+ : n_differing)
   for (guint i = 0; i < reader->n; i++)
-    n_differing +=
-        firsts[i] != i
-        && g_ascii_strcasecmp (get_cell (reader, i, column), get_cell (reader, firsts[i], column))
-               != 0;
+    n_differing += firsts[i] != i
+                   && g_ascii_strcasecmp (qd_sample_reader_get_cell (reader, i, column),
+                                          qd_sample_reader_get_cell (reader, firsts[i], column))
+                          != 0;
   if (n_differing == 0)
     return DIFFER_IN_NOTHING;
-  if (qd_column_is_named (table, column, QD_NAME_TIME) || is_date (get_cell (reader, 0, column)))
+  if (qd_column_is_named (table, column, QD_NAME_TIME)
+      || is_date (qd_sample_reader_get_cell (reader, 0, column)))
     return DIFFER_IN_TIME;
   if (qd_column_is_named (table, column, QD_NAME_GROUND)
       && n_differing < MAX_COINCIDENT_SHARE * reader->n)
@@ -199,16 +202,6 @@ has_few_values (const QdSampleReader *reader, guint column)
   return count_values (reader, column, most + 1) <= most;
 }
 
-static int
-find_named (const QdSampleReader *reader, QdNameKind kind)
-{
-  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
-    if (!qd_sample_reader_uses_column (reader, column)
-        && qd_column_is_named (reader->table, column, kind))
-      return column;
-  return -1;
-}
-
 /* The columns that can show rows to be from one station; -1 for one that there is not. */
 typedef struct
 {
@@ -221,7 +214,7 @@ typedef struct
 static const char *
 get_station (const Stations *stations, guint i)
 {
-  return get_cell (stations->reader, i, stations->name);
+  return qd_sample_reader_get_cell (stations->reader, i, stations->name);
 }
 
 /* Rows without a name are each a station of their own. */
@@ -258,8 +251,8 @@ is_same_spot (const Stations *stations, guint i, guint first)
     }
   return fabs (height - other) > apart * (reader->lonlat ? METRES_PER_DEGREE : 1) / 2
          || (stations->time >= 0 && apart < stations->spread
-             && !g_str_equal (get_cell (reader, i, stations->time),
-                              get_cell (reader, first, stations->time)));
+             && !g_str_equal (qd_sample_reader_get_cell (reader, i, stations->time),
+                              qd_sample_reader_get_cell (reader, first, stations->time)));
 }
 
 /* Joins the rows of each station, if most of those that repeat one are at its spot. Returns the
@@ -267,17 +260,19 @@ is_same_spot (const Stations *stations, guint i, guint first)
 static guint
 group_by_station (const QdSampleReader *reader, guint *firsts)
 {
-  const int hole = find_named (reader, QD_NAME_HOLE);
-  Stations stations = { reader, hole >= 0 ? hole : find_named (reader, QD_NAME_STATION),
-                        find_named (reader, QD_NAME_LEVEL), find_named (reader, QD_NAME_TIME),
-                        hole >= 0 };
+  const int hole = qd_sample_reader_find_named (reader, QD_NAME_HOLE);
+  Stations stations = { reader,
+                        hole >= 0 ? hole : qd_sample_reader_find_named (reader, QD_NAME_STATION),
+                        qd_sample_reader_find_named (reader, QD_NAME_LEVEL),
+                        qd_sample_reader_find_named (reader, QD_NAME_TIME), hole >= 0 };
   const int threads = qd_sample_reader_get_threads (reader);
   g_autofree guint *joined = NULL;
   g_autofree guint8 *is_at_first = NULL;
   guint n_joined = 0, n_apart = 0;
   QdExtent box;
 
-  if (stations.name < 0 || (stations.level < 0 && stations.time < 0))
+  if (reader->extras[QD_EXTRA_Z] != NULL || stations.name < 0
+      || (stations.level < 0 && stations.time < 0))
     return 0;
 
   joined = g_new (guint, reader->n);
@@ -319,7 +314,7 @@ static const char *const questions[] = {
   [DIFFER_IN_KIND] = N_ (
       "Places have several rows, which the column “%s” tells apart with “%s” and “%s”. Which are to be mapped?"),
   [DIFFER_IN_LEVEL] = N_ (
-      "Places were sampled at several levels: the column “%s” has “%s” and “%s”. Kriging is in two dimensions, so which are to be mapped?"),
+      "Places were sampled at several levels: the column “%s” has “%s” and “%s”. Which are to be mapped?"),
   [DIFFER_IN_TIME] = N_ (
       "Places were sampled more than once: the column “%s” has “%s” and “%s”. Which are to be mapped?"),
   [DIFFER_IN_UNIT] = N_ (
@@ -327,6 +322,18 @@ static const char *const questions[] = {
   [DIFFER_IN_ANALYTE] = N_ (
       "The rows measure different things: the column “%s” has “%s” and “%s”. Which are to be mapped?"),
 };
+
+/* A height is a better z than a depth, which is measured from the top of each hole. */
+static void
+offer_heights (const QdSampleReader *reader, guint level, GError **error)
+{
+  const int z = qd_sample_reader_find_named (reader, QD_NAME_Z),
+            column = z >= 0 && !qd_column_is_constant (reader->table, z) ? z : (int) level;
+  g_autofree char *key = qd_column_get_key (reader->table, column);
+
+  if (reader->extras[QD_EXTRA_Z] == NULL && qd_column_holds_numbers (reader->table, column))
+    qd_offer (error, _ ("Krige in 3-D"), "z", key, NULL);
+}
 
 static gboolean
 ask_about (const QdSampleReader *reader, guint column, Difference difference, GError **error)
@@ -340,6 +347,8 @@ ask_about (const QdSampleReader *reader, guint column, Difference difference, GE
   const gboolean is_ordered = difference == DIFFER_IN_LEVEL || difference == DIFFER_IN_TIME;
 
   (void) qd_ask (error, _ (questions[difference]), key, first, second);
+  if (difference == DIFFER_IN_LEVEL)
+    offer_heights (reader, column, error);
   /* One of very many levels or times would leave next to no samples. */
   if (!is_ordered || values->len <= MAX_OFFERED_LEVELS
       || (values->len <= MAX_OFFERED_VALUES && values->len * MIN_ROWS_PER_KIND <= reader->n))
@@ -398,9 +407,30 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
          || ask_about (reader, worst_column, worst, error);
 }
 
+/* Each of two measurements weighs as the inverse of its error variance, and so does their mean. */
+static void
+weigh_by_errors (QdSampleReader *reader, guint first, guint i)
+{
+  double *variances = reader->extras[QD_EXTRA_ERROR], *merged = &reader->rows[first][QD_ROLE_VALUE];
+  const double share = variances[first] / (variances[first] + variances[i]);
+
+  *merged += share * (reader->rows[i][QD_ROLE_VALUE] - *merged);
+  variances[first] = share * variances[i];
+}
+
+static void
+replace_row (QdSampleReader *reader, guint first, guint i)
+{
+  reader->rows[first][QD_ROLE_VALUE] = reader->rows[i][QD_ROLE_VALUE];
+  for (QdExtraColumn extra = QD_EXTRA_ERROR; extra < QD_N_EXTRAS; extra++)
+    if (reader->extras[extra] != NULL)
+      reader->extras[extra][first] = reader->extras[extra][i];
+}
+
 static void
 merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
 {
+  const double *variances = reader->extras[QD_EXTRA_ERROR];
   g_autofree guint *n_added = g_new0 (guint, reader->n);
   g_autofree guint8 *is_repeat = g_new (guint8, reader->n);
 
@@ -410,10 +440,15 @@ merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
         const double value = reader->rows[i][QD_ROLE_VALUE];
         double *merged = &reader->rows[firsts[i]][QD_ROLE_VALUE];
 
-        *merged = rule == QD_REPEATS_MEAN  ? *merged + value
-                  : rule == QD_REPEATS_MAX ? MAX (*merged, value)
-                                           : value;
-        n_added[firsts[i]] += rule == QD_REPEATS_MEAN;
+        if (rule == QD_REPEATS_MEAN && variances != NULL && variances[firsts[i]] + variances[i] > 0)
+          weigh_by_errors (reader, firsts[i], i);
+        else if (rule == QD_REPEATS_MEAN)
+          {
+            *merged += value;
+            n_added[firsts[i]]++;
+          }
+        else if (rule == QD_REPEATS_LAST || value > *merged)
+          replace_row (reader, firsts[i], i);
       }
 #pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader))
   for (guint i = 0; i < reader->n; i++)

@@ -1,6 +1,7 @@
 /* Reads the place and the value of each row, and skips those that lack one. */
 
 #include "qd-alloc.h"
+#include "qd-column-contents.h"
 #include "qd-coordinate-cells.h"
 #include "qd-result-cells.h"
 #include "qd-sample-reader.h"
@@ -15,6 +16,7 @@ typedef enum
   MISSING,
   UNREADABLE,
   SKIPPED_NON_DETECT,
+  UNDECIDED,
 } Fate;
 
 /* What some rows held. */
@@ -31,7 +33,7 @@ typedef struct
   QdSampleReader *reader;
   QdResultColumns results;
   GArray *codes;
-  gboolean has_hemisphere_columns;
+  gboolean has_hemisphere_columns, has_extras;
   QdLineList missing, unreadable;
   Tally tally;
 } Scan;
@@ -41,6 +43,8 @@ report_skipped (const Scan *scan)
 {
   const guint n_missing = scan->missing.count, n_unreadable = scan->unreadable.count;
 
+  if (scan->reader->is_quiet)
+    return;
   if (n_missing > 0)
     qd_job_warn (scan->reader->job,
                  qd_ngettext ("%u row with a missing value was skipped (line %s).",
@@ -58,9 +62,11 @@ report_skipped (const Scan *scan)
 static gboolean
 check_decimal_marks (const QdSampleReader *reader, GError **error)
 {
-  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
+  for (guint i = 0; i < QD_N_ROLES + QD_N_EXTRAS; i++)
     {
-      const int row = qd_table_find_ambiguous (reader->table, reader->columns[role]);
+      const int column =
+          i < QD_N_ROLES ? reader->columns[i] : reader->extra_columns[i - QD_N_ROLES];
+      const int row = column >= 0 ? qd_table_find_ambiguous (reader->table, column) : -1;
 
       if (row < 0)
         continue;
@@ -68,8 +74,7 @@ check_decimal_marks (const QdSampleReader *reader, GError **error)
       (void) qd_ask (
           error,
           _ ("“%s” on line %u could have decimals or thousands, and no other number tells which."),
-          qd_table_get_text (reader->table, row, reader->columns[role]),
-          qd_table_get_line (reader->table, row));
+          qd_table_get_text (reader->table, row, column), qd_table_get_line (reader->table, row));
       qd_offer (error, _ ("Decimals follow a point: 1,250.5"), "decimal", "point", NULL);
       qd_offer (error, _ ("Decimals follow a comma: 1.250,5"), "decimal", "comma", NULL);
       return FALSE;
@@ -125,6 +130,16 @@ substitute (QdNonDetectRule rule, double limit)
   return rule == QD_NON_DETECTS_ZERO ? 0 : rule == QD_NON_DETECTS_HALF ? limit / 2 : limit;
 }
 
+/* With an indicator at 0.8, neither <1 nor >0.5 is 0 or 1. Any rule for non-detects but the usual
+ * one is the user's decision. */
+static gboolean
+is_undecided (const QdSampleParams *params, QdCensoring censoring, double limit)
+{
+  return censoring == QD_BELOW_LIMIT
+             ? limit > params->indicator && params->non_detects == QD_NON_DETECTS_HALF
+             : censoring == QD_ABOVE_LIMIT && limit < params->indicator;
+}
+
 /* Leaves NaN for a non-detect whose limit is still to be found. */
 static Fate
 read_row (const Scan *scan, guint source, double *row, Tally *tally)
@@ -133,10 +148,16 @@ read_row (const Scan *scan, guint source, double *row, Tally *tally)
   double *value = &row[QD_ROLE_VALUE];
   const QdCellKind x = read_coordinate (scan, source, QD_ROLE_X, &row[QD_ROLE_X], tally),
                    y = read_coordinate (scan, source, QD_ROLE_Y, &row[QD_ROLE_Y], tally);
-  QdCensoring censoring;
-  const QdCellKind kind =
-      qd_cell_read_result (reader->table, source, &scan->results, value, &censoring);
-  const QdCellKind worst = MAX (kind, MAX (x, y));
+  const QdCellKind extras =
+      scan->has_extras ? qd_sample_reader_read_extras (reader, source) : QD_CELL_NUMBER;
+  QdCensoring censoring = QD_MEASURED;
+  QdCellKind kind = QD_CELL_NUMBER, worst;
+
+  if (scan->results.value >= 0)
+    kind = qd_cell_read_result (reader->table, source, &scan->results, value, &censoring);
+  else
+    *value = INFINITY; /* equals no code */
+  worst = MAX (MAX (kind, extras), MAX (x, y));
 
   if (kind == QD_CELL_TEXT && MAX (x, y) == QD_CELL_NUMBER && tally->n_texts++ == 0)
     tally->first_text = source;
@@ -146,14 +167,21 @@ read_row (const Scan *scan, guint source, double *row, Tally *tally)
       || (is_code (scan, row[QD_ROLE_X]) && is_code (scan, row[QD_ROLE_Y])))
     return MISSING;
 
+  if (censoring == QD_BELOW_LIMIT)
+    {
+      tally->least_limit = fmin (tally->least_limit, *value);
+      tally->top_limit = fmax (tally->top_limit, *value);
+    }
+  if (is_undecided (reader->params, censoring, *value))
+    return UNDECIDED;
+  if (censoring == QD_ABOVE_LIMIT && *value == reader->params->indicator)
+    *value = nextafter (*value, INFINITY);
   tally->above_range += censoring == QD_ABOVE_LIMIT;
   if (censoring == QD_BELOW_LIMIT)
     {
       tally->non_detects++;
       if (reader->params->non_detects == QD_NON_DETECTS_SKIP)
         return SKIPPED_NON_DETECT;
-      tally->least_limit = fmin (tally->least_limit, *value);
-      tally->top_limit = fmax (tally->top_limit, *value);
       *value = substitute (reader->params->non_detects, *value);
     }
   return KEPT;
@@ -198,6 +226,8 @@ read_all_rows (Scan *scan, guint8 *fates)
 
   scan->missing = qd_sample_reader_list_lines (reader, fates, MISSING);
   scan->unreadable = qd_sample_reader_list_lines (reader, fates, UNREADABLE);
+  if (!isnan (reader->params->indicator))
+    reader->record.undecided = qd_sample_reader_list_lines (reader, fates, UNDECIDED).count;
   qd_sample_reader_drop (reader, fates);
   reader->has_angles = scan->tally.has_angles;
   reader->record.non_detects = scan->tally.non_detects;
@@ -210,11 +240,24 @@ lacks_limit (const double *row)
   return isnan (row[QD_ROLE_VALUE]);
 }
 
+static void
+drop_undecided (QdSampleReader *reader)
+{
+  g_autofree guint8 *is_dropped = g_new (guint8, reader->n);
+  guint n = 0;
+
+  for (guint i = 0; i < reader->n; i++)
+    n += is_dropped[i] = lacks_limit (reader->rows[i]);
+  reader->record.undecided += n;
+  reader->record.non_detects -= n;
+  qd_sample_reader_drop (reader, is_dropped);
+}
+
 /* A plain “ND” has the limit that all the other non-detects state, unless the user gives one. */
 static gboolean
 fill_in_limits (const Scan *scan, GError **error)
 {
-  const QdSampleReader *reader = scan->reader;
+  QdSampleReader *reader = scan->reader;
   const Tally *tally = &scan->tally;
   const double limit = !isnan (reader->params->detection_limit) ? reader->params->detection_limit
                        : tally->least_limit == tally->top_limit ? tally->least_limit
@@ -233,6 +276,8 @@ fill_in_limits (const Scan *scan, GError **error)
       qd_offer (error, _ ("Skip non-detects"), "non-detects", "skip", NULL);
       return FALSE;
     }
+  if (is_undecided (reader->params, QD_BELOW_LIMIT, limit))
+    drop_undecided (reader);
 
 #pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader))
   for (guint i = first; i < reader->n; i++)
@@ -270,9 +315,20 @@ fail_without_rows (const Scan *scan, GError **error)
   QdCensoring censoring;
   double number;
 
+  if (reader->record.undecided > 0)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Every value is a limit that tells nothing about that of the indicator."));
   if (reader->record.non_detects > 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("Every value is a non-detect, and those are skipped."));
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    if (reader->extras[extra] != NULL
+        && !qd_column_holds_numbers (reader->table, reader->extra_columns[extra]))
+      {
+        g_autofree char *key = qd_column_get_key (reader->table, reader->extra_columns[extra]);
+
+        return qd_fail (error, QD_ERROR_INPUT, _ ("The column “%s” holds no numbers."), key);
+      }
   for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     if ((role == QD_ROLE_VALUE
              ? qd_cell_read_value (reader->table, 0, columns[role], &number, &censoring)
@@ -292,15 +348,33 @@ fail_without_rows (const Scan *scan, GError **error)
                   columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1);
 }
 
+/* A list of places must keep all its rows. */
+static gboolean
+check_places (const Scan *scan, GError **error)
+{
+  const QdLineList *lines = scan->unreadable.count > 0 ? &scan->unreadable : &scan->missing;
+
+  return lines->count == 0
+         || qd_fail (error, QD_ERROR_INPUT,
+                     scan->has_extras ? qd_ngettext (
+                         "Line %s lacks a number for its place or its drift.",
+                         "Lines %s lack a number for their place or their drift.", lines->count)
+                                      : qd_ngettext ("Line %s has no place.",
+                                                     "Lines %s have no place.", lines->count),
+                     lines->text);
+}
+
 gboolean
 qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
 {
   const QdTable *table = reader->table;
   const guint n_rows = qd_table_get_n_rows (table);
   g_autoptr (GArray) codes = g_array_new (FALSE, FALSE, sizeof (double));
-  Scan scan = { reader, qd_result_columns_find (table, reader->columns[QD_ROLE_VALUE]), codes,
-                qd_columns_have_hemispheres (table, reader->columns[QD_ROLE_X],
-                                             reader->columns[QD_ROLE_Y]) };
+  const int value = reader->columns[QD_ROLE_VALUE];
+  Scan scan = {
+    reader, value >= 0 ? qd_result_columns_find (table, value) : (QdResultColumns){ -1 }, codes,
+    qd_columns_have_hemispheres (table, reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y])
+  };
   g_autofree guint8 *fates = NULL;
 
   if (!parse_codes (reader->params, codes, error) || !check_decimal_marks (reader, error)
@@ -309,13 +383,25 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
       || (fates = qd_try_alloc_unfilled (n_rows, 1, error)) == NULL)
     return FALSE;
 
+  for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
+    if (reader->extra_columns[extra] >= 0)
+      {
+        if ((reader->extras[extra] = qd_try_alloc_unfilled (n_rows, sizeof (double), error))
+            == NULL)
+          return FALSE;
+        scan.has_extras = TRUE;
+      }
+
   scan.results.has_negative_limits = reader->params->negative_limits;
   reader->n = n_rows;
   read_all_rows (&scan, fates);
+  qd_sample_reader_turn_depths (reader);
+  if (value < 0)
+    return check_places (&scan, error);
+  if (reader->n > 0 && (!check_texts (&scan, error) || !fill_in_limits (&scan, error)))
+    return FALSE;
   if (reader->n == 0)
     return fail_without_rows (&scan, error);
-  if (!check_texts (&scan, error) || !fill_in_limits (&scan, error))
-    return FALSE;
 
   reader->record.non_detect_rule = reader->params->non_detects;
   reader->record.unusable = scan.missing.count + scan.unreadable.count;

@@ -3,23 +3,13 @@
 #include "qd-file.h"
 #include "qd-sample-reader.h"
 #include "qd-samples-measure.h"
+#include "qd-sidecars.h"
 
 #define BYTES_PER_SAMPLE 96 /* while repeats are found and the values at them compared */
 
 /* Beyond these, squares and sums of squares lose their meaning. */
 #define MAX_COORDINATE 1e15
 #define MAX_VALUE 1e100
-
-static void
-qd_sample_reader_clear (QdSampleReader *reader)
-{
-  g_clear_pointer (&reader->crs, qd_crs_free);
-  g_free (reader->rows);
-  g_free (reader->sources);
-  qd_sample_record_clear (&reader->record);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdSampleReader, qd_sample_reader_clear)
 
 static gboolean
 is_too_large (const double *row)
@@ -40,66 +30,6 @@ check_sizes (const QdSampleReader *reader, GError **error)
              qd_sample_reader_get_line (reader, i));
 }
 
-static void
-offer_offset (double offset, GError **error)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  g_autofree char *label = g_strdup_printf (_ ("Take the logarithm of the value + %g"), offset);
-
-  qd_offer (error, label, "log-offset", g_ascii_formatd (text, sizeof text, "%g", offset), NULL);
-}
-
-static gboolean
-ask_for_offset (const QdSampleReader *reader, GError **error)
-{
-  double least_positive = INFINITY;
-  guint lowest = 0;
-
-  for (guint i = 0; i < reader->n; i++)
-    {
-      const double value = reader->rows[i][QD_ROLE_VALUE];
-
-      lowest = value < reader->rows[lowest][QD_ROLE_VALUE] ? i : lowest;
-      least_positive = value > 0 ? MIN (least_positive, value) : least_positive;
-    }
-
-  (void) qd_ask (
-      error,
-      _ ("Line %u has the value %g, which has no logarithm. An offset can lift every value above 0."),
-      qd_sample_reader_get_line (reader, lowest), reader->rows[lowest][QD_ROLE_VALUE]);
-  if (reader->rows[lowest][QD_ROLE_VALUE] == 0)
-    {
-      if (least_positive < 1)
-        offer_offset (least_positive, error);
-      offer_offset (1, error);
-    }
-  qd_offer_typed (error, _ ("Another offset"), "log-offset", "V");
-  return FALSE;
-}
-
-static gboolean
-has_no_logarithm (gconstpointer data, gsize i)
-{
-  const QdSampleReader *reader = data;
-
-  return !(reader->rows[i][QD_ROLE_VALUE] + reader->params->log_offset > 0);
-}
-
-static gboolean
-take_logarithms (QdSampleReader *reader, GError **error)
-{
-  const int threads = qd_sample_reader_get_threads (reader);
-
-  if (qd_find_first (0, reader->n, threads, has_no_logarithm, reader) < reader->n)
-    return ask_for_offset (reader, error);
-
-#pragma omp parallel for num_threads(threads)
-  for (guint i = 0; i < reader->n; i++)
-    reader->rows[i][QD_ROLE_VALUE] =
-        log (reader->rows[i][QD_ROLE_VALUE] + reader->params->log_offset);
-  return TRUE;
-}
-
 static gboolean
 run_steps (QdSampleReader *reader, GError **error)
 {
@@ -112,44 +42,82 @@ run_steps (QdSampleReader *reader, GError **error)
          && qd_sample_reader_drop_nodata (reader, error)
          && qd_sample_reader_drop_strays (reader, error) && check_sizes (reader, error)
          && qd_sample_reader_choose_crs (reader, error)
+         && qd_sample_reader_check_extras (reader, error)
          && qd_sample_reader_merge_repeats (reader, error)
-         && (!params->log || take_logarithms (reader, error))
+         && qd_sample_reader_leave_out (reader, error) && qd_sample_reader_transform (reader, error)
          && !qd_job_check_cancelled (reader->job, error);
 }
 
-/* The table, the other parts of a Shapefile, and the file that @crs may name. */
-static GStrv
-list_files (const char *path, const char *crs)
+void
+qd_samples_add_file (QdSamples *samples, const char *path)
 {
-  static const char *const parts[] = { "dbf", "shx", "prj", "cpg", "DBF", "SHX", "PRJ", "CPG" };
   g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
+  g_auto (GStrv) parts = qd_file_has_extension (path, ".shp")
+                             ? qd_path_replace_extension (path, ".dbf .shx .prj .cpg")
+                             : NULL;
 
-  for (guint i = 0; i < G_N_ELEMENTS (parts) && qd_file_has_extension (path, ".shp"); i++)
+  if (samples->files != NULL)
+    g_strv_builder_addv (files, (const char **) samples->files);
+  if (parts != NULL)
+    g_strv_builder_addv (files, (const char **) parts);
+  g_strv_builder_add (files, path);
+  g_strfreev (samples->files);
+  samples->files = g_strv_builder_end (files);
+}
+
+/* Takes from the cells what else the samples need, and frees them. The rows' numbers become their
+ * lines. */
+static QdSamples *
+make_samples (QdSampleReader *reader, QdSampleTable *table, GError **error)
+{
+  g_autofree char *label_name = NULL;
+  g_auto (GStrv) labels = qd_sample_reader_list_labels (reader, &label_name);
+  guint n_holes = 0;
+  g_autofree guint *holes = qd_sample_reader_number_holes (reader, &n_holes);
+  QdSamples *samples;
+
+#pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader))
+  for (guint i = 0; i < reader->n; i++)
+    reader->sources[i] = qd_sample_reader_get_line (reader, i);
+  g_clear_pointer (&table->cells, qd_table_free);
+  if ((samples = qd_samples_new (reader->rows, reader->extras, reader->n, reader->lonlat,
+                                 reader->job, error))
+      == NULL)
+    return NULL;
+
+  samples->lines = g_steal_pointer (&reader->sources);
+  samples->labels = g_steal_pointer (&labels);
+  samples->label_name = g_steal_pointer (&label_name);
+  samples->holes = g_steal_pointer (&holes);
+  samples->n_holes = n_holes;
+  return samples;
+}
+
+static void
+name_drift (QdSamples *samples, GStrv items)
+{
+  samples->n_drift_variables = items != NULL ? g_strv_length (items) : 0;
+  for (guint i = 0; i < samples->n_drift_variables; i++)
     {
-      g_autofree char *part = g_strdup_printf ("%.*s%s", (int) strlen (path) - 3, path, parts[i]);
+      const int column = samples->extra_columns[QD_EXTRA_DRIFT + i];
 
-      g_strv_builder_add (files, part);
+      samples->drift_names[i] = column >= 0 ? g_strdup (samples->column_names[column])
+                                            : g_strndup (items[i], strcspn (items[i], "="));
     }
-  g_strv_builder_add_many (files, path, crs, NULL);
-  return g_strv_builder_end (files);
 }
 
 QdSamples *
 qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job, GError **error)
 {
   const guint n_centroids = table->gis != NULL ? table->gis->n_centroids : 0;
-  g_auto (QdSampleReader)
-      reader = { params, job, table->cells, table->gis, .record.centroids = n_centroids };
+  g_auto (QdSampleReader) reader = qd_sample_reader_start (table, params, job);
   const guint n_rows = qd_table_get_n_rows (table->cells);
   const gboolean has_header = qd_table_get_name (table->cells, 0) != NULL;
-  QdSamples *samples = NULL;
+  QdSamples *samples;
 
-  if (run_steps (&reader, error))
-    {
-      g_clear_pointer (&table->cells, qd_table_free);
-      samples = qd_samples_new (reader.rows, reader.n, reader.lonlat, job, error);
-    }
-  if (samples == NULL)
+  reader.record.centroids = n_centroids;
+  reader.record.selection = g_strdup (table->selection.description);
+  if (!run_steps (&reader, error) || (samples = make_samples (&reader, table, error)) == NULL)
     {
       qd_file_prefix_error (error, table->path);
       return NULL;
@@ -165,16 +133,20 @@ qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job,
       && (!reader.crs->is_lonlat || MAX (-samples->extent.y_min, samples->extent.y_max) <= 90))
     samples->crs = g_steal_pointer (&reader.crs);
   samples->name = g_filename_display_basename (table->path);
-  samples->files = list_files (table->path, params->crs);
+  qd_samples_add_file (samples, table->path);
+  if (params->crs != NULL)
+    qd_samples_add_file (samples, params->crs);
   samples->column_names = g_strdupv (table->column_names);
   memcpy (samples->columns, reader.columns, sizeof samples->columns);
+  memcpy (samples->extra_columns, reader.extra_columns, sizeof samples->extra_columns);
+  name_drift (samples, params->drift);
   samples->is_synthetic = table->is_synthetic;
   samples->has_header = has_header;
-  samples->transform.kind = params->log ? QD_TRANSFORM_LOG : QD_TRANSFORM_NONE;
-  samples->transform.log_offset = params->log ? params->log_offset : 0;
+  samples->measurements = g_steal_pointer (&reader.measurements);
+  samples->transform = reader.transform;
   samples->record = reader.record;
   samples->record.rows_skipped = n_rows - samples->n - reader.record.duplicates_merged;
-  samples->record.selection = g_strdup (table->selection.description);
+  reader.transform = (QdTransform){ 0 };
   reader.record = (QdSampleRecord){ 0 };
   return samples;
 }

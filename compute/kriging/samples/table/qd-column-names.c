@@ -30,6 +30,9 @@ static const char *const vocabulary[] = {
       "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from to top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
   [QD_NAME_GROUND] = "elev elevation altitude alt stationshoehe 高程 海拔",
   [QD_NAME_DEPTH] = "depth tiefe profondeur profundidad глубина 深度",
+  [QD_NAME_DOWNWARDS] = "from to md tvd bgl mbgl bgs teufe prof profondità",
+  [QD_NAME_IDENTIFIER] =
+      "id name no nr number code label point sample probe sampleid siteid stationid wellid pointid nom nombre 编号",
   [QD_NAME_AMOUNT] = "mm cm inches per",
   [QD_NAME_ANALYTE] =
       "analyte parameter param parm determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",

@@ -23,24 +23,27 @@ name_columns (const QdTable *table)
   return names;
 }
 
-static gboolean
-read_layer (QdSampleTable *table, const QdSampleTableParams *params, GError **error)
+gboolean
+qd_sample_table_check_layer (const QdGisTable *gis,
+                             const QdSampleTableParams *params,
+                             GError **error)
 {
-  const QdGisTable *gis = table->gis =
-      qd_gis_read_table (table->path, params->layer, params->encoding, error);
-
-  if (gis == NULL || params->layer != NULL || gis->suitable->len == 1)
-    return gis != NULL;
+  if (params->layer != NULL || gis->suitable->len == 1)
+    return TRUE;
 
   (void) qd_ask (
       error,
-      _ ("The file has %u layers or sheets that could hold the samples. Which one is to be read?"),
+      params->layer_param != NULL
+          ? _ ("The file has %u layers or sheets that could be meant. Which one is to be read?")
+          : _ (
+              "The file has %u layers or sheets that could hold the samples. Which one is to be read?"),
       gis->suitable->len);
   for (guint i = 0; i < gis->suitable->len; i++)
     {
       const char *name = gis->layers[g_array_index (gis->suitable, int, i)];
 
-      qd_offer (error, name, "layer", name, NULL);
+      qd_offer (error, name, params->layer_param != NULL ? params->layer_param : "layer", name,
+                NULL);
     }
   return FALSE;
 }
@@ -76,7 +79,10 @@ parse (QdSampleTable *table,
 
   if (!is_gis && params->layer != NULL)
     return qd_fail (error, QD_ERROR_USAGE, _ ("A table in text has no layers."));
-  if (is_gis && !read_layer (table, params, error))
+  if (is_gis
+      && ((table->gis = qd_gis_read_table (table->path, params->layer, params->encoding, error))
+              == NULL
+          || !qd_sample_table_check_layer (table->gis, params, error)))
     return FALSE;
 
   table->cells = is_gis ? qd_table_parse (table->gis->csv, NULL, threads, error)
@@ -102,6 +108,7 @@ qd_sample_table_read (const char *path,
   g_autoptr (GBytes) bytes = read_file (path, threads, error);
 
   table->path = g_strdup (path);
+  table->params = *params;
   if (bytes == NULL)
     return NULL;
   if (parse (table, bytes, params, threads, error))
@@ -116,6 +123,7 @@ qd_sample_table_select (const QdSampleTable *whole, GStrv where, GError **error)
   g_autoptr (QdSampleTable) table = g_memdup2 (whole, sizeof *whole);
 
   table->is_view = TRUE;
+  table->params.where = where;
   table->selection = (QdRowSelection){ 0 };
   if ((table->cells = qd_table_new_view (whole->cells, error)) != NULL
       && qd_rows_select (table->cells, where, &table->selection, error))

@@ -19,11 +19,13 @@ typedef struct
   char *layer, *encoding;
   int decimal; /* a QdDecimalMark, or QD_PARAM_UNSET */
   GStrv where;
+  const char *layer_param; /* the setting that names the layer, if that is not "layer" */
 } QdSampleTableParams;
 
 typedef struct
 {
   char *path;
+  QdSampleTableParams params; /* that it was read with, which must outlive it */
   gboolean is_synthetic;
   QdGisTable *gis;    /* the layer or sheet that the cells came from, or NULL */
   QdTable *cells;     /* NULL once qd_samples_read () is done with them */
@@ -39,6 +41,11 @@ QdSampleTable *qd_sample_table_read (const char *path,
 
 /* The rows of @whole that @where picks. @whole must outlive them. */
 QdSampleTable *qd_sample_table_select (const QdSampleTable *whole, GStrv where, GError **error);
+
+/* Asks for the layer if @params name none, and several suit. */
+gboolean qd_sample_table_check_layer (const QdGisTable *gis,
+                                      const QdSampleTableParams *params,
+                                      GError **error);
 
 void qd_sample_table_free (QdSampleTable *table);
 

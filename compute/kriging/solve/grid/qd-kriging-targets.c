@@ -1,15 +1,23 @@
 #include "qd-kriging-targets.h"
 
-QdKrigingTargets *
-qd_kriging_targets_new (QdSite *site, const QdKrigingGrid *grid, QdJob *job, GError **error)
-{
-  QdKrigingTargets *self = g_atomic_rc_box_new (QdKrigingTargets);
+#include "qd-file.h"
+#include "qd-question.h"
+#include "qd-text.h"
 
-  *self = (QdKrigingTargets){ *grid, g_atomic_rc_box_acquire (site), site->points };
-  if (site->points != NULL)
-    self->grid = (QdKrigingGrid){ QD_EXTENT_UNSET, { site->points->n, 1 } };
-  return self;
-}
+/* The cells of a level that would be kriged, but for a raster. */
+typedef struct
+{
+  gsize n;
+  QdCoordinates first;
+} Gaps;
+
+typedef enum
+{
+  GAP_HOLE,
+  GAP_EDGE, /* the cell is partly on the raster, as the last of a grid of whole cells may be */
+  GAP_BEYOND,
+  N_GAP_KINDS,
+} GapKind;
 
 static void
 clear_targets (gpointer data)
@@ -19,11 +27,209 @@ clear_targets (gpointer data)
   qd_site_unref (self->site);
   g_free (self->is_inside);
   for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
-    qd_memory_free (self->drift[i]);
+    g_clear_pointer (&self->drift_cells[i], qd_drift_cells_unref);
 }
 
 void
 qd_kriging_targets_unref (QdKrigingTargets *targets)
 {
   g_atomic_rc_box_release_full (targets, clear_targets);
+}
+
+/* Starts the mask with all cells inside, unless there is one. */
+static gboolean
+need_mask (QdKrigingTargets *self, GError **error)
+{
+  const gsize n = qd_kriging_grid_count_level (&self->grid);
+
+  if (self->is_inside == NULL && (self->is_inside = qd_try_alloc (n, 1, error)) != NULL)
+    memset (self->is_inside, TRUE, n);
+  return self->is_inside != NULL;
+}
+
+static gboolean
+apply_boundary (QdKrigingTargets *self, gboolean is_view, QdJob *job, GError **error)
+{
+  const QdBoundary *boundary = self->site->boundary;
+  const QdExtent *box = &boundary->extent, *extent = &self->grid.extent;
+  const gsize n = qd_kriging_grid_count_level (&self->grid);
+
+  if ((self->is_inside = qd_try_alloc (n, 1, error)) == NULL)
+    return FALSE;
+
+  if (self->points == NULL)
+    qd_boundary_fill (boundary, extent, self->grid.size, self->is_inside);
+  else
+    {
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+      for (gsize i = 0; i < n; i++)
+        self->is_inside[i] = qd_boundary_contains (boundary, self->points->coordinates[i]);
+    }
+  if (is_view || memchr (self->is_inside, TRUE, n) != NULL)
+    return TRUE;
+  if (self->points != NULL)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("No point of “%s” is inside the boundary in “%s”."),
+                    self->points->name, boundary->name);
+  return qd_fail (
+      error, QD_ERROR_INPUT,
+      _ ("No cell has its centre inside the boundary in “%s”. It runs over %.9g,%.9g,%.9g,%.9g, and the grid over %.9g,%.9g,%.9g,%.9g: take another extent, or smaller cells."),
+      boundary->name, box->x_min, box->y_min, box->x_max, box->y_max, extent->x_min, extent->y_min,
+      extent->x_max, extent->y_max);
+}
+
+static QdDriftCells *
+list_heights (const QdKrigingGrid *grid, QdJob *job, GError **error)
+{
+  const gsize n = qd_kriging_grid_count_level (grid);
+  QdDriftCells *cells = qd_drift_cells_new (&grid->extent, grid->size, grid->depth, job, error);
+
+  for (int level = 0; cells != NULL && level < grid->depth; level++)
+    for (gsize i = 0; i < n; i++)
+      cells->values[level * n + i] = qd_kriging_grid_get_z (grid, level);
+  return cells;
+}
+
+static void
+empty_gaps (QdKrigingTargets *self, guint variable, Gaps gaps[N_GAP_KINDS])
+{
+  const QdKrigingGrid *grid = &self->grid;
+  const QdDriftRaster *raster = self->site->rasters[variable];
+  const QdCoordinates half = { qd_extent_width (&grid->extent) / grid->size.width / 2,
+                               qd_extent_height (&grid->extent) / grid->size.height / 2 };
+
+  for (gsize i = 0; i < qd_kriging_grid_count_level (grid); i++)
+    if (self->is_inside[i] && isnan (self->drift[variable][i]))
+      {
+        const QdCoordinates centre =
+            qd_kriging_grid_get_centre (grid, i % grid->size.width, i / grid->size.width);
+        Gaps *kind = &gaps[qd_drift_raster_reaches (raster, centre, (QdCoordinates){ 0 }) ? GAP_HOLE
+                           : qd_drift_raster_reaches (raster, centre, half)               ? GAP_EDGE
+                                                                            : GAP_BEYOND];
+
+        self->is_inside[i] = FALSE;
+        if (kind->n++ == 0)
+          kind->first = centre;
+      }
+}
+
+static gboolean
+ask_about_gaps (const QdDriftRaster *raster, const Gaps gaps[N_GAP_KINDS], GError **error)
+{
+  const QdExtent *box = &raster->grid.extent;
+  const Gaps *holes = &gaps[GAP_HOLE];
+
+  if (gaps[GAP_BEYOND].n > 0)
+    (void) qd_ask (
+        error,
+        _ ("The grid reaches beyond the raster, which runs over %.9g,%.9g,%.9g,%.9g, so cells there have no drift. Take a smaller extent, or a larger raster."),
+        box->x_min, box->y_min, box->x_max, box->y_max);
+  else
+    (void) qd_ask (
+        error,
+        qd_ngettext (
+            "The raster has a hole, with no data, under %s cell, at %.9g, %.9g. Fill it, or leave it outside a boundary.",
+            "The raster has holes, with no data, under %s cells, such as that at %.9g, %.9g. Fill them, or leave them outside a boundary.",
+            holes->n),
+        qd_label_count (holes->n).text, holes->first.x, holes->first.y);
+  qd_offer (error, _ ("Leave such cells empty"), "empty-gaps", "true", NULL);
+  qd_file_prefix_error (error, raster->path);
+  return FALSE;
+}
+
+/* A view may well go beyond the raster. */
+static gboolean
+handle_gaps (QdKrigingTargets *self, guint variable, gboolean is_view, QdJob *job, GError **error)
+{
+  Gaps gaps[N_GAP_KINDS] = { 0 };
+
+  if (!need_mask (self, error))
+    return FALSE;
+
+  empty_gaps (self, variable, gaps);
+  if (!is_view && !self->site->empties_gaps && gaps[GAP_HOLE].n + gaps[GAP_BEYOND].n > 0)
+    return ask_about_gaps (self->site->rasters[variable], gaps, error);
+  if (gaps[GAP_HOLE].n + (is_view ? 0 : gaps[GAP_EDGE].n + gaps[GAP_BEYOND].n) > 0)
+    qd_job_warn (job, _ ("Cells are empty where the raster of “%s” has no data."),
+                 self->site->samples->drift_names[variable]);
+  return TRUE;
+}
+
+static gboolean
+find_drift_at_cells (QdKrigingTargets *self,
+                     guint variable,
+                     gboolean is_view,
+                     QdJob *job,
+                     GError **error)
+{
+  const QdSamples *samples = self->site->samples;
+  const QdKrigingGrid *grid = &self->grid;
+  QdDriftRaster *raster = self->site->rasters[variable];
+  QdDriftCells *cells;
+
+  if (raster == NULL && !qd_samples_drift_is_z (samples, variable))
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The drift needs “%s” at every cell of the grid. Give a raster of it, as in %s=dem.tif."),
+        samples->drift_names[variable], samples->drift_names[variable]);
+
+  cells = self->drift_cells[variable] =
+      raster != NULL ? qd_drift_raster_cover (raster, &grid->extent, grid->size,
+                                              MAX (grid->depth, 1), job, error)
+                     : list_heights (grid, job, error);
+  if (cells == NULL)
+    return FALSE;
+
+  self->drift[variable] = cells->values;
+  self->drift_stamps[variable] = cells->stamp;
+  return !cells->has_gaps || handle_gaps (self, variable, is_view, job, error);
+}
+
+/* The site has only let gaps pass if they are to be left empty. */
+static gboolean
+find_drift_at_points (QdKrigingTargets *self, guint variable, GError **error)
+{
+  self->drift[variable] = self->points->drift[variable];
+  self->drift_stamps[variable] = self->points->drift_stamps[variable];
+  for (guint i = 0; i < self->points->n; i++)
+    if (isnan (self->drift[variable][i]))
+      {
+        if (!need_mask (self, error))
+          return FALSE;
+        self->is_inside[i] = FALSE;
+      }
+  return TRUE;
+}
+
+static QdKrigingTargets *
+make_targets (QdSite *site, const QdKrigingGrid *grid, gboolean is_view, QdJob *job, GError **error)
+{
+  g_autoptr (QdKrigingTargets) self = g_atomic_rc_box_new (QdKrigingTargets);
+
+  *self =
+      (QdKrigingTargets){ *grid, g_atomic_rc_box_acquire (site), is_view ? NULL : site->points };
+  if (self->points != NULL)
+    self->grid = (QdKrigingGrid){ QD_EXTENT_UNSET, { site->points->n, 1 } };
+  if (site->boundary != NULL && !apply_boundary (self, is_view, job, error))
+    return NULL;
+
+  for (guint i = 0; i < site->samples->n_drift_variables; i++)
+    if (!(self->points != NULL ? find_drift_at_points (self, i, error)
+                               : find_drift_at_cells (self, i, is_view, job, error)))
+      return NULL;
+  return g_steal_pointer (&self);
+}
+
+QdKrigingTargets *
+qd_kriging_targets_new (QdSite *site, const QdKrigingGrid *grid, QdJob *job, GError **error)
+{
+  return make_targets (site, grid, FALSE, job, error);
+}
+
+QdKrigingTargets *
+qd_kriging_targets_new_for_view (QdSite *site,
+                                 const QdKrigingGrid *grid,
+                                 QdJob *job,
+                                 GError **error)
+{
+  return make_targets (site, grid, TRUE, job, error);
 }

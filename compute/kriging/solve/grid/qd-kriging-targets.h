@@ -12,13 +12,26 @@ typedef struct
   QdSite *site;
   const QdSitePoints *points; /* the site's, or NULL for a grid */
 
-  guint8 *is_inside; /* the site's boundary, for each cell of a level; NULL without one */
-  double *drift[QD_MAX_DRIFT_VARIABLES]; /* each variable of the samples, at each cell */
+  /* For each cell of a level: whether it is inside the site's boundary and has its drift. NULL if
+   * there is no boundary and no gap. */
+  guint8 *is_inside;
+
+  /* Each variable of the samples, at each cell; and what owns it, for a grid. */
+  const double *drift[QD_MAX_DRIFT_VARIABLES];
+  guint64 drift_stamps[QD_MAX_DRIFT_VARIABLES];
+  QdDriftCells *drift_cells[QD_MAX_DRIFT_VARIABLES];
 } QdKrigingTargets;
 
-/* The points of @site if it has any, and otherwise @grid. */
+/* The points of @site if it has any, and otherwise @grid. Fails if the boundary leaves no cell, or
+ * if one lacks its drift. */
 QdKrigingTargets *
 qd_kriging_targets_new (QdSite *site, const QdKrigingGrid *grid, QdJob *job, GError **error);
+
+/* Always @grid, which may lie anywhere: such cells are only left empty. */
+QdKrigingTargets *qd_kriging_targets_new_for_view (QdSite *site,
+                                                   const QdKrigingGrid *grid,
+                                                   QdJob *job,
+                                                   GError **error);
 void qd_kriging_targets_unref (QdKrigingTargets *targets);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingTargets, qd_kriging_targets_unref)

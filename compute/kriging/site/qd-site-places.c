@@ -1,0 +1,186 @@
+#include "qd-site-places.h"
+
+#include "qd-alloc.h"
+#include "qd-bounding-box.h"
+
+gboolean
+qd_site_is_near (const QdSamples *samples, const QdExtent *box, double diagonals)
+{
+  const QdExtent *own = &samples->extent;
+  const double reach = diagonals * hypot (qd_extent_width (own), qd_extent_height (own));
+  /* On the globe, the first turn in which the box ends east of where the samples start. */
+  const double shift =
+      samples->lonlat ? qd_longitude_from (box->x_max, own->x_min - reach) - box->x_max : 0;
+
+  return isfinite (qd_extent_width (box) + qd_extent_height (box))
+         && box->x_min + shift <= own->x_max + reach && box->x_max + shift >= own->x_min - reach
+         && box->y_min <= own->y_max + reach && box->y_max >= own->y_min - reach;
+}
+
+/* A raster's edge may lie half a cell beyond a pole. */
+static gboolean
+fits_globe (const QdExtent *box)
+{
+  return MAX (-box->x_min, box->x_max) <= 361 && MAX (-box->y_min, box->y_max) <= 91;
+}
+
+static gboolean
+is_near_if_swapped (const QdSamples *samples, const QdExtent *box)
+{
+  return qd_site_is_near (samples, &(QdExtent){ box->y_min, box->x_min, box->y_max, box->x_max },
+                          0);
+}
+
+static gboolean
+ask_for_system (GError **error)
+{
+  (void) qd_ask (
+      error,
+      _ ("Its coordinates look like degrees, but the samples’ are lengths. They can be converted once the samples’ coordinate system is known."));
+  qd_offer_typed (error, _ ("Name that system"), "crs", "CRS");
+  return FALSE;
+}
+
+gboolean
+qd_site_fail_to_meet (const QdSamples *samples, const QdExtent *box, GError **error)
+{
+  const QdExtent *own = &samples->extent;
+  const char *cause =
+      is_near_if_swapped (samples, box) ? _ ("Its x and y seem to be swapped.")
+      : fits_globe (box) && !fits_globe (own)
+          ? _ ("Its coordinates look like degrees, but the samples’ are lengths.")
+      : samples->lonlat && !fits_globe (box)
+          ? _ ("Its coordinates are lengths, but the samples’ are degrees.")
+          : _ ("It may belong to another site, or be in another coordinate system.");
+
+  return qd_fail (
+      error, QD_ERROR_INPUT,
+      _ ("It misses the samples: it runs over %.9g,%.9g,%.9g,%.9g, and they over %.9g,%.9g,%.9g,%.9g. %s"),
+      box->x_min, box->y_min, box->x_max, box->y_max, own->x_min, own->y_min, own->x_max,
+      own->y_max, cause);
+}
+
+static gboolean
+convert (const QdSamples *samples,
+         const QdCrs *own,
+         QdCoordinates *places,
+         guint n,
+         char **from,
+         GError **error)
+{
+  g_autoptr (QdCrs) target = qd_crs_new (qd_samples_get_crs (samples), error);
+  QdExtent box;
+
+  if (target == NULL || qd_crs_agree (own, target, places->x, places->y))
+    return target != NULL;
+  if (!qd_crs_convert (own, target, &places->x, 2, n, error))
+    return FALSE;
+
+  box = qd_bounding_box_find (places, n);
+  if (!isfinite (box.x_max + box.y_max))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Not all its places can be converted from “%s” to “%s”."), own->name,
+                    target->name);
+  *from = g_strdup (own->name);
+  return TRUE;
+}
+
+/* A file that names no system is in @guess if that puts a @place of it near the samples. */
+static gboolean
+is_in_system (const QdSamples *samples, const QdCrs *guess, QdCoordinates place)
+{
+  return guess != NULL && samples->crs != NULL
+         && qd_crs_convert (guess, samples->crs, &place.x, 2, 1, NULL)
+         && qd_site_is_near (samples, &(QdExtent){ place.x, place.y, place.x, place.y },
+                             QD_SITE_FAR);
+}
+
+gboolean
+qd_site_convert_places (const QdSamples *samples,
+                        const QdCrs *own,
+                        double diagonals,
+                        QdCoordinates *places,
+                        guint n,
+                        char **from,
+                        GError **error)
+{
+  QdExtent box = qd_bounding_box_find (places, n);
+  const QdCoordinates middle = { (box.x_min + box.x_max) / 2, (box.y_min + box.y_max) / 2 };
+  g_autoptr (QdCrs) degrees = NULL;
+
+  /* GeoJSON claims degrees whatever it holds. */
+  if (own != NULL && own->is_lonlat && !own->has_other_angles && !fits_globe (&box))
+    own = NULL;
+  if (own == NULL && is_in_system (samples, samples->record.converted_from, middle))
+    own = samples->record.converted_from;
+  else if (own == NULL && samples->crs != NULL && !samples->crs->is_lonlat && fits_globe (&box)
+           && is_in_system (samples, degrees = qd_crs_new (QD_GIS_LONLAT, NULL), middle))
+    own = degrees;
+
+  if (own != NULL && qd_samples_get_crs (samples) != NULL)
+    {
+      if (!convert (samples, own, places, n, from, error))
+        return FALSE;
+      box = qd_bounding_box_find (places, n);
+    }
+  else if (own != NULL && own->is_lonlat && !qd_site_is_near (samples, &box, 0))
+    return ask_for_system (error);
+
+  if (samples->lonlat && !fits_globe (&box))
+    return qd_site_fail_to_meet (samples, &box, error);
+  /* No place on the globe is too far to predict at, and one or two samples give no scale. */
+  return qd_site_is_near (samples, &box, diagonals)
+         || (diagonals > 0 && (samples->lonlat || samples->n < 3)
+             && !is_near_if_swapped (samples, &box))
+         || qd_site_fail_to_meet (samples, &box, error);
+}
+
+int
+qd_site_find_same_column (const QdTable *table, const QdSamples *samples, int column)
+{
+  return column >= 0 && samples->has_header == (qd_table_get_name (table, 0) != NULL)
+             ? qd_table_find_column (table, samples->column_names[column])
+             : -1;
+}
+
+QdCoordinates *
+qd_site_read_places (QdSampleReader *reader,
+                     const QdSamples *samples,
+                     double diagonals,
+                     char **from,
+                     GError **error)
+{
+  const int x = qd_site_find_same_column (reader->table, samples, samples->columns[QD_ROLE_X]),
+            y = qd_site_find_same_column (reader->table, samples, samples->columns[QD_ROLE_Y]);
+  const gboolean is_alike = x >= 0 && y >= 0 && (reader->gis == NULL || !reader->gis->has_geometry);
+  /* The answer to a question about these columns would apply to the samples, so none is asked. */
+  const QdSampleParams axes = {
+    is_alike ? samples->column_names[samples->columns[QD_ROLE_X]] : NULL,
+    is_alike ? samples->column_names[samples->columns[QD_ROLE_Y]] : NULL, .lonlat = samples->lonlat,
+    .planar = TRUE
+  };
+  QdSampleReader chooser = *reader;
+  g_autoptr (QdCrs) own = NULL;
+  g_autofree QdCoordinates *places = NULL;
+
+  chooser.params = &axes;
+  if (!qd_sample_reader_choose_axes (&chooser, NULL))
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("It has no columns that are plainly x and y."));
+  memcpy (reader->columns, chooser.columns, sizeof reader->columns);
+  if (!qd_sample_reader_read_rows (reader, error)
+      || !qd_sample_reader_find_own_crs (reader, &own, error)
+      || (places = qd_try_alloc_unfilled (reader->n, sizeof *places, error)) == NULL)
+    return NULL;
+  if (!is_alike && qd_samples_get_crs (samples) == NULL
+      && qd_sample_reader_is_named_in_degrees (reader))
+    {
+      ask_for_system (error);
+      return NULL;
+    }
+
+  for (guint i = 0; i < reader->n; i++)
+    places[i] = (QdCoordinates){ reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y] };
+  return qd_site_convert_places (samples, own, diagonals, places, reader->n, from, error)
+             ? g_steal_pointer (&places)
+             : NULL;
+}
