@@ -245,6 +245,50 @@ qd_cli_report_surface (QdCall *call, gconstpointer data)
     report_scores (call, &result->validation->scores);
 }
 
+static void
+report_sizes (QdCall *call, const QdKrigingSurface *surface)
+{
+  const QdSimulated *simulated = surface->simulated;
+  const QdSizeSummary sizes = qd_simulated_summarise_sizes (simulated);
+  const gboolean is_listed = surface->targets->points != NULL, is_volume = surface->grid.depth > 0,
+                 lonlat = surface->samples->lonlat;
+  const double threshold = ((const QdKrigingParams *) call->params)->figure.units.threshold;
+
+  qd_json_begin_object (call->json, "size_above");
+  qd_json_add_string (call->json, "measure", is_listed ? "points" : is_volume ? "volume" : "area");
+  qd_json_add_double (call->json, "threshold", threshold);
+  qd_json_add_double (call->json, "mean", sizes.mean);
+  qd_json_add_double (call->json, "p5", sizes.p5);
+  qd_json_add_double (call->json, "p50", sizes.p50);
+  qd_json_add_double (call->json, "p95", sizes.p95);
+  qd_json_begin_array (call->json, "realisations");
+  for (guint i = 0; i < simulated->n_realisations; i++)
+    qd_json_add_double (call->json, NULL, simulated->sizes_above[i]);
+  qd_json_end_array (call->json);
+  qd_json_end_object (call->json);
+
+  qd_call_print (call,
+                 is_listed   ? _ ("Points above %g: mean %s; P5 %s, P50 %s, P95 %s")
+                 : is_volume ? _ ("Volume above %g: mean %s; P5 %s, P50 %s, P95 %s")
+                 : lonlat    ? _ ("Area above %g, in km²: mean %s; P5 %s, P50 %s, P95 %s")
+                             : _ ("Area above %g: mean %s; P5 %s, P50 %s, P95 %s"),
+                 threshold, qd_label_number (sizes.mean, 4).text,
+                 qd_label_number (sizes.p5, 4).text, qd_label_number (sizes.p50, 4).text,
+                 qd_label_number (sizes.p95, 4).text);
+}
+
+void
+qd_cli_report_simulation (QdCall *call, gconstpointer data)
+{
+  const QdKrigingSurface *surface = ((const QdKrigingResult *) data)->surface;
+
+  qd_cli_report_surface (call, data);
+  qd_json_add_int (call->json, "realisations", surface->simulated->n_realisations);
+  qd_json_add_int (call->json, "seed", surface->simulated->seed);
+  if (surface->simulated->sizes_above != NULL)
+    report_sizes (call, surface);
+}
+
 void
 qd_cli_report_variogram (QdCall *call, gconstpointer data)
 {

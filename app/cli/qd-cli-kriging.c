@@ -1,4 +1,4 @@
-/* The commands krige, variogram and cross-validate, once or for each group of rows. */
+/* The commands krige, simulate, variogram and cross-validate, once or for each group of rows. */
 
 #include "qd-cli-kriging-report.h"
 #include "qd-kriging.h"
@@ -150,6 +150,16 @@ run_groups (QdCall *call, GError **error)
   return TRUE;
 }
 
+/* With --by the workload does not load the samples, and so cannot choose their transform. */
+static gboolean
+run_simulations (QdCall *call, GError **error)
+{
+  QdKrigingParams *params = call->params;
+
+  params->samples.normal_scores |= qd_kriging_params_imply_scores (params);
+  return run_groups (call, error);
+}
+
 static const QdCommand krige_command = {
   .name = "krige",
   .usage = "FILE",
@@ -160,6 +170,18 @@ static const QdCommand krige_command = {
   .workload = &qd_kriging_workload,
   .run = run_groups,
   .report = qd_cli_report_surface,
+};
+
+static const QdCommand simulate_command = {
+  .name = "simulate",
+  .usage = "FILE",
+  .summary = N_ ("Draw equally likely fields that honour a table of measurements"),
+  .example = "soil.csv --value Cd --realisations 500 --threshold 0.8 -o cadmium.nc",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .workload = &qd_simulation_workload,
+  .run = run_simulations,
+  .report = qd_cli_report_simulation,
 };
 
 static const QdCommand variogram_command = {
@@ -186,5 +208,5 @@ static const QdCommand validation_command = {
   .report = qd_cli_report_validation,
 };
 
-const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command,
-                                                 &validation_command, NULL };
+const QdCommand *const qd_kriging_commands[] = { &krige_command, &simulate_command,
+                                                 &variogram_command, &validation_command, NULL };

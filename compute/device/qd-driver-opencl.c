@@ -151,8 +151,9 @@ append_source (GString *source, const char *name, GError **error)
     if (g_str_has_prefix (lines[i], "#include \""))
       {
         g_auto (GStrv) parts = g_strsplit (lines[i], "\"", 3);
+        g_autofree char *base = g_path_get_basename (parts[1]);
 
-        if (!append_source (source, parts[1], error))
+        if (!append_source (source, base, error))
           return FALSE;
       }
     else

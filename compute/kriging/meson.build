@@ -1,4 +1,4 @@
-foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'summary', 'figure', 'output']
+foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'simulate', 'summary', 'figure', 'output']
   subdir(stage)
 endforeach
 

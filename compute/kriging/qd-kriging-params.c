@@ -12,7 +12,7 @@
 /* The smaller commands take the first so many rows. */
 #define N_VARIOGRAM_SPECS 42
 #define N_VALIDATION_SPECS (N_VARIOGRAM_SPECS + 4)
-#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 2)
+#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 3)
 
 static const QdParamChoice kinds[] = {
   { "ordinary", N_ ("Ordinary") },
@@ -352,9 +352,12 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_PRESENTS },
 
   { "realisations", N_ ("Realisations"), N_ ("How many fields to draw"), QD_PARAM_INT,
-    AT (realisations), "100", "N", 1, 1000000 },
-  { "seed", N_ ("Seed"), N_ ("The same seed draws the same fields"), QD_PARAM_INT, AT (seed), "1",
-    "N", 0, G_MAXINT },
+    AT (simulation.realisations), "100", "N", 1, 1000000 },
+  { "seed", N_ ("Seed"), N_ ("The same seed draws the same fields"), QD_PARAM_INT,
+    AT (simulation.seed), "1", "N", 0, G_MAXINT },
+  { "show-realisation", NULL,
+    N_ ("Write or draw this one realisation, from 1, in place of the summary of all"), QD_PARAM_INT,
+    AT (simulation.shown), NULL, "K", 1, 1000000 },
 };
 
 const QdParamTable qd_simulation_params = QD_PARAM_TABLE (QdKrigingParams, specs);
@@ -394,4 +397,24 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
          && qd_kriging_check_trend (samples, &params->trend, error)
          && qd_kriging_check_block (samples, &params->surface.block, &params->surface.block_points,
                                     params->figure.units.back_transform, error);
+}
+
+gboolean
+qd_kriging_params_imply_scores (const QdKrigingParams *params)
+{
+  const QdSampleParams *samples = &params->samples;
+  const QdVariogramModelParams *model = &params->model;
+  gboolean has_sill = !isnan (model->psill);
+
+  for (char **text = model->structures; text != NULL && *text != NULL; text++)
+    {
+      QdStructure structure;
+      guint n_anisotropy;
+
+      has_sill |=
+          qd_structure_parse (&structure, &n_anisotropy, *text, NULL) && !isnan (structure.psill);
+    }
+  return !has_sill && !(model->nugget > 0) && !(model->error_variance > 0)
+         && isnan (params->trend.mean) && samples->error_column == NULL && !samples->log
+         && isnan (samples->indicator);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-kriging-figure.h"
+#include "qd-realisations.h"
 #include "qd-site-read.h"
 #include "qd-variogram.h"
 
@@ -19,7 +20,7 @@ typedef struct
   QdKrigingSurfaceParams surface;
   QdKrigingFigureParams figure;
   gboolean cross_validate;
-  int realisations, seed;
+  QdSimulationParams simulation;
   char *by; /* the command line turns it into one more condition on the table for each result */
 } QdKrigingParams;
 
@@ -33,3 +34,7 @@ QdBinParams qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean 
 /* Fails for settings that contradict each other, or do not suit @samples. */
 gboolean
 qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples, GError **error);
+
+/* Whether a simulation takes normal scores by itself: no transform is named, and nothing is given
+ * in the units of the values. */
+gboolean qd_kriging_params_imply_scores (const QdKrigingParams *params);

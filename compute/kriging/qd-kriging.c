@@ -1,12 +1,14 @@
 #include "qd-kriging.h"
 
 #include "qd-encoding.h"
+#include "qd-file.h"
 #include "qd-kriging-advice.h"
 #include "qd-kriging-precision.h"
 #include "qd-kriging-predict.h"
 #include "qd-kriging-programs.h"
 #include "qd-kriging-write.h"
 #include "qd-predictor-choice.h"
+#include "qd-realisation-table.h"
 
 /* In standard deviations and sills. A fitted range is only found to about the root of the rounding
  * error. */
@@ -39,6 +41,15 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
   g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, params, job, error);
 
   return table != NULL ? qd_site_read (table, &params->samples, &params->site, job, error) : NULL;
+}
+
+static gpointer
+load_for_simulation (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
+{
+  QdKrigingParams params = *(const QdKrigingParams *) data;
+
+  params.samples.normal_scores |= qd_kriging_params_imply_scores (&params);
+  return load (paths, &params, job, error);
 }
 
 static gboolean
@@ -120,7 +131,6 @@ solve (QdVariogramFit *fit,
               qd_kriging_predict (predictor, targets, &params->surface, needs_means, job, error))
              == NULL)
     return NULL;
-  qd_kriging_advise (result->surface, &params->figure.units, job);
   return g_steal_pointer (&result);
 }
 
@@ -132,6 +142,7 @@ clear_result (gpointer data)
   g_clear_pointer (&result->fit, qd_variogram_fit_unref);
   g_clear_pointer (&result->validation, qd_cross_validation_unref);
   g_clear_pointer (&result->surface, qd_kriging_surface_unref);
+  g_clear_pointer (&result->simulator, qd_simulator_unref);
 }
 
 void
@@ -140,12 +151,11 @@ qd_kriging_result_unref (QdKrigingResult *result)
   g_atomic_rc_box_release_full (result, clear_result);
 }
 
-static gpointer
-run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
+static QdKrigingResult *
+krige (QdSite *site, const QdKrigingParams *params, QdJob *job, GError **error)
 {
-  QdSamples *samples = ((QdSite *) site)->samples;
+  QdSamples *samples = site->samples;
   g_autoptr (QdKrigingTargets) targets = NULL;
-  const QdKrigingParams *params = data;
   g_autoptr (QdVariogramFit) fit = NULL;
   g_autoptr (QdSampleIndex) index = NULL;
   QdKrigingGrid grid;
@@ -160,6 +170,44 @@ run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
       || (index = qd_sample_index_new (samples, job, error)) == NULL)
     return NULL;
   return solve (fit, index, targets, params, job, error);
+}
+
+static gpointer
+run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
+{
+  const QdKrigingParams *params = data;
+  QdKrigingResult *result = krige (site, params, job, error);
+
+  if (result != NULL)
+    qd_kriging_advise (result->surface, &params->figure.units, job);
+  return result;
+}
+
+/* The kriging is done in the units that are simulated, whatever the outputs are in. */
+static gpointer
+run_simulation (gpointer site, gconstpointer data, QdJob *job, GError **error)
+{
+  const QdSamples *samples = ((QdSite *) site)->samples;
+  const QdKrigingParams *params = data;
+  QdKrigingParams smooth = *params;
+  g_autoptr (QdKrigingResult) result = NULL;
+
+  if (params->simulation.shown > params->simulation.realisations)
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("There is no realisation %d among %d."),
+                         params->simulation.shown, params->simulation.realisations);
+
+  smooth.neighbourhood = qd_simulation_choose_neighbours (samples, &params->neighbourhood);
+  smooth.figure.units.back_transform = FALSE;
+  smooth.figure.units.estimate = QD_KRIGING_MEDIAN;
+  if (!qd_simulation_check (samples, &params->surface, error)
+      || (result = krige (site, &smooth, job, error)) == NULL
+      || (result->simulator = qd_simulator_new (result->surface, job, error)) == NULL)
+    return NULL;
+
+  qd_kriging_surface_unref (result->surface);
+  result->surface = qd_simulator_summarise (result->simulator, &params->simulation,
+                                            &params->figure.units, job, error);
+  return result->surface != NULL ? g_steal_pointer (&result) : NULL;
 }
 
 static gpointer
@@ -229,6 +277,27 @@ write_surface (gpointer result, gconstpointer params, const char *path, QdJob *j
 }
 
 static gboolean
+write_simulation (gpointer data,
+                  gconstpointer options,
+                  const char *path,
+                  QdJob *job,
+                  GError **error)
+{
+  const QdKrigingParams *params = options;
+  QdKrigingResult shown = *(QdKrigingResult *) data;
+  g_autoptr (QdKrigingSurface) one = NULL;
+
+  if (qd_file_has_extension (path, ".csv"))
+    return qd_realisation_table_write (shown.simulator, &params->simulation, &params->figure.units,
+                                       path, job, error);
+  if (params->simulation.shown > 0)
+    shown.surface = one =
+        qd_simulator_draw (shown.simulator, &params->simulation, params->simulation.shown,
+                           &params->figure.units, job, error);
+  return shown.surface != NULL && write_surface (&shown, params, path, job, error);
+}
+
+static gboolean
 write_variogram (gpointer fit, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
   return qd_variogram_write (fit, path, job, error);
@@ -240,8 +309,10 @@ write_validation (gpointer data, gconstpointer params, const char *path, QdJob *
   return qd_cross_validation_write (data, path, job, error);
 }
 
-#define READS_SAMPLES                                                                              \
-  .program = &qd_kriging_program, .sniff = sniff, .load = load,                                    \
+#define SURFACE_FORMATS ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS
+
+#define READS_SAMPLES(reader)                                                                      \
+  .program = &qd_kriging_program, .sniff = sniff, .load = (reader),                                \
   .source_unref = (GDestroyNotify) qd_site_unref
 
 const QdWorkload qd_kriging_workload = {
@@ -249,13 +320,27 @@ const QdWorkload qd_kriging_workload = {
   .command = "krige",
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
-  .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,
+  .output_formats = SURFACE_FORMATS,
   .set_up = set_up_for_grid,
   .run = run_kriging,
   .result_unref = (GDestroyNotify) qd_kriging_result_unref,
   .agree = agree,
   .write = write_surface,
-  READS_SAMPLES,
+  READS_SAMPLES (load),
+};
+
+const QdWorkload qd_simulation_workload = {
+  .name = "simulation",
+  .command = "simulate",
+  .title = N_ ("Simulation"),
+  .params = &qd_simulation_params,
+  .output_formats = SURFACE_FORMATS,
+  .set_up = set_up_for_doubles,
+  .run = run_simulation,
+  .result_unref = (GDestroyNotify) qd_kriging_result_unref,
+  .agree = agree,
+  .write = write_simulation,
+  READS_SAMPLES (load_for_simulation),
 };
 
 const QdWorkload qd_variogram_workload = {
@@ -267,7 +352,7 @@ const QdWorkload qd_variogram_workload = {
   .run = run_variogram,
   .result_unref = (GDestroyNotify) qd_variogram_fit_unref,
   .write = write_variogram,
-  READS_SAMPLES,
+  READS_SAMPLES (load),
 };
 
 const QdWorkload qd_validation_workload = {
@@ -279,5 +364,5 @@ const QdWorkload qd_validation_workload = {
   .run = run_validation,
   .result_unref = (GDestroyNotify) qd_cross_validation_unref,
   .write = write_validation,
-  READS_SAMPLES,
+  READS_SAMPLES (load),
 };

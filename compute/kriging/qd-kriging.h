@@ -14,10 +14,13 @@ typedef struct
   QdVariogramFit *fit;
   QdCrossValidation *validation; /* NULL unless asked for */
   QdKrigingSurface *surface;
+  QdSimulator *simulator; /* NULL unless the surface is simulated; it has the kriged one */
 } QdKrigingResult;
 
-/* Their results are a QdKrigingResult, a QdVariogramFit and a QdCrossValidation. */
-extern const QdWorkload qd_kriging_workload, qd_variogram_workload, qd_validation_workload;
+/* Their results are a QdKrigingResult for the first two, a QdVariogramFit and a QdCrossValidation.
+ */
+extern const QdWorkload qd_kriging_workload, qd_simulation_workload, qd_variogram_workload,
+    qd_validation_workload;
 
 /* The rest are the parts of the first, for a caller that keeps earlier stages between runs. */
 QdSampleTable *qd_kriging_read_table (const char *const *paths,

@@ -5,3 +5,4 @@ device_headers += files('qd-kriging-formulas.h', 'qd-kriging-nearest.h', 'qd-kri
   'qd-kriging-rules.h', 'qd-kriging-system.h', 'qd-kriging-types.h')
 subdir('device')
 subdir('simd')
+subdir('simulate')

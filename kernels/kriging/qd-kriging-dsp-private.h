@@ -60,6 +60,22 @@ qd_set_table_search (QdSetTable *table,
   return qd_set_table_add_next (table, sets);
 }
 
+/* The weights of the samples in @set lie @stride apart. */
+static inline void
+qd_target_weights_put (const QdTargetWeights *kept,
+                       size_t target,
+                       uint32_t nmax,
+                       const QdKrigingSet *set,
+                       const double *weights,
+                       size_t stride)
+{
+  for (uint32_t i = 0; i < nmax; i++)
+    {
+      kept->neighbours[target * nmax + i] = i < set->count ? set->samples[i] : 0;
+      kept->weights[target * nmax + i] = i < set->count ? weights[i * stride] : 0;
+    }
+}
+
 typedef void
 QdKrigingFindSets (const QdKrigingProblem *problem, QdKrigingBlock block, QdKrigingSets *sets);
 typedef uint32_t QdKrigingSolve (const QdKrigingProblem *problem,

@@ -8,11 +8,20 @@
 /* Global kriging keeps the correlations of this many cells at a time. */
 #define QD_GLOBAL_PASS_CELLS 192
 
+/* For each target, by its number: nmax samples and their weights. Those that it does not need weigh
+ * nothing, and all are undefined if it has too few neighbours. */
+typedef struct
+{
+  uint32_t *neighbours;
+  double *weights;
+} QdTargetWeights;
+
 /* Where a block's first cell goes, and how far apart its rows are. */
 typedef struct
 {
   double *prediction, *variance;
   size_t stride;
+  QdTargetWeights kept; /* from neighbours, unless its arrays are NULL */
 } QdKrigingOutput;
 
 /* The distinct sets of neighbours in a block. Cells are numbered in rows of QD_KRIGING_BLOCK_SIDE.

@@ -195,6 +195,9 @@ qd_kriging_solve_scalar (const QdKrigingProblem *problem,
         if (set->count >= problem->plan.nmin)
           {
             qd_kriging_solve_place (problem, set, target.place, target.drift, scratch, &solution);
+            if (output.kept.weights != NULL)
+              qd_target_weights_put (&output.kept, target.number, problem->plan.nmax, set,
+                                     solution.weights, 1);
             n_systems++;
           }
         output.prediction[y * output.stride + x] = solution.prediction;

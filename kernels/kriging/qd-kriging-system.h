@@ -254,6 +254,23 @@ qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal
                                           : fits_north);
 }
 
+/* One term of R⁻ᵀf₀, given the @earlier ones. */
+QD_FN QdReal
+qd_system_solve_drift (const QdCovariance *model,
+                       QdSystem system,
+                       uint32_t term,
+                       QdReal x,
+                       QdReal y,
+                       const QdReal *earlier)
+{
+  const uint32_t row = QD_AT_TRIANGLE + QD_TRIANGLE (term, 0);
+  QdReal rest = qd_system_drift (model, system, term, term == 1 ? x : y);
+
+  for (uint32_t i = 0; i < term; i++)
+    rest -= QD_READ (system, row + i) * earlier[i];
+  return rest * QD_READ (system, row + term);
+}
+
 /* For a target whose drift has the variables @x and @y, and whose correlations are in @vector. The
  * estimate has yet to be rescaled. */
 QD_FN QdEstimate
@@ -278,13 +295,7 @@ qd_system_predict (const QdCovariance *model,
 
   for (uint32_t term = 0; term < model->n_drift; term++)
     {
-      const uint32_t row = QD_AT_TRIANGLE + QD_TRIANGLE (term, 0);
-      QdReal residual = qd_system_drift (model, system, term, term == 1 ? x : y);
-
-      for (uint32_t earlier = 0; earlier < term; earlier++)
-        residual -= QD_READ (system, row + earlier) * drift[earlier];
-      residual *= QD_READ (system, row + term);
-      drift[term] = residual;
+      QdReal residual = drift[term] = qd_system_solve_drift (model, system, term, x, y, drift);
 
       QD_UNROLL_FOR_REGISTERS
       for (uint32_t i = 0; i < n; i++)
@@ -295,6 +306,42 @@ qd_system_predict (const QdCovariance *model,
     }
 
   return estimate;
+}
+
+/* After a prediction, turns the y that it has left in @vector into the weights, L⁻ᵀ(y + Qr). Q is
+ * orthonormal, so its terms can be added one after another. */
+QD_FN void
+qd_system_weigh (const QdCovariance *model,
+                 QdSystem system,
+                 uint32_t n,
+                 QdReal x,
+                 QdReal y,
+                 QdReal *vector)
+{
+  QdReal drift[QD_KRIGING_MAX_DRIFT];
+
+  for (uint32_t term = 0; term < model->n_drift; term++)
+    {
+      QdReal residual = drift[term] = qd_system_solve_drift (model, system, term, x, y, drift);
+
+      QD_UNROLL_FOR_REGISTERS
+      for (uint32_t i = 0; i < n; i++)
+        residual -= vector[i] * QD_READ (system, QD_AT_DRIFT (n, term) + i);
+      QD_UNROLL_FOR_REGISTERS
+      for (uint32_t i = 0; i < n; i++)
+        vector[i] += residual * QD_READ (system, QD_AT_DRIFT (n, term) + i);
+    }
+
+  QD_UNROLL_FOR_REGISTERS
+  for (QdIndex done = 0; done < n; done++)
+    {
+      const QdIndex row = n - 1 - done;
+      const QdReal weight = vector[row] *= QD_READ (system, QD_AT_L (n, row, row));
+
+      QD_UNROLL_FOR_REGISTERS
+      for (QdIndex k = 0; k < row; k++)
+        vector[k] = qd_mul_add (-QD_READ (system, QD_AT_L (n, row, k)), weight, vector[k]);
+    }
 }
 
 #endif

@@ -35,4 +35,4 @@ enum
 };
 
 extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_patch_program,
-    qd_kriging_single_program;
+    qd_kriging_single_program, qd_simulation_program;

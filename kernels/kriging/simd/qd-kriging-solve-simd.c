@@ -36,7 +36,8 @@ solve_targets (QdSolver *solver)
                 (QdCoordinates){ 0 }, solver->n_sets);
 
   for (uint32_t first = 0, n; first < solver->n_sets; first += n)
-    if ((n = QD_AT_LEVEL (qd_kriging_solve_patch) (solver, first)) == 0)
+    if (solver->kept.weights != NULL
+        || (n = QD_AT_LEVEL (qd_kriging_solve_patch) (solver, first)) == 0)
       n = QD_AT_LEVEL (qd_kriging_solve_systems) (solver, first);
 }
 
@@ -62,6 +63,7 @@ sort_cells (QdSolver *solver, QdKrigingBlock block, const uint16_t *of_cell, uin
 
         ranks[cell] = solver->starts[of_cell[cell] + 1]++;
         set_target (solver, ranks[cell], target.place, target.drift, of_cell[cell]);
+        solver->numbers[ranks[cell]] = target.number;
       }
 }
 
@@ -77,6 +79,7 @@ QD_AT_LEVEL (qd_kriging_solve) (const QdKrigingProblem *problem,
   QdSolver solver;
 
   start (&solver, problem, sets->sets, sets->n_sets, scratch);
+  solver.kept = output.kept;
   sort_cells (&solver, block, sets->of_cell, ranks);
   solve_targets (&solver);
   for (size_t y = 0; y < block.height; y++)

@@ -24,6 +24,9 @@ typedef struct
   double places[3][QD_MAX_TARGETS], drift[2][QD_MAX_TARGETS];
   int64_t set_numbers[QD_MAX_TARGETS];
   double predictions[QD_MAX_TARGETS], variances[QD_MAX_TARGETS];
+
+  QdTargetWeights kept; /* patches have no weights to keep */
+  uint32_t numbers[QD_KRIGING_BLOCK_CELLS];
 } QdSolver;
 
 typedef struct

@@ -177,6 +177,19 @@ factor (const QdSolver *solver, const QdKrigingSet *const *sets, uint32_t n)
   qd_system_factor (&model, system, n, vector);
 }
 
+/* Lanes beyond the sets in hand are put right with the next ones. */
+static void
+keep_weights (const QdSolver *solver, uint32_t first, QdSystem system, uint32_t n, QdReal *vector)
+{
+  const QdTargets targets = qd_solver_get_targets (solver, first);
+
+  qd_system_weigh (&solver->model, system, n, targets.x, targets.y, vector);
+  for (uint32_t lane = 0; lane < QD_LANES && first + lane < solver->starts[solver->n_sets]; lane++)
+    qd_target_weights_put (&solver->kept, solver->numbers[first + lane], solver->problem->plan.nmax,
+                           &solver->sets[targets.set_numbers[lane]], (double *) vector + lane,
+                           QD_LANES);
+}
+
 /* A vector of targets from number @first on, where lane 0 holds the system of @first_set. */
 QD_FN void
 predict (QdSolver *solver, uint32_t first, uint32_t first_set, uint32_t n)
@@ -196,6 +209,8 @@ predict (QdSolver *solver, uint32_t first, uint32_t first_set, uint32_t n)
       qd_kriging_rescale (&solver->problem->plan,
                           qd_system_predict (&model, system, n, targets.x, targets.y, vector)),
       count);
+  if (solver->kept.weights != NULL)
+    keep_weights (solver, first, system, n, vector);
 }
 
 QD_FN void

@@ -14,6 +14,36 @@ qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity qu
   return quantity == QD_QUANTITY_DEVIATION ? sqrt (cells[cell]) : cells[cell];
 }
 
+static int
+compare_sizes (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+/* Between two ranks, as in R and NumPy. */
+static double
+find_quantile (const double *sorted, guint n, double probability)
+{
+  const double position = probability * (n - 1);
+  const guint rank = position;
+
+  return sorted[rank] + (position - rank) * (sorted[MIN (rank + 1, n - 1)] - sorted[rank]);
+}
+
+QdSizeSummary
+qd_simulated_summarise_sizes (const QdSimulated *simulated)
+{
+  const guint n = simulated->n_realisations;
+  g_autofree double *sizes = g_memdup2 (simulated->sizes_above, n * sizeof *sizes);
+  double sum = 0;
+
+  qsort (sizes, n, sizeof *sizes, compare_sizes);
+  for (guint i = 0; i < n; i++)
+    sum += sizes[i];
+  return (QdSizeSummary){ sum / n, find_quantile (sizes, n, 0.05), find_quantile (sizes, n, 0.5),
+                          find_quantile (sizes, n, 0.95) };
+}
+
 static void
 free_simulated (QdSimulated *simulated)
 {
@@ -21,6 +51,7 @@ free_simulated (QdSimulated *simulated)
   for (guint i = 0; i < QD_KRIGING_MAX_QUANTILES; i++)
     qd_memory_free (simulated->quantiles[i]);
   g_free (simulated->sizes_above);
+  g_free (simulated->means);
   g_free (simulated);
 }
 

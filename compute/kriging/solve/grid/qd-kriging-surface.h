@@ -41,7 +41,16 @@ typedef struct
   /* With a threshold: the area or the volume above it in each realisation, or the number of points.
    */
   double *sizes_above;
+  double *means; /* of each realisation, over the area or the volume of the cells that it has */
 } QdSimulated;
+
+typedef struct
+{
+  double mean, p5, p50, p95;
+} QdSizeSummary;
+
+/* Of its sizes above the threshold, which it must have. */
+QdSizeSummary qd_simulated_summarise_sizes (const QdSimulated *simulated);
 
 typedef struct _QdKrigingSurface QdKrigingSurface;
 

@@ -1,6 +1,7 @@
 #include "qd-kriging-targets.h"
 
 #include "qd-file.h"
+#include "qd-kriging-formulas.h"
 #include "qd-question.h"
 #include "qd-text.h"
 
@@ -232,4 +233,30 @@ qd_kriging_targets_new_for_view (QdSite *site,
                                  GError **error)
 {
   return make_targets (site, grid, TRUE, job, error);
+}
+
+/* Between the equator and a parallel, for each radian of longitude. */
+static double
+measure_zone (double latitude)
+{
+  const double squared = QD_WGS84_FLATTENING * (2 - QD_WGS84_FLATTENING),
+               sine = sin (latitude * QD_RADIANS_PER_DEGREE);
+
+  return QD_WGS84_RADIUS_KM * QD_WGS84_RADIUS_KM * (1 - squared) / 2
+         * (sine / (1 - squared * sine * sine) + atanh (sqrt (squared) * sine) / sqrt (squared));
+}
+
+double
+qd_kriging_targets_measure_cell (const QdKrigingTargets *targets, gsize row)
+{
+  const QdKrigingGrid *grid = &targets->grid;
+  const double width = qd_extent_width (&grid->extent) / grid->size.width,
+               height = qd_extent_height (&grid->extent) / grid->size.height,
+               north = grid->extent.y_max - row * height;
+
+  if (targets->points != NULL)
+    return 1;
+  if (targets->site->samples->lonlat)
+    return width * QD_RADIANS_PER_DEGREE * (measure_zone (north) - measure_zone (north - height));
+  return width * height * (grid->depth > 0 ? (grid->z_max - grid->z_min) / grid->depth : 1);
 }

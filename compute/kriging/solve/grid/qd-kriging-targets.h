@@ -34,4 +34,8 @@ QdKrigingTargets *qd_kriging_targets_new_for_view (QdSite *site,
                                                    GError **error);
 void qd_kriging_targets_unref (QdKrigingTargets *targets);
 
+/* The area or the volume of a cell in @row; on the globe, in km² of the ellipsoid. A listed point
+ * counts as 1. */
+double qd_kriging_targets_measure_cell (const QdKrigingTargets *targets, gsize row);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingTargets, qd_kriging_targets_unref)

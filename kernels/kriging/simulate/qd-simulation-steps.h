@@ -1,0 +1,298 @@
+/* The steps of a pass, in their order. A realisation is
+ *   kriged + (u − Σ weight · u (sample)),
+ * where u is an unconditional field, so that the bracket is one draw of the kriging error.
+ *
+ * Each step takes an item and a layer. A layer is a realisation of the pass, or a bundle of them.
+ */
+
+#ifndef QD_SIMULATION_STEPS_H
+#define QD_SIMULATION_STEPS_H
+
+#include "qd-simulation-waves.h"
+
+#define QD_TERM(self, bundle, term) (((bundle) * (self)->pass.n_terms + (term)) * QD_BUNDLE)
+
+QD_FN uint32_t
+qd_count_in_bundle (const QdSimulation *self, uint32_t bundle)
+{
+  return QD_MIN (self->pass.count - bundle * QD_BUNDLE, QD_BUNDLE);
+}
+
+QD_FN void
+qd_step_draw (const QdSimulation *self, uint32_t wave, uint32_t layer)
+{
+  self->waves[layer * self->plan->n_waves + wave] =
+      qd_wave_draw (self->plan, wave, qd_random_counter (&self->pass, layer));
+}
+
+/* What a measurement of the field would give. The noise and the error come on top of the @waves. */
+QD_FN void
+qd_put_observation (const QdSimulation *self, uint32_t sample, uint32_t layer, double waves)
+{
+  QD_GLOBAL const QdSimulationPlace *place = &self->samples[sample];
+  const uint64_t counter = qd_random_counter (&self->pass, layer);
+  QD_GLOBAL double *terms = self->terms + QD_TERM (self, layer / QD_BUNDLE, sample);
+
+  terms[layer % QD_BUNDLE] =
+      waves + self->plan->white * qd_random_score (place->key, counter)
+      + (place->deviation > 0 ? place->deviation * qd_random_score (~place->key, counter) : 0);
+  for (uint32_t spare = layer + 1; layer + 1 == self->pass.count && spare % QD_BUNDLE != 0; spare++)
+    terms[spare % QD_BUNDLE] = 0;
+}
+
+QD_FN void
+qd_step_observe (const QdSimulation *self, uint32_t item, uint32_t layer)
+{
+  const uint32_t sample = self->used[item];
+
+  qd_put_observation (self, sample, layer, qd_sum_waves (self, &self->samples[sample], layer));
+}
+
+QD_FN void
+qd_add_bundle (double *sums, double factor, QD_GLOBAL const double *terms)
+{
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_BUNDLE; i++)
+    sums[i] = qd_mul_add (factor, terms[i], sums[i]);
+}
+
+/* A global system has too many weights to keep, so it takes the dual form. In the symbols of
+ * qd-global-system.c, the observations u become the terms Wᵀ(I − QQᵀ)Wu, which multiply a cell's
+ * correlations, and then QᵀWu, which multiply its drift. Both steps take the rows of W and QᵀW. */
+QD_FN double
+qd_global_entry (const QdSimulation *self, uint32_t row, uint32_t column)
+{
+  const uint32_t n = self->plan->kriging.n_samples;
+
+  if (row >= n)
+    row += (QD_PANEL_ROWS - n % QD_PANEL_ROWS) % QD_PANEL_ROWS + 1;
+  return self->panels[QD_PANEL_ENTRY (row, column)];
+}
+
+/* Between the two steps, a bundle lies beyond all those of the pass. */
+QD_FN QD_GLOBAL double *
+qd_projection_of (const QdSimulation *self, uint32_t bundle, uint32_t row)
+{
+  return self->terms + QD_TERM (self, bundle + (self->pass.count - 1) / QD_BUNDLE + 1, row);
+}
+
+QD_FN void
+qd_step_project (const QdSimulation *self, uint32_t row, uint32_t bundle)
+{
+  double sums[QD_BUNDLE] = { 0 };
+
+  for (uint32_t i = 0; i < QD_MIN (row + 1, self->plan->kriging.n_samples); i++)
+    qd_add_bundle (sums, qd_global_entry (self, row, i), self->terms + QD_TERM (self, bundle, i));
+  for (uint32_t i = 0; i < QD_BUNDLE; i++)
+    qd_projection_of (self, bundle, row)[i] = sums[i];
+}
+
+QD_FN void
+qd_step_solve (const QdSimulation *self, uint32_t term, uint32_t bundle)
+{
+  const uint32_t n = self->plan->kriging.n_samples;
+  double sums[QD_BUNDLE] = { 0 };
+
+  for (uint32_t row = term; row < (term < n ? self->pass.n_terms : term + 1); row++)
+    qd_add_bundle (sums, term < n ? qd_global_entry (self, row, term) * (row < n ? 1 : -1) : 1,
+                   qd_projection_of (self, bundle, row));
+  for (uint32_t i = 0; i < QD_BUNDLE; i++)
+    self->terms[QD_TERM (self, bundle, term) + i] = sums[i];
+}
+
+QD_FN void
+qd_step_sum (const QdSimulation *self, uint32_t cell, uint32_t layer)
+{
+  self->values[layer * self->pass.stride + cell] =
+      self->cells[cell].deviation > 0 ? qd_sum_waves (self, &self->cells[cell], layer) : 0;
+}
+
+/* The terms of a bundle, each times the correlation of its sample with @place. */
+QD_FN void
+qd_sum_correlations (const QdSimulation *self, QdKrigingPlace place, uint32_t bundle, QdReal *sums)
+{
+  const QdKrigingPlan plan = self->plan->kriging;
+  const QdCovariance model = qd_covariance (&plan, self->tables);
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_BUNDLE; i++)
+    sums[i] = qd_real (0);
+  for (uint32_t term = 0; term < plan.n_samples; term++)
+    {
+      QD_GLOBAL const QdSimulationPlace *sample = &self->samples[term];
+      QD_GLOBAL const double *terms = self->terms + QD_TERM (self, bundle, term);
+      const QdReal correlation =
+          qd_kriging_correlation (&model, place, qd_place (sample->x, sample->y, sample->z));
+
+      QD_UNROLL
+      for (uint32_t i = 0; i < QD_BUNDLE; i++)
+        sums[i] = qd_mul_add (correlation, terms[i], sums[i]);
+    }
+}
+
+#ifndef QD_LEVEL
+QD_FN void
+qd_step_correlate (const QdSimulation *self, uint32_t cell, uint32_t bundle)
+{
+  QD_GLOBAL const QdSimulationPlace *place = &self->cells[cell];
+  double sums[QD_BUNDLE];
+
+  qd_sum_correlations (self, qd_place (place->x, place->y, place->z), bundle, sums);
+  for (uint32_t i = 0; i < qd_count_in_bundle (self, bundle); i++)
+    self->values[(bundle * QD_BUNDLE + i) * self->pass.stride + cell] -= sums[i];
+}
+#endif
+
+/* Leaves the kriging error of each realisation, which is exactly 0 on a sample. */
+QD_FN void
+qd_step_condition (const QdSimulation *self, uint32_t cell, uint32_t bundle)
+{
+  const QdSimulationPlace place = self->cells[cell];
+  const uint32_t n = place.deviation > 0 ? self->plan->n_weights : 0,
+                 count = qd_count_in_bundle (self, bundle);
+  const uint64_t counter = qd_random_counter (&self->pass, bundle * QD_BUNDLE);
+  const double white = self->plan->white;
+  QD_GLOBAL double *values = self->values + bundle * QD_BUNDLE * self->pass.stride + cell;
+  double sums[QD_BUNDLE] = { 0 }, errors[QD_BUNDLE];
+
+  for (uint32_t i = cell * n; i < (cell + 1) * n; i++)
+    qd_add_bundle (sums, self->weights[i],
+                   self->terms + QD_TERM (self, bundle, self->neighbours[i]));
+  for (uint32_t i = 0; i < count; i++)
+    errors[i] = white * qd_random_score (place.key, counter + i) - sums[i];
+  for (QdIndex i = 0; i < count; i++)
+    values[i * self->pass.stride] =
+        place.deviation > 0 ? values[i * self->pass.stride] + errors[i] : 0;
+}
+
+/* A simulated value in the units of the table, as qd_transform_back () gives it on the host. */
+QD_FN double
+qd_transform_value (const QdSimulation *self, double value)
+{
+  QD_GLOBAL const QdScoreKnot *knot = self->knots;
+  const uint32_t n_knots = self->plan->n_knots;
+
+  if (self->plan->is_log)
+    value = exp (value) - self->plan->log_offset;
+  else if (n_knots > 0 && !isnan (value))
+    {
+      for (uint32_t n = n_knots; n > 1; n -= n / 2)
+        knot += knot[n / 2].score <= value ? n / 2 : 0;
+      value = knot->measurement + knot->slope * QD_MAX (value - knot->score, 0.0);
+    }
+  return value < self->pass.floor ? self->pass.floor : value;
+}
+
+QD_FN QD_GLOBAL double *
+qd_summary_of (const QdSimulation *self, uint32_t cell, uint32_t summary)
+{
+  return &self->summaries[summary * self->pass.stride + cell];
+}
+
+/* Adds the errors to the cell's histogram. */
+QD_FN void
+qd_step_bin (const QdSimulation *self, uint32_t cell, uint32_t layer)
+{
+  QD_GLOBAL uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
+  const double scale = QD_BINS_PER_DEVIATION / self->cells[cell].deviation;
+
+  for (uint32_t i = 0; self->pass.first == 0 && i < QD_SIMULATION_BINS; i++)
+    bins[i] = 0;
+  for (uint32_t i = 0; i < self->pass.count; i++)
+    {
+      const double bin =
+          self->values[i * self->pass.stride + cell] * scale + QD_SIMULATION_BINS / 2.0;
+
+      bins[(int) QD_CLAMP (bin, 0.0, QD_SIMULATION_BINS - 1.0)]++;
+    }
+}
+
+/* Turns the errors into the realisations. */
+QD_FN void
+qd_step_transform (const QdSimulation *self, uint32_t cell, uint32_t layer)
+{
+  QD_GLOBAL double *value = &self->values[layer * self->pass.stride + cell];
+
+  *value = qd_transform_value (self, self->cells[cell].mean + *value);
+}
+
+/* The sums are taken about the kriged value, so that the variance loses no digits. */
+QD_FN void
+qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
+{
+  const double centre = qd_transform_value (self, self->cells[cell].mean);
+  double sums[QD_SUMMARY_QUANTILE];
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_SUMMARY_QUANTILE; i++)
+    sums[i] = self->pass.first > 0 ? *qd_summary_of (self, cell, i) : 0;
+  for (uint32_t i = 0; i < self->pass.count; i++)
+    {
+      const double value = self->values[i * self->pass.stride + cell];
+
+      sums[QD_SUMMARY_MEAN] += value - centre;
+      sums[QD_SUMMARY_VARIANCE] += (value - centre) * (value - centre);
+      sums[QD_SUMMARY_EXCEEDANCE] += value > self->pass.threshold;
+    }
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_SUMMARY_QUANTILE; i++)
+    *qd_summary_of (self, cell, i) = sums[i];
+}
+
+QD_FN void
+qd_step_tally (const QdSimulation *self, uint32_t row, uint32_t layer)
+{
+  const uint32_t width = self->plan->width, end = QD_MIN ((row + 1) * width, self->pass.n_cells);
+  QD_GLOBAL const double *values = self->values + layer * self->pass.stride;
+  QdTally tally = { 0, 0, 0 };
+
+  for (uint32_t cell = row * width; cell < end; cell++)
+    if (!isnan (values[cell]))
+      {
+        tally.size++;
+        tally.size_above += values[cell] > self->pass.threshold;
+        tally.sum += values[cell];
+      }
+  self->tallies[row * self->pass.count + layer] = tally;
+}
+
+/* The value of a @rank, from 0, if those in each bin are evenly spread. */
+QD_FN double
+qd_find_ranked (const QdSimulation *self, uint32_t cell, uint32_t rank)
+{
+  QD_GLOBAL const uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
+  uint32_t bin = 0;
+
+  for (; bin < QD_SIMULATION_BINS - 1 && rank >= bins[bin]; bin++)
+    rank -= bins[bin];
+  return qd_transform_value (
+      self, self->cells[cell].mean
+                + self->cells[cell].deviation / QD_BINS_PER_DEVIATION
+                      * (bin + (rank + 0.5) / bins[bin] - QD_SIMULATION_BINS / 2.0));
+}
+
+/* After the last pass. A quantile lies between two ranks, as in R and NumPy. */
+QD_FN void
+qd_step_finish (const QdSimulation *self, uint32_t cell, uint32_t layer)
+{
+  const uint32_t n = self->pass.first + self->pass.count;
+  const double centre = qd_transform_value (self, self->cells[cell].mean),
+               sum = *qd_summary_of (self, cell, QD_SUMMARY_MEAN),
+               squares = *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) - sum * sum / n,
+               above = *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE);
+
+  *qd_summary_of (self, cell, QD_SUMMARY_MEAN) = centre + sum / n;
+  *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) = squares < 0 ? 0 : squares / QD_MAX (n - 1, 1u);
+  *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE) = isnan (centre) ? centre : above / n;
+  for (uint32_t i = 0; i < self->pass.n_quantiles; i++)
+    {
+      const double position = self->pass.probabilities[i] * (n - 1);
+      const uint32_t rank = (uint32_t) position;
+      const double low = qd_find_ranked (self, cell, rank),
+                   high = qd_find_ranked (self, cell, QD_MIN (rank + 1, n - 1));
+
+      *qd_summary_of (self, cell, QD_SUMMARY_QUANTILE + i) = low + (position - rank) * (high - low);
+    }
+}
+
+#endif
