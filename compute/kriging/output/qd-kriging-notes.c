@@ -148,9 +148,14 @@ note_site (const QdSamples *samples, GPtrArray *notes)
 }
 
 static void
-note_neighbourhood (const QdNeighbourhood *near, GPtrArray *notes)
+note_neighbourhood (const QdNeighbourhood *near, gboolean is_3d, GPtrArray *notes)
 {
-  if (near->per_quadrant > 0)
+  if (near->per_quadrant > 0 && is_3d)
+    NOTE (notes,
+          qd_ngettext ("Kriged from the %u nearest sample in each octant.",
+                       "Kriged from the %u nearest samples in each octant.", near->per_quadrant),
+          near->per_quadrant);
+  else if (near->per_quadrant > 0)
     NOTE (notes,
           qd_ngettext ("Kriged from the %u nearest sample in each quadrant.",
                        "Kriged from the %u nearest samples in each quadrant.", near->per_quadrant),
@@ -177,7 +182,7 @@ qd_kriging_list_notes (const QdSamples *samples,
   note_places (samples, notes);
   note_site (samples, notes);
   if (predictor != NULL)
-    note_neighbourhood (&predictor->neighbourhood, notes);
+    note_neighbourhood (&predictor->neighbourhood, predictor->samples->is_3d, notes);
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
   if (params != NULL && qd_kriging_wants_exceedance (params))

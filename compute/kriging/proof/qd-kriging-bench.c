@@ -4,15 +4,19 @@
 #include "qd-kriging-programs.h"
 #include "qd-kriging-proof.h"
 #include "qd-random.h"
-#include "qd-samples-measure.h"
 
 #define SEED 2015
 #define CLUSTERS 12
 #define CLUSTERED_SHARE 0.7
 
+#define HOLE_SAMPLES 50
+
 #define PUBLISHED "nmax=16 size=1280x800"
 #define PLANE "extent=500000,5000000,628000,5080000 nugget=1000 psill=20000 range=30000"
 #define GLOBE "extent=-125,24,-65,49 nugget=1000 psill=20000 range=1200 lonlat=true"
+
+#define VOLUME                                                                                     \
+  "z=z extent=0,0,0,1000,1000,100 size=100x100x50 nugget=0.05 psill=0.5 range=180 anisotropy=30,20,10,0.6,0.25"
 
 typedef struct
 {
@@ -34,12 +38,48 @@ static const Case beyond_the_ladder[] = {
   { "5000 samples, 64 neighbours", 5000, PLANE " nmax=64 size=640x400", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 64 neighbours, 1280x800", 5000, PLANE " nmax=64", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 128 neighbours, 1280x800", 5000, PLANE " nmax=128", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+  { "5000 samples, external drift", 5000, PLANE " drift=elevation", QD_RUNGS_TUNED },
+  { "400 drill holes, 24 neighbours", 20000, VOLUME " nmax=24", QD_RUNGS_TUNED },
+  { "400 drill holes, octants", 20000, VOLUME " nmax=24 per-quadrant=3", QD_RUNGS_TUNED },
   { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
 };
 /* clang-format on */
 
-static QdSamples *
-make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
+/* Every second one is upright, and the others lean by up to 30°. */
+static QdSite *
+make_holes (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
+{
+  const QdKrigingGridParams *grid = &params->grid;
+  const double step = (grid->z_max - grid->z_min) / HOLE_SAMPLES;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
+  g_autofree QdSampleRow *rows = g_new (QdSampleRow, n);
+  g_autofree double *z = g_new (double, n);
+
+  for (guint first = 0; first < n; first += HOLE_SAMPLES)
+    {
+      const double x = g_rand_double_range (rand, grid->extent.x_min, grid->extent.x_max),
+                   y = g_rand_double_range (rand, grid->extent.y_min, grid->extent.y_max),
+                   top = grid->z_max - step * g_rand_double (rand),
+                   azimuth = g_rand_double_range (rand, 0, 2 * G_PI),
+                   lean = first / HOLE_SAMPLES % 2 * g_rand_double_range (rand, 0, G_PI / 6);
+
+      for (guint i = first; i < MIN (first + HOLE_SAMPLES, n); i++)
+        {
+          const double length = (i - first) * step;
+
+          rows[i][QD_ROLE_X] = x + length * sin (lean) * sin (azimuth);
+          rows[i][QD_ROLE_Y] = y + length * sin (lean) * cos (azimuth);
+          z[i] = top - length * cos (lean);
+          rows[i][QD_ROLE_VALUE] =
+              3 + sin (rows[i][QD_ROLE_X] / 90) * cos (rows[i][QD_ROLE_Y] / 70 + z[i] / 20)
+              + 0.2 * qd_random_normal (rand);
+        }
+    }
+  return qd_kriging_make_site (rows, z, n, params, job, error);
+}
+
+static QdSite *
+make_clusters (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
 {
   const QdExtent *box = &params->grid.extent;
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
@@ -64,19 +104,20 @@ make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error
       rows[i][QD_ROLE_VALUE] =
           800 + 250 * sin (14 * x) * cos (9 * y) + 30 * qd_random_normal (rand);
     }
-  return qd_samples_new (rows, NULL, n, params->samples.lonlat, job, error);
+  return qd_kriging_make_site (rows, NULL, n, params, job, error);
 }
 
 static gboolean
 measure (QdBench *bench, const Case *test, GError **error)
 {
   QdKrigingParams *params = qd_kriging_make_params (PUBLISHED, test->options);
-  const double bytes = 2.0 * sizeof (double) * params->grid.size.width * params->grid.size.height;
+  const double bytes = 2.0 * sizeof (double) * params->grid.size.width * params->grid.size.height
+                       * MAX (params->grid.depth, 1);
   g_autoptr (QdSite) site = NULL;
   const gboolean is_done =
       !qd_bench_wants (bench, test->name)
-      || ((site = qd_site_new (
-               make_samples (test->n_samples, params, qd_bench_get_job (bench), error)))
+      || ((site = (params->samples.z != NULL ? make_holes : make_clusters) (
+               test->n_samples, params, qd_bench_get_job (bench), error))
               != NULL
           && qd_bench_measure (
               bench, test->name,

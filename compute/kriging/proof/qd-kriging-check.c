@@ -4,7 +4,6 @@
 #include "qd-kriging-programs.h"
 #include "qd-kriging-proof.h"
 #include "qd-random.h"
-#include "qd-samples-measure.h"
 
 #define TOLERANCE 1e-9
 #define SINGLE_TOLERANCE 1e-4
@@ -16,6 +15,8 @@ typedef enum
   LATTICE,   /* in step with the cells: ties everywhere, and cells on samples */
   LINE,      /* no plane can be fitted */
   RING,      /* all equally far from the middle cell */
+  HOLES,     /* of eight samples each, some upright and some inclined */
+  CUBES,     /* a lattice in three dimensions */
   DATE_LINE,
   GLOBE,
   GRATICULE, /* a lattice on the globe */
@@ -26,7 +27,8 @@ typedef struct
   const char *name;
   Layout layout;
   guint n_samples;
-  const char *options; /* as NAME=VALUE; with no size, a variogram or a cross-validation */
+  const char
+      *options; /* as NAME=VALUE; with no size or points, a variogram or a cross-validation */
   gboolean is_large;
 } Case;
 
@@ -50,6 +52,10 @@ static const Case cases[] = {
   { "many neighbours in quadrants", CLUSTERED, 45, "size=3x3 range=300 nmax=0 per-quadrant=5 maxdist=400 nmin=4" },
   { "validation", CLUSTERED, 35, "range=300 cross-validate=true" },
   { "validation, 17 neighbours", CLUSTERED, 20, "range=300 nmax=17 kind=universal cross-validate=true" },
+  { "volume", HOLES, 43, "size=5x3x2 range=200 anisotropy=30,20,10,0.6,0.25" },
+  { "octants with ties", CUBES, 48, "size=3x3x3 extent=0.25,0.25,0.25,1.75,1.75,1.75 range=4 per-quadrant=2" },
+  { "points", CLUSTERED, 40, "at=21 range=300 hull=true" },
+  { "points from all the samples", HOLES, 19, "at=11 range=200 nmax=0" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -95,6 +101,25 @@ static const Case cases[] = {
   { "full quadrants", CLUSTERED, 3000, "size=9x11 range=300 nmax=0 per-quadrant=23", TRUE },
   { "quadrants on the globe", GLOBE, 300, "size=33x17 extent=-180,-90,180,90 range=3000 model=exp per-quadrant=3", TRUE },
   { "quadrants at the date line", DATE_LINE, 400, "size=65x33 extent=178,58,182,60 range=300 per-quadrant=4", TRUE },
+  { "levels across blocks", HOLES, 400, "size=35x13x6 range=200 nmax=24 anisotropy=30,20,10,0.6,0.25", TRUE },
+  { "levels of one row", HOLES, 90, "size=9x1x40 range=200 maxdist=60 nmin=3", TRUE },
+  { "patches in a volume", HOLES, 100, "size=33x20x3 extent=500100,5000100,850,500130,5000120,860 range=200 nmax=60", TRUE },
+  { "ties in a volume", CUBES, 64, "size=11x11x11 extent=-1.25,-1.25,-1.25,4.25,4.25,4.25 range=4 nmax=9 maxdist=2", TRUE },
+  { "octants", HOLES, 2000, "size=33x17x5 range=200 nmax=0 per-quadrant=3", TRUE },
+  { "octants with ties at the radius", CUBES, 64, "size=11x11x11 extent=-1.25,-1.25,-1.25,4.25,4.25,4.25 range=4 per-quadrant=1 maxdist=2", TRUE },
+  { "full octants", HOLES, 400, "size=5x4x3 range=200 nmax=0 per-quadrant=16", TRUE },
+  { "a volume from all the samples", HOLES, 70, "size=33x7x6 range=200 nmax=0 mask=wedge", TRUE },
+  { "validation in a volume", HOLES, 300, "range=200 nmax=24 cross-validate=true", TRUE },
+  { "validation in octants", CUBES, 64, "range=4 per-quadrant=2 cross-validate=true", TRUE },
+  { "masked blocks", CLUSTERED, 200, "size=161x130 range=300 nmax=4 mask=wedge hull=true", TRUE },
+  { "masked blocks in single", CLUSTERED, 200, "size=130x97 range=300 nmax=4 mask=wedge precision=single", TRUE },
+  { "a masked volume", HOLES, 200, "size=97x70x2 range=200 nmax=4 mask=wedge", TRUE },
+  { "points in several ranges", CLUSTERED, 100, "at=2500 range=300 maxdist=150 nmin=2 drift=a", TRUE },
+  { "points in patches", HOLES, 80, "at=1500 range=200 nmax=57 mask=wedge", TRUE },
+  { "points in octants", HOLES, 300, "at=301 range=200 nmax=0 per-quadrant=3", TRUE },
+  { "points in quadrants on the globe", GLOBE, 300, "at=301 range=3000 model=exp per-quadrant=3", TRUE },
+  { "points on the globe", DATE_LINE, 90, "at=301 range=900 kind=universal", TRUE },
+  { "many points from all the samples", CLUSTERED, 70, "at=1100 range=300 nmax=0 drift=a drift=b", TRUE },
   { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
@@ -104,12 +129,18 @@ static const Case cases[] = {
 static QdCoordinates
 place_sample (const Case *test, guint i, GRand *rand)
 {
+  const guint hole = i / 8;
   const double u = g_rand_double (rand), v = g_rand_double (rand), spread = i % 2 ? 1000 : 60;
 
   switch (test->layout)
     {
     case CLUSTERED:
       return (QdCoordinates){ 5e5 + spread * (u - 0.4), 5e6 + spread * (v - 0.6) };
+    case HOLES:
+      return (QdCoordinates){ 5e5 + 300 * fmod (hole * G_SQRT2, 1) + hole % 3 * (i % 8) * 4,
+                              5e6 + 300 * fmod (hole * G_PI, 1) };
+    case CUBES:
+      return (QdCoordinates){ i * 3 % 4, (i >> 2) % 4 };
     case LATTICE:
       return (QdCoordinates){ i * 3 % 8, (i >> 3) * 5 % 8 };
     case LINE:
@@ -125,11 +156,13 @@ place_sample (const Case *test, guint i, GRand *rand)
     }
 }
 
-static QdSamples *
-make_samples (const Case *test, QdJob *job, GError **error)
+static QdSite *
+make_site (const Case *test, QdKrigingParams *params, QdJob *job, GError **error)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
   g_autofree QdSampleRow *rows = g_new (QdSampleRow, test->n_samples);
+  g_autofree double *z =
+      test->layout == HOLES || test->layout == CUBES ? g_new (double, test->n_samples) : NULL;
 
   for (guint i = 0; i < test->n_samples; i++)
     {
@@ -138,8 +171,11 @@ make_samples (const Case *test, QdJob *job, GError **error)
       rows[i][QD_ROLE_X] = place.x;
       rows[i][QD_ROLE_Y] = place.y;
       rows[i][QD_ROLE_VALUE] = qd_random_normal (rand);
+      if (z != NULL)
+        z[i] = test->layout == CUBES ? i >> 4 : 900 - 12.0 * (i % 8) - sin (i >> 3);
     }
-  return qd_samples_new (rows, NULL, test->n_samples, test->layout >= DATE_LINE, job, error);
+  params->samples.lonlat = test->layout >= DATE_LINE;
+  return qd_kriging_make_site (rows, z, test->n_samples, params, job, error);
 }
 
 QdKrigingParams *
@@ -186,12 +222,12 @@ run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
   QdKrigingParams *params = qd_kriging_make_params ("nugget=0.1 psill=1 nmax=16", test->options);
-  g_autoptr (QdSite) site = qd_site_new (make_samples (test, job, error));
+  g_autoptr (QdSite) site = make_site (test, params, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdVariogramFit) fit = NULL;
   g_autoptr (QdCrossValidation) validation = NULL;
 
-  if (site != NULL && params->grid.size.width > 0)
+  if (site != NULL && (params->grid.size.width > 0 || site->points != NULL))
     result = qd_kriging_workload.run (site, params, job, error);
   else if (site != NULL && params->cross_validate)
     validation = qd_validation_workload.run (site, params, job, error);

@@ -5,21 +5,22 @@
 /* Up to this many samples are all used for every cell, which leaves the surface without seams. */
 #define SMALL_SET 199
 
+/* Three in each octant, which brings in at least four drill holes. */
+#define USUAL_IN_VOLUME 24
+
 #define BYTES_PER_PAIR 12        /* the square matrix of a global system, and then its triangle */
 #define MAX_GLOBAL_SAMPLES 46000 /* LAPACK counts in 32 bits */
 
 QdNeighbourhood
 qd_neighbourhood_choose_local (const QdSamples *samples, const QdNeighbourhoodParams *params)
 {
-  const guint n = MAX (QD_KRIGING_FEW, params->nmin), per_quadrant = qd_div_up (n, 4);
+  const guint n_quadrants = qd_count_quadrants (samples->is_3d),
+              n = MAX (samples->is_3d ? USUAL_IN_VOLUME : QD_KRIGING_FEW, params->nmin);
 
-  if (samples->is_3d)
-    return (QdNeighbourhood){ MAX (24, n), 0, params->nmin, params->maxdist };
-
-  /* Beside a survey line the nearest samples are all on it, and the surface would have a step half
-   * way to the next line. */
-  return samples->lies_on_lines && params->nmin <= QD_KRIGING_FEW / 2
-             ? (QdNeighbourhood){ 4 * per_quadrant, per_quadrant, params->nmin, params->maxdist }
+  /* Beside a survey line or a drill hole the nearest samples are all on it, and the surface would
+   * have a step half way to the next. */
+  return (samples->lies_on_lines || samples->is_3d) && params->nmin <= QD_KRIGING_FEW / 2
+             ? (QdNeighbourhood){ n, n / n_quadrants, params->nmin, params->maxdist }
              : (QdNeighbourhood){ n, 0, params->nmin, params->maxdist };
 }
 

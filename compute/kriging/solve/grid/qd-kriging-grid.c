@@ -206,10 +206,8 @@ choose_levels (QdKrigingGrid *grid, const QdSamples *samples, double height, GEr
 
   if (is_free)
     {
-      const double margin = samples->z_min < samples->z_max ? 0 : is_given ? height / 2 : 0.5;
-
-      grid->z_min = samples->z_min - margin;
-      grid->z_max = samples->z_max + margin;
+      grid->z_min = samples->z_min;
+      grid->z_max = samples->z_max;
     }
   if (!is_given && grid->depth > 0)
     return TRUE;
@@ -295,6 +293,30 @@ qd_kriging_grid_cover (QdKrigingGrid *grid,
                 max_size, is_aligned, error);
 }
 
+/* That of the boundary, or else of the samples as far as there is a drift. A raster may count
+ * longitudes from another meridian. */
+static QdExtent
+find_usual_extent (const QdSite *site)
+{
+  QdExtent extent = site->samples->extent;
+
+  if (site->boundary != NULL)
+    return site->boundary->extent;
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES && !site->samples->lonlat; i++)
+    if (site->rasters[i] != NULL)
+      {
+        const QdExtent *raster = &site->rasters[i]->grid.extent;
+        const QdExtent both = { MAX (extent.x_min, raster->x_min),
+                                MAX (extent.y_min, raster->y_min),
+                                MIN (extent.x_max, raster->x_max),
+                                MIN (extent.y_max, raster->y_max) };
+
+        if (both.x_min < both.x_max && both.y_min < both.y_max)
+          extent = both;
+      }
+  return extent;
+}
+
 gboolean
 qd_kriging_grid_choose (QdKrigingGrid *grid,
                         const QdSite *site,
@@ -316,7 +338,7 @@ qd_kriging_grid_choose (QdKrigingGrid *grid,
                _ ("Listed points take the place of a grid, so they have no extent, size or cells. Give one or the other."));
 
   if (!is_given)
-    whole.extent = site->boundary != NULL ? site->boundary->extent : samples->extent;
+    whole.extent = find_usual_extent (site);
   if (block->n >= 2 && !has_size)
     sides = (QdCoordinates){ block->values[0], block->values[1] };
   if (block->n == 3 && samples->is_3d && params->depth == 0 && isnan (params->cell_height))
