@@ -25,11 +25,11 @@ QD_SIMULATION_STEPS (DEFINE_KERNEL)
 typedef struct
 {
   double rows[2][STEP][QD_TILE_ROWS], columns[2][STEP][QD_TILE_ROWS];
-} Tables;
+} Factors;
 
 /* Each thread fills in one row and one column, for some of the waves. */
 QD_FN void
-tabulate (QD_LOCAL_PTR Tables *tables, const QdWaveTile *tile, uint32_t first, QdPosition middle)
+tabulate (QD_LOCAL_PTR Factors *factors, const QdWaveTile *tile, uint32_t first, QdPosition middle)
 {
   const uint32_t i = qd_lid () % QD_TILE_ROWS;
 
@@ -44,16 +44,16 @@ tabulate (QD_LOCAL_PTR Tables *tables, const QdWaveTile *tile, uint32_t first, Q
       QD_UNROLL
       for (uint32_t part = 0; part < 2; part++)
         {
-          tables->rows[part][k][i] =
+          factors->rows[part][k][i] =
               i < tile->n_rows ? height * qd_cosine (along - part * 0.25) : 0;
-          tables->columns[part][k][i] =
+          factors->columns[part][k][i] =
               2 * i < tile->n_columns ? qd_cosine (turns - part * 0.25) : 0;
         }
     }
 }
 
 QD_FN void
-multiply (QD_LOCAL_PTR const Tables *tables,
+multiply (QD_LOCAL_PTR const Factors *factors,
           uint32_t column,
           uint32_t row,
           double sums[2][EACH * EACH])
@@ -62,8 +62,8 @@ multiply (QD_LOCAL_PTR const Tables *tables,
     {
       QD_UNROLL
       for (uint32_t i = 0; i < 2 * EACH * EACH; i++)
-        sums[i % 2][i / 2] = qd_mul_add (tables->rows[i % 2][k][row + i / 2 / EACH * ACROSS],
-                                         tables->columns[i % 2][k][column + i / 2 % EACH * ACROSS],
+        sums[i % 2][i / 2] = qd_mul_add (factors->rows[i % 2][k][row + i / 2 / EACH * ACROSS],
+                                         factors->columns[i % 2][k][column + i / 2 % EACH * ACROSS],
                                          sums[i % 2][i / 2]);
     }
 }
@@ -71,7 +71,7 @@ multiply (QD_LOCAL_PTR const Tables *tables,
 QD_KERNEL void
 qd_simulation_sum_tiles (QdSimulationPass pass QD_SIMULATION_ARRAYS (PARAMETER))
 {
-  QD_SHARED Tables tables;
+  QD_SHARED Factors factors;
   const QdSimulation self = { pass QD_SIMULATION_ARRAYS (ARGUMENT) };
   const QdWaveTile tile = qd_wave_tile (&self, qd_group ());
   const QdPosition middle = qd_wave_tile_middle (&self, &tile, qd_lid () % QD_TILE_ROWS);
@@ -80,10 +80,10 @@ qd_simulation_sum_tiles (QdSimulationPass pass QD_SIMULATION_ARRAYS (PARAMETER))
 
   for (uint32_t first = 0; first < plan->n_waves; first += STEP)
     {
-      tabulate (&tables, &tile, first, middle);
+      tabulate (&factors, &tile, first, middle);
       qd_barrier ();
       if (2 * column < tile.n_columns && row < tile.n_rows)
-        multiply (&tables, column, row, sums);
+        multiply (&factors, column, row, sums);
       qd_barrier ();
     }
 
