@@ -1,6 +1,7 @@
 #include "qd-model.h"
 
 #include "qd-failure.h"
+#include "qd-input-files.h"
 #include "qd-pipeline.h"
 #include "qd-text.h"
 
@@ -199,7 +200,13 @@ reject_scene (GObject *object, const QdScene *scene, const GError *error)
 {
   QdModel *self = QD_MODEL (object);
   QdModelPrivate *priv = get_private (self);
+  QdModelClass *klass = QD_MODEL_GET_CLASS (self);
   QdFailure *failure = qd_failure_new (TABLE (self), error, scene->is_new_file);
+  /* A file that cannot be used must not fail every later change too. */
+  const gboolean drops_files =
+      scene->is_new_file
+      || (failure->answers == NULL
+          && !qd_input_files_equal (TABLE (self), scene->params, priv->scene->params));
 
   priv->must_reload |= scene->is_reloaded;
   if (priv->is_opening)
@@ -207,11 +214,16 @@ reject_scene (GObject *object, const QdScene *scene, const GError *error)
       failure->paths = g_strdupv (priv->opening_paths);
       failure->params = qd_model_dup_params (self);
     }
-  set_failure (self, failure);
-  if (scene->is_new_file)
+  if (drops_files)
     return_to_scene (self, FALSE);
   else
     qd_pipeline_return_to (&priv->pipeline, priv->scene);
+
+  if (scene->is_new_file && klass->redirect_files != NULL
+      && klass->redirect_files (self, (const char *const *) scene->paths, error))
+    qd_failure_free (failure);
+  else
+    set_failure (self, failure);
 }
 
 void

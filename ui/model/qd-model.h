@@ -45,6 +45,10 @@ struct _QdModelClass
   /* Combines @paths with the files that are open. The default is qd_model_open (). */
   void (*add_files) (QdModel *self, const char *const *paths);
 
+  /* Opening @paths has failed, and the model is back at its scene. Returns TRUE if it has found
+   * another use for them, so that @error is not shown. */
+  gboolean (*redirect_files) (QdModel *self, const char *const *paths, const GError *error);
+
   /* The rows that follow the canvas, separated by spaces. A workspace leaves them to it. */
   const char *camera_settings;
 

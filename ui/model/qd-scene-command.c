@@ -56,7 +56,9 @@ qd_scene_dup_command (const QdScene *scene)
 
   if (scene->presenter->pin_params != NULL)
     scene->presenter->pin_params (scene, params);
-  g_string_append (line, scene->workload->command);
+  g_string_append (line, scene->presenter->choose_command != NULL
+                             ? scene->presenter->choose_command (params)
+                             : scene->workload->command);
   append_options (line, table, params);
   qd_params_free (table, params);
   append_options (line, &qd_target_params, &scene->target);

@@ -83,7 +83,8 @@ needs_only_presenting (const QdScene *scene, const QdScene *last)
     if (!(spec->flags & (QD_PARAM_REDRAWS | QD_PARAM_PRESENTS))
         && !qd_param_equal (spec, scene->params, last->params))
       return FALSE;
-  return qd_params_differ (scene->workload->params, scene->params, last->params, QD_PARAM_PRESENTS);
+  return qd_params_differ (scene->workload->params, scene->params, last->params, QD_PARAM_PRESENTS)
+         && (scene->presenter->needs_run == NULL || !scene->presenter->needs_run (scene, last));
 }
 
 void
@@ -307,6 +308,9 @@ qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error)
       if (scene->result == NULL)
         return FALSE;
     }
+  if (scene->presenter->prepare_export != NULL
+      && !scene->presenter->prepare_export (scene, path, job, error))
+    return FALSE;
 
   qd_in_use_exempt (scene->files);
   is_done = qd_workload_write (scene->workload, scene->result, scene->params, path, job, error);

@@ -26,6 +26,9 @@ typedef struct
   gpointer (*present) (const QdScene *scene, GError **error);
   GDestroyNotify free;
 
+  /* Whether the settings that usually only present the result of @last need a run this time. */
+  gboolean (*needs_run) (const QdScene *scene, const QdScene *last);
+
   /* The work of a run on @scene's input, in any unit; 0 where a draft would be of no use. */
   double (*estimate) (const QdScene *scene);
 
@@ -39,6 +42,12 @@ typedef struct
 
   /* The extension that suits @result best, where that is not ".png". */
   const char *(*choose_format) (gconstpointer result);
+
+  /* Gives @scene, which is a copy, the result and the settings that @path is to be written from. */
+  gboolean (*prepare_export) (QdScene *scene, const char *path, QdJob *job, GError **error);
+
+  /* In place of the workload's. */
+  const char *(*choose_command) (gconstpointer params);
 
   /* Puts into @params what the window chose for @scene, and a command would not. */
   void (*pin_params) (const QdScene *scene, gpointer params);

@@ -143,6 +143,43 @@ qd_canvas_set_map (QdCanvas *self, const QdMap *map)
 }
 
 void
+qd_canvas_replace_map (QdCanvas *self, const QdMap *map)
+{
+  const QdRect area = qd_canvas_get_area (self);
+  const QdExtent *from = &self->map.extent, *to = &map->extent;
+
+  if (self->has_view && self->camera.zoom != 1)
+    {
+      self->camera.x += (from->x_min + from->x_max - to->x_min - to->x_max) / 2;
+      self->camera.y += (from->y_min + from->y_max - to->y_min - to->y_max) / 2;
+      self->camera.zoom *=
+          qd_map_get_scale (&self->map, &area, from) / qd_map_get_scale (map, &area, to);
+    }
+  qd_canvas_set_map (self, map);
+}
+
+void
+qd_canvas_follow (QdCanvas *self, QdCanvas *leader)
+{
+  self->camera = leader->camera;
+  qd_canvas_set_map (self, leader->has_map ? &leader->map : NULL);
+}
+
+void
+qd_canvas_reveal (QdCanvas *self, double x, double y)
+{
+  const QdExtent *whole = &self->map.extent;
+
+  if (!self->has_view
+      || qd_rect_contains (&self->view.frame, qd_view_to_x (&self->view, x),
+                           qd_view_to_y (&self->view, y)))
+    return;
+  self->camera.x = x - (whole->x_min + whole->x_max) / 2;
+  self->camera.y = y - (whole->y_min + whole->y_max) / 2;
+  update_view (self);
+}
+
+void
 qd_canvas_fit (QdCanvas *self)
 {
   self->camera = QD_CAMERA_FITTED;

@@ -72,6 +72,15 @@ QdRect qd_canvas_get_area (QdCanvas *self);
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
 void qd_canvas_fit (QdCanvas *self);
 
+/* The same, but a camera that the user has moved goes on showing the same region. */
+void qd_canvas_replace_map (QdCanvas *self, const QdMap *map);
+
+/* Takes the map and the camera of @leader. */
+void qd_canvas_follow (QdCanvas *self, QdCanvas *leader);
+
+/* Pans to a place on the map, unless it is in view. */
+void qd_canvas_reveal (QdCanvas *self, double x, double y);
+
 QdCamera qd_canvas_get_camera (QdCanvas *self);
 void qd_canvas_set_camera (QdCanvas *self, QdCamera camera);
 

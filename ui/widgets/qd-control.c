@@ -13,7 +13,8 @@ struct _QdControl
   const QdParamSpec *spec;
   const QdHint *hint;
   gpointer editor;
-  GtkLabel *value;  /* a slider's, or the name of a file */
+  gpointer entry; /* the editor itself, or a slider's value */
+  GtkLabel *file_name;
   GtkWidget *reset; /* the way back to automatic, or to no file */
   gboolean is_hidden, is_updating;
   gboolean is_edited; /* an entry has typing that is not stored yet */
@@ -120,6 +121,17 @@ include_encoding (QdControl *self, gconstpointer params)
   qd_model_set_options (self->model, self->spec->name, (const char *const *) options, NULL);
 }
 
+/* Typing is left alone. */
+static void
+show_text (QdControl *self, const char *text)
+{
+  if (self->is_edited)
+    return;
+  if (!g_str_equal (text, gtk_editable_get_text (self->entry)))
+    gtk_editable_set_text (self->entry, text);
+  gtk_widget_remove_css_class (self->entry, "error");
+}
+
 static void
 show_slider (QdControl *self, double number)
 {
@@ -128,7 +140,7 @@ show_slider (QdControl *self, double number)
   /* Rounding the value must not nudge the slider from under the pointer. */
   if (!isnan (shown) && !(fabs (shown - gtk_range_get_value (self->editor)) <= 1e-3 * fabs (shown)))
     gtk_range_set_value (self->editor, shown);
-  gtk_label_set_text (self->value, qd_label_number (shown, 4).text);
+  show_text (self, qd_label_number (shown, 4).text);
   gtk_widget_set_visible (self->reset, !isnan (number) && can_be_automatic (self));
 }
 
@@ -137,7 +149,7 @@ show_file (QdControl *self, const char *path)
 {
   g_autofree char *name = path != NULL ? g_filename_display_basename (path) : NULL;
 
-  gtk_label_set_text (self->value, name != NULL ? name : _ ("Choose…"));
+  gtk_label_set_text (self->file_name, name != NULL ? name : _ ("Choose…"));
   gtk_widget_set_visible (self->reset, path != NULL);
 }
 
@@ -159,13 +171,11 @@ show_value (QdControl *self)
                                 MAX (find_option (self, params) + can_be_automatic (self), 0));
   else if (GTK_IS_BUTTON (self->editor))
     show_file (self, FIELD (char *, params));
-  else if (!self->is_edited)
+  else
     {
       g_autofree char *text = qd_param_format (self->spec, params);
 
-      if (!g_str_equal (text != NULL ? text : "", gtk_editable_get_text (self->editor)))
-        gtk_editable_set_text (self->editor, text != NULL ? text : "");
-      gtk_widget_remove_css_class (self->editor, "error");
+      show_text (self, text != NULL ? text : "");
     }
   self->is_updating = FALSE;
 }
@@ -211,7 +221,7 @@ on_typing (QdControl *self)
 static void
 on_typed (QdControl *self)
 {
-  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (self->editor)));
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (self->entry)));
   g_autoptr (GError) error = NULL;
 
   if (!self->is_edited || self->is_updating)
@@ -225,7 +235,7 @@ on_typed (QdControl *self)
     }
   g_prefix_error (&error, "%s: ", _ (self->spec->label));
   qd_model_set_error (self->model, error->message);
-  gtk_widget_add_css_class (self->editor, "error");
+  gtk_widget_add_css_class (self->entry, "error");
 }
 
 static void
@@ -253,10 +263,10 @@ build_chooser (QdControl *self)
   GtkWidget *buttons =
       g_object_new (GTK_TYPE_BOX, "css-classes", (const char *[]){ "file", NULL }, NULL);
 
-  self->value = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                              "max-width-chars", 20, NULL);
-  self->editor =
-      g_object_new (GTK_TYPE_BUTTON, "child", self->value, "action-name", "control.choose", NULL);
+  self->file_name = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                  "max-width-chars", 20, NULL);
+  self->editor = g_object_new (GTK_TYPE_BUTTON, "child", self->file_name, "action-name",
+                               "control.choose", NULL);
   self->reset =
       g_object_new (GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "tooltip-text",
                     _ ("Use no file"), "action-name", "control.reset", "has-frame", FALSE, NULL);
@@ -278,23 +288,16 @@ set_editor (QdControl *self, GtkWidget *editor, const char *signal, GCallback ca
 }
 
 static void
-build_entry (QdControl *self)
+make_entry (QdControl *self, int n_chars)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
-  set_editor (
-      self,
-      g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 10, "xalign", 1.0, NULL),
-      "activate", G_CALLBACK (on_typed));
-  if (self->spec->type == QD_PARAM_EXTENT)
-    {
-      g_object_set (gtk_widget_get_parent (self->editor), "orientation", GTK_ORIENTATION_VERTICAL,
-                    "spacing", 4, NULL);
-      gtk_widget_add_css_class (GTK_WIDGET (self), "stacked");
-    }
-  g_signal_connect_swapped (self->editor, "changed", G_CALLBACK (on_typing), self);
+  self->entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", n_chars, "max-width-chars", n_chars,
+                              "xalign", 1.0, NULL);
+  g_signal_connect_swapped (self->entry, "activate", G_CALLBACK (on_typed), self);
+  g_signal_connect_swapped (self->entry, "changed", G_CALLBACK (on_typing), self);
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_typed), self);
-  gtk_widget_add_controller (self->editor, focus);
+  gtk_widget_add_controller (self->entry, focus);
 
   /* A text that was refused gives way to the value that the next result has. */
   g_signal_connect_object (self->model, "notify::scene", G_CALLBACK (show_value), self,
@@ -302,18 +305,34 @@ build_entry (QdControl *self)
 }
 
 static void
+build_entry (QdControl *self)
+{
+  make_entry (self, 10);
+  qd_row_set_editor (QD_ROW (self), self->editor = self->entry);
+  if (self->spec->type == QD_PARAM_EXTENT)
+    {
+      g_object_set (gtk_widget_get_parent (self->entry), "orientation", GTK_ORIENTATION_VERTICAL,
+                    "spacing", 4, NULL);
+      gtk_widget_add_css_class (GTK_WIDGET (self), "stacked");
+    }
+}
+
+static void
 build_slider (QdControl *self)
 {
-  GtkWidget *read_out = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
+  GtkWidget *read_out = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 2);
 
   self->reset = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
                               _ ("Choose this from the data again"), "action-name", "control.reset",
                               "valign", GTK_ALIGN_CENTER, NULL);
-  self->value = GTK_LABEL (gtk_label_new (NULL));
+  make_entry (self, 8);
+  gtk_entry_set_has_frame (self->entry, FALSE);
+  gtk_accessible_update_property (self->entry, GTK_ACCESSIBLE_PROPERTY_LABEL, _ (self->spec->label),
+                                  -1);
   gtk_widget_add_css_class (self->reset, "reset");
   gtk_box_append (GTK_BOX (read_out), self->reset);
-  gtk_box_append (GTK_BOX (read_out), GTK_WIDGET (self->value));
-  gtk_widget_add_css_class (GTK_WIDGET (self->value), "numeric");
+  gtk_box_append (GTK_BOX (read_out), self->entry);
+  gtk_widget_add_css_class (self->entry, "numeric");
   qd_row_set_editor (QD_ROW (self), read_out);
 
   self->editor = g_object_new (GTK_TYPE_SCALE, "round-digits", holds_int (self) ? 0 : -1, NULL);

@@ -3,6 +3,7 @@
 #include "qd-input-files.h"
 #include "qd-path.h"
 #include "qd-text.h"
+#include "qd-workloads.h"
 
 gboolean
 qd_pane_state_keeps (const QdParamSpec *spec)
@@ -17,6 +18,14 @@ qd_pane_state_read_value (JsonNode *node)
   const char *text = qd_json_get_string (node, NULL);
 
   return text != NULL ? g_strdup (text) : json_to_string (node, FALSE);
+}
+
+/* The view also keeps the options that a pane takes from a command other than its workload's. */
+static gboolean
+belongs_to_view (const QdParamSpec *spec, const QdWorkload *workload)
+{
+  return qd_param_is_of_view (spec)
+         || qd_params_find (qd_workloads_find (workload->name)->params, spec->name) == NULL;
 }
 
 static void
@@ -52,7 +61,8 @@ qd_pane_state_new (QdModel *model, QdCamera camera, QdJson *view)
     {
       g_autofree char *text = qd_param_format (spec, params);
 
-      if (text != NULL && qd_param_is_of_view (spec))
+      /* A file in the view only mirrors a setting, whose path moves with the workspace. */
+      if (text != NULL && belongs_to_view (spec, scene->workload) && !qd_param_names_files (spec))
         add_view_row (view, spec, params, text);
       else if (text != NULL && qd_pane_state_keeps (spec))
         g_strv_builder_add_many (settings, spec->name, text, NULL);
@@ -95,7 +105,7 @@ dup_saved_value (const QdPaneState *state, QdModel *model, const QdParamSpec *sp
   const char *former_name = look_up (QD_MODEL_GET_CLASS (model)->former_names, spec->name);
   JsonNode *node = qd_json_get (state->view, spec->name);
 
-  if (!qd_param_is_of_view (spec))
+  if (!belongs_to_view (spec, state->workload))
     return g_strdup (look_up ((const char *const *) state->settings, spec->name));
   if (node == NULL && former_name != NULL)
     node = qd_json_get (state->view, former_name);

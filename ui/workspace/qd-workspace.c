@@ -51,6 +51,51 @@ write_path (QdJson *json, const char *member, const char *path, const char *fold
   return name != NULL;
 }
 
+/* A list of NAME=FILE, with each file as @convert gives it. */
+static char *
+convert_paired_files (const char *list,
+                      char *(*convert) (const char *file, const Folder *folder),
+                      const Folder *folder)
+{
+  g_auto (GStrv) items = qd_param_split_list (list);
+
+  for (char **item = items; *item != NULL; item++)
+    if (strchr (*item, '=') != NULL)
+      {
+        g_auto (GStrv) pair = g_strsplit (*item, "=", 2);
+        g_autofree char *file = convert (pair[1], folder);
+
+        g_free (*item);
+        *item = g_strconcat (pair[0], "=", file, NULL);
+      }
+  return qd_param_format (&(QdParamSpec){ .type = QD_PARAM_LIST }, &items);
+}
+
+static char *
+name_file (const char *path, const Folder *folder)
+{
+  g_autofree char *absolute = qd_path_make_absolute (path, NULL);
+
+  return qd_workspace_name_file (absolute, folder->real);
+}
+
+static gboolean
+write_setting (QdJson *json,
+               const QdParamSpec *spec,
+               const char *value,
+               const char *folder,
+               GError **error)
+{
+  g_autofree char *relative = qd_param_pairs_with_inputs (spec)
+                                  ? convert_paired_files (value, name_file, &(Folder){ folder })
+                                  : NULL;
+
+  if (qd_param_names_input (spec))
+    return write_path (json, spec->name, value, folder, error);
+  qd_json_add_string (json, spec->name, relative != NULL ? relative : value);
+  return TRUE;
+}
+
 static gboolean
 write_pane (QdJson *json, const QdPaneState *state, const char *folder, GError **error)
 {
@@ -67,9 +112,8 @@ write_pane (QdJson *json, const QdPaneState *state, const char *folder, GError *
 
   qd_json_begin_object (json, "settings");
   for (char **setting = state->settings; *setting != NULL; setting += 2)
-    if (!qd_param_names_input (qd_params_find (state->workload->params, setting[0])))
-      qd_json_add_string (json, setting[0], setting[1]);
-    else if (!write_path (json, setting[0], setting[1], folder, error))
+    if (!write_setting (json, qd_params_find (state->workload->params, setting[0]), setting[1],
+                        folder, error))
       return FALSE;
   qd_json_end_object (json);
 
@@ -138,9 +182,25 @@ qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **err
 }
 
 static char *
+find_file (const char *name, const Folder *folder)
+{
+  return qd_workspace_find_file (name, folder->real, folder->named);
+}
+
+static char *
 read_path (JsonNode *node, const Folder *folder)
 {
-  return qd_workspace_find_file (qd_json_get_string (node, ""), folder->real, folder->named);
+  return find_file (qd_json_get_string (node, ""), folder);
+}
+
+/* @spec is NULL for a setting that is not known. */
+static char *
+read_setting (JsonNode *node, const QdParamSpec *spec, const Folder *folder)
+{
+  if (spec != NULL && qd_param_pairs_with_inputs (spec))
+    return convert_paired_files (qd_json_get_string (node, ""), find_file, folder);
+  return spec != NULL && qd_param_names_input (spec) ? read_path (node, folder)
+                                                     : qd_pane_state_read_value (node);
 }
 
 static double
@@ -208,10 +268,7 @@ read_settings (QdWorkspace *workspace,
   for (const GList *name = names; name != NULL; name = name->next)
     {
       const QdParamSpec *spec = qd_params_find (workload->params, name->data);
-      JsonNode *member = qd_json_get (node, name->data);
-      g_autofree char *value = spec != NULL && qd_param_names_input (spec)
-                                   ? read_path (member, folder)
-                                   : qd_pane_state_read_value (member);
+      g_autofree char *value = read_setting (qd_json_get (node, name->data), spec, folder);
       g_autoptr (GError) error = NULL;
 
       if (qd_pane_state_keeps (spec) && qd_param_replace (spec, trial, value, &error))
