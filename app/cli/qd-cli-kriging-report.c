@@ -93,9 +93,11 @@ report_model (QdCall *call, const QdVariogramModel *model, const QdSamples *samp
 }
 
 static void
-report_scores (QdCall *call, const QdValidationScores *scores)
+report_scores (QdCall *call, const QdCrossValidation *validation)
 {
-  qd_json_begin_object (call->json, "cross_validation");
+  const QdValidationScores *scores = &validation->scores;
+
+  qd_json_begin_object (call->json, validation->listed != NULL ? "validation" : "cross_validation");
   qd_json_add_int (call->json, "n", scores->n);
   qd_json_add_double (call->json, "mean_error", scores->mean_error);
   qd_json_add_double (call->json, "mae", scores->mae);
@@ -109,7 +111,10 @@ report_scores (QdCall *call, const QdValidationScores *scores)
 
   qd_call_print (
       call,
-      _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
+      validation->listed != NULL
+          ? _ ("At %s measured points: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f")
+          : _ (
+              "Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
       qd_label_count (scores->n).text, scores->mean_error, scores->mae, scores->rmse,
       scores->correlation);
   if (isfinite (scores->mean_z2))
@@ -125,14 +130,14 @@ qd_cli_report_validation (QdCall *call, gconstpointer data)
 
   report_samples (call, validation->predictor->samples, validation->predictor, NULL);
   report_model (call, &validation->predictor->model, validation->predictor->samples);
-  report_scores (call, &validation->scores);
+  report_scores (call, validation);
 }
 
 static void
 report_means (QdCall *call, const QdKrigingSurface *surface)
 {
   const QdKrigingParams *params = call->params;
-  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
+  const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->figure.units, FALSE);
   const gboolean has_threshold = !isnan (params->figure.units.threshold);
   const QdSurfaceMeans means =
       qd_surface_means_compute (surface, &units, has_threshold, qd_job_get_threads (call->job));
@@ -147,7 +152,8 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
   qd_json_add_double (call->json, "mean_variance", means.variance);
   qd_json_add_double (call->json, "mean_exceedance", means.exceedance);
 
-  if (units.back_transforms)
+  if (units.back_transforms && surface->simulated == NULL
+      && surface->samples->transform.kind == QD_TRANSFORM_LOG)
     qd_call_print (call,
                    units.estimate == QD_KRIGING_MEAN
                        ? _ ("Each cell has the mean and the variance of a lognormal %s.")
@@ -159,6 +165,23 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
   if (!isnan (means.exceedance))
     qd_call_print (call, _ ("Mean probability of exceeding %g: %.4f"), units.threshold,
                    means.exceedance);
+}
+
+static void
+report_site_mean (QdCall *call, const QdKrigingSurface *surface, const QdSiteMean *mean)
+{
+  const QdKrigingParams *params = call->params;
+  const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->figure.units, FALSE);
+  g_autofree char *name = qd_kriging_units_name (&units);
+
+  qd_json_begin_object (call->json, "mask_mean");
+  qd_json_add_int (call->json, "cells", mean->n_cells);
+  qd_json_add_double (call->json, surface->samples->is_3d ? "volume" : "area", mean->size);
+  qd_json_add_double (call->json, "prediction", mean->prediction);
+  qd_json_add_double (call->json, "variance", mean->variance);
+  qd_json_end_object (call->json);
+  qd_call_print (call, _ ("Mean of %s inside %s: %.6g, with a standard error of %.3g"), name,
+                 surface->targets->site->boundary->name, mean->prediction, sqrt (mean->variance));
 }
 
 static void
@@ -240,9 +263,13 @@ qd_cli_report_surface (QdCall *call, gconstpointer data)
   qd_json_add_string (call->json, "precision", surface->is_single ? "single" : "double");
 
   report_means (call, surface);
+  if (result->site_mean.n_cells > 0)
+    report_site_mean (call, surface, &result->site_mean);
   report_weights (call, surface);
   if (result->validation != NULL)
-    report_scores (call, &result->validation->scores);
+    report_scores (call, result->validation);
+  if (result->point_validation != NULL)
+    report_scores (call, result->point_validation);
 }
 
 static void

@@ -118,12 +118,15 @@ check_quantiles (const double *probabilities, const char *text, GError **error)
   gboolean are_valid = n > 0 && n <= QD_KRIGING_MAX_QUANTILES;
 
   for (guint i = 0; i < n; i++)
+    for (guint j = 0; j < i; j++)
+      are_valid &= fabs (probabilities[i] - probabilities[j]) > 1e-9;
+  for (guint i = 0; i < n; i++)
     are_valid &= probabilities[i] > 0 && probabilities[i] < 1;
   return are_valid
          || qd_fail (
              error, QD_ERROR_USAGE,
-             _ ("“%s” is not up to %d probabilities between 0 and 1, such as 0.05,0.5,0.95."), text,
-             QD_KRIGING_MAX_QUANTILES);
+             _ ("“%s” is not up to %d different probabilities between 0 and 1, such as 0.05,0.5,0.95."),
+             text, QD_KRIGING_MAX_QUANTILES);
 }
 
 static gboolean
@@ -221,8 +224,9 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (bins.direction), NULL, "DEGREES", -360, 360, .flags = QD_PARAM_PER_FILE },
   { "tolerance", N_ ("Tolerance"), N_ ("How far pairs may turn from that direction"),
     QD_PARAM_DOUBLE, AT (bins.tolerance), "22.5", "DEGREES", 0, 90 },
-  { "kind", N_ ("Kind"), N_ ("The mean is unknown, given, or a plane"), QD_PARAM_CHOICE,
-    AT (trend.kind), "ordinary", .choices = kinds, .flags = QD_PARAM_PER_FILE },
+  { "kind", N_ ("Kind"),
+    N_ ("The mean is unknown, given, or a plane; ordinary when absent, or simple for normal scores"),
+    QD_PARAM_CHOICE, AT (trend.kind), .choices = kinds, .flags = QD_PARAM_PER_FILE },
   { "model", N_ ("Shape"), N_ ("Shape of the variogram; the best fit when absent"), QD_PARAM_CHOICE,
     AT (model.shape), .choices = qd_kriging_shapes, .flags = QD_PARAM_PER_FILE },
   { "nugget", N_ ("Nugget"), N_ ("Semivariance just above distance zero; fitted when absent"),
@@ -304,7 +308,7 @@ static const QdParamSpec specs[] = {
   { "no-sharing", N_ ("Share no systems"), N_ ("On a device, solve a system for every cell"),
     QD_PARAM_FLAG, AT (surface.no_sharing) },
   { "back-transform", N_ ("Back-transform"),
-    N_ ("With logarithms, give results in the units of the values"), QD_PARAM_FLAG,
+    N_ ("With logarithms or normal scores, give results in the units of the values"), QD_PARAM_FLAG,
     AT (figure.units.back_transform), .flags = QD_PARAM_PER_FILE },
   { "estimate", N_ ("Estimate"), N_ ("What a back-transformed prediction is"), QD_PARAM_CHOICE,
     AT (figure.units.estimate), "median", .choices = estimates },
@@ -383,6 +387,15 @@ qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
 }
 
 gboolean
+qd_kriging_params_check_predictor (const QdKrigingParams *params,
+                                   const QdSamples *samples,
+                                   GError **error)
+{
+  return qd_neighbourhood_check (samples, &params->neighbourhood, error)
+         && qd_kriging_check_trend (samples, &params->trend, error);
+}
+
+gboolean
 qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples, GError **error)
 {
   if (samples->lonlat && fabs (params->figure.weights_at.y) > 90)
@@ -393,8 +406,8 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
   if (!samples->is_3d && (!isnan (params->figure.cut.level) || params->figure.cut.section.n > 0))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("Only a volume has levels and sections. Name the column of heights."));
-  return qd_neighbourhood_check (samples, &params->neighbourhood, error)
-         && qd_kriging_check_trend (samples, &params->trend, error)
+  return qd_kriging_params_check_predictor (params, samples, error)
+         && qd_kriging_units_check (samples, &params->figure.units, error)
          && qd_kriging_check_block (samples, &params->surface.block, &params->surface.block_points,
                                     params->figure.units.back_transform, error);
 }

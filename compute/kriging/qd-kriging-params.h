@@ -31,7 +31,11 @@ extern const QdParamTable qd_simulation_params, qd_kriging_params, qd_validation
 /* The bins that suit the model, the trend and, if @is_local, kriging from neighbours. */
 QdBinParams qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local);
 
-/* Fails for settings that contradict each other, or do not suit @samples. */
+/* Both fail for settings that contradict each other, or do not suit @samples. The first looks only
+ * at those that cross-validation has. */
+gboolean qd_kriging_params_check_predictor (const QdKrigingParams *params,
+                                            const QdSamples *samples,
+                                            GError **error);
 gboolean
 qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples, GError **error);
 

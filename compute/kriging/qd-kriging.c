@@ -7,6 +7,7 @@
 #include "qd-kriging-predict.h"
 #include "qd-kriging-programs.h"
 #include "qd-kriging-write.h"
+#include "qd-point-validation.h"
 #include "qd-predictor-choice.h"
 #include "qd-realisation-table.h"
 
@@ -118,7 +119,7 @@ solve (QdVariogramFit *fit,
        GError **error)
 {
   const QdKrigingUnits units = qd_kriging_units (fit->samples, &params->figure.units);
-  const gboolean needs_means = units.back_transforms && units.estimate == QD_KRIGING_MEAN;
+  const gboolean needs_means = qd_kriging_units_need_log_means (&units);
   g_autoptr (QdKrigingPredictor) predictor = make_predictor (fit, index, params, job, error);
   g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
 
@@ -141,6 +142,7 @@ clear_result (gpointer data)
 
   g_clear_pointer (&result->fit, qd_variogram_fit_unref);
   g_clear_pointer (&result->validation, qd_cross_validation_unref);
+  g_clear_pointer (&result->point_validation, qd_cross_validation_unref);
   g_clear_pointer (&result->surface, qd_kriging_surface_unref);
   g_clear_pointer (&result->simulator, qd_simulator_unref);
 }
@@ -160,7 +162,7 @@ krige (QdSite *site, const QdKrigingParams *params, QdJob *job, GError **error)
   g_autoptr (QdSampleIndex) index = NULL;
   QdKrigingGrid grid;
 
-  if (params->figure.units.back_transform && !params->samples.log)
+  if (params->figure.units.back_transform && samples->transform.kind == QD_TRANSFORM_NONE)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("There is nothing to transform back without --log."));
   if (!qd_kriging_params_check (params, samples, error)
@@ -172,15 +174,29 @@ krige (QdSite *site, const QdKrigingParams *params, QdJob *job, GError **error)
   return solve (fit, index, targets, params, job, error);
 }
 
+static QdKrigingResult *
+summarise (QdKrigingResult *result, const QdKrigingParams *params, QdJob *job, GError **error)
+{
+  const QdKrigingSurface *surface = result->surface;
+  const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->figure.units, FALSE);
+
+  result->point_validation = qd_point_validation_new (surface, job);
+  if (surface->targets->site->boundary != NULL && surface->targets->points == NULL
+      && !qd_site_mean_compute (&result->site_mean, surface, &units, job, error))
+    return NULL;
+  return g_atomic_rc_box_acquire (result);
+}
+
 static gpointer
 run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
 {
   const QdKrigingParams *params = data;
-  QdKrigingResult *result = krige (site, params, job, error);
+  g_autoptr (QdKrigingResult) result = krige (site, params, job, error);
 
-  if (result != NULL)
-    qd_kriging_advise (result->surface, &params->figure.units, job);
-  return result;
+  if (result == NULL)
+    return NULL;
+  qd_kriging_advise (result->surface, &params->figure.units, job);
+  return summarise (result, params, job, error);
 }
 
 /* The kriging is done in the units that are simulated, whatever the outputs are in. */
@@ -207,7 +223,7 @@ run_simulation (gpointer site, gconstpointer data, QdJob *job, GError **error)
   qd_kriging_surface_unref (result->surface);
   result->surface = qd_simulator_summarise (result->simulator, &params->simulation,
                                             &params->figure.units, job, error);
-  return result->surface != NULL ? g_steal_pointer (&result) : NULL;
+  return result->surface != NULL ? summarise (result, params, job, error) : NULL;
 }
 
 static gpointer
@@ -235,7 +251,7 @@ run_validation (gpointer site, gconstpointer params, QdJob *job, GError **error)
   g_autoptr (QdSampleIndex) index = NULL;
   g_autoptr (QdKrigingPredictor) predictor = NULL;
 
-  if (!qd_kriging_params_check (params, samples, error)
+  if (!qd_kriging_params_check_predictor (params, samples, error)
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL
       || (predictor = make_predictor (fit, index, params, job, error)) == NULL)
@@ -309,7 +325,7 @@ write_validation (gpointer data, gconstpointer params, const char *path, QdJob *
   return qd_cross_validation_write (data, path, job, error);
 }
 
-#define SURFACE_FORMATS ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS
+#define SURFACE_FORMATS ".png .svg .pdf .tif .tiff .nc .vtk .vti .asc .csv " QD_GIS_LINE_FORMATS
 
 #define READS_SAMPLES(reader)                                                                      \
   .program = &qd_kriging_program, .sniff = sniff, .load = (reader),                                \

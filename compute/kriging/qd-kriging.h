@@ -5,6 +5,7 @@
 
 #include "qd-cross-validation.h"
 #include "qd-kriging-params.h"
+#include "qd-site-mean.h"
 #include "qd-variogram-fit.h"
 #include "qd-workload.h"
 
@@ -15,6 +16,8 @@ typedef struct
   QdCrossValidation *validation; /* NULL unless asked for */
   QdKrigingSurface *surface;
   QdSimulator *simulator; /* NULL unless the surface is simulated; it has the kriged one */
+  QdCrossValidation *point_validation; /* NULL unless listed points were measured */
+  QdSiteMean site_mean;                /* has no cells without a boundary */
 } QdKrigingResult;
 
 /* Their results are a QdKrigingResult for the first two, a QdVariogramFit and a QdCrossValidation.

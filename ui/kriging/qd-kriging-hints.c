@@ -69,8 +69,8 @@ hint_samples (QdModel *model, const QdSamples *samples)
   qd_model_set_automatic (model, "repeats", QD_REPEATS_MEAN, "mean", samples->mean, "crs",
                           record->converted_from != NULL ? record->converted_from->name : crs,
                           NULL);
-  qd_model_set_range (model, "threshold", qd_samples_undo_log (samples, samples->low),
-                      qd_samples_undo_log (samples, samples->high));
+  qd_model_set_range (model, "threshold", qd_transform_back (&samples->transform, samples->low),
+                      qd_transform_back (&samples->transform, samples->high));
 }
 
 static void

@@ -137,7 +137,7 @@ qd_kriging_input_predict (const QdKrigingInput *input,
                           GError **error)
 {
   const QdKrigingUnits units = qd_kriging_units (input->fit->samples, &params->figure.units);
-  const gboolean needs_means = units.back_transforms && units.estimate == QD_KRIGING_MEAN;
+  const gboolean needs_means = qd_kriging_units_need_log_means (&units);
   g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
   g_autoptr (QdKrigingTargets) targets =
       qd_kriging_targets_new_for_view (input->source->site, grid, job, error);

@@ -211,8 +211,12 @@ save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GErro
   g_autoptr (GString) crs = g_string_new (QD_GIS_LONLAT);
   g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, threads, error);
   g_autofree char *description = describe_picture (picture);
-  QdGisRaster raster = { view->size, bring_near_zero (view->extent),
-                         .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32, .n_bands = 1,
+  QdGisBand band = { 0 };
+  QdGisRaster raster = { view->size,
+                         bring_near_zero (view->extent),
+                         .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32,
+                         .n_bands = 1,
+                         .bands = &band,
                          .description = description };
 
   if (grey == NULL && image == NULL)
@@ -232,7 +236,7 @@ save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GErro
       qd_text_append_double (g_string_append (crs, " +lat_0="), view->globe.centre.latitude);
     }
   raster.crs = crs->str;
-  raster.bands[0].cells = grey != NULL ? grey : cairo_image_surface_get_data (image);
+  band.cells = grey != NULL ? grey : cairo_image_surface_get_data (image);
   return qd_gis_write_geotiff (&raster, path, error);
 }
 

@@ -9,7 +9,6 @@
 #define QD_SQLITE_MARK "SQLite format 3"
 
 #define QD_GIS_LINE_FORMATS ".geojson .gpkg"
-#define QD_GIS_MAX_BANDS 4
 
 typedef struct
 {
@@ -43,7 +42,7 @@ typedef struct
   const char *crs; /* as qd_crs_new () takes it, or NULL */
   QdGisCellType type;
   guint n_bands;
-  QdGisBand bands[QD_GIS_MAX_BANDS];
+  const QdGisBand *bands;
   const char *description; /* for the metadata, or NULL */
 } QdGisRaster;
 

@@ -477,7 +477,7 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
   figure->surface = surface;
   figure->threads = threads;
   figure->layer = params->show;
-  figure->units = qd_kriging_units (surface->samples, &params->units);
+  figure->units = qd_kriging_surface_get_units (surface, &params->units, TRUE);
   figure->shows_samples = !params->no_samples;
   if (!allocate_cells (figure, params->keeps_values, error)
       || !qd_check_room (OVERLAY_BYTES, error))

@@ -99,7 +99,6 @@ draw_points (cairo_t *cr,
              const QdTheme *theme,
              const QdCrossValidation *validation)
 {
-  const QdSamples *samples = validation->predictor->samples;
   const guint n = validation->scores.n;
   const QdRect *frame = &view->frame;
   const double radius = CLAMP (frame->width / sqrt (n) / 5, 1.2, 3);
@@ -111,7 +110,7 @@ draw_points (cairo_t *cr,
     {
       const QdValidationPoint *point = &validation->points[i];
 
-      cairo_arc (cr, qd_view_to_x (view, samples->samples[point->sample].value),
+      cairo_arc (cr, qd_view_to_x (view, validation->observed[point->sample].value),
                  qd_view_to_y (view, point->prediction), radius, 0, 2 * G_PI);
       cairo_fill (cr);
     }
@@ -158,6 +157,11 @@ qd_cross_validation_draw (cairo_t *cr,
   double low = samples->low, high = samples->high;
   QdView view;
 
+  for (guint i = 0; validation->listed != NULL && i < validation->scores.n; i++)
+    {
+      low = MIN (low, validation->listed[validation->points[i].sample].value);
+      high = MAX (high, validation->listed[validation->points[i].sample].value);
+    }
   qd_plot_pad_range (&low, &high);
   view = lay_out (&plot, (QdExtent){ low, low, high, high }, MAX (-low, high));
 
@@ -166,7 +170,7 @@ qd_cross_validation_draw (cairo_t *cr,
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
   draw_statistics (cr, area, theme, &validation->scores);
 
-  if (validation->scores.n < samples->n)
+  if (validation->listed == NULL && validation->scores.n < samples->n)
     {
       g_autofree char *part =
           g_strdup_printf (_ ("%s of the samples"), qd_label_count (validation->scores.n).text);

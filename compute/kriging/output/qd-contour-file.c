@@ -21,7 +21,7 @@ qd_kriging_write_contours (QdKrigingSurface *surface,
                            GError **error)
 {
   const QdKrigingGrid *grid = &surface->grid;
-  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->units);
+  const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->units, TRUE);
   const QdQuantity quantity = qd_kriging_layer_get_quantity (params->show);
   const gsize n_cells = qd_kriging_grid_count_cells (grid);
   g_autofree double *values = qd_try_alloc (n_cells, sizeof *values, error);

@@ -1,21 +1,24 @@
-/* A grid as a NetCDF file that follows the CF conventions. Its rows go from south to north, which
- * is how readers take a grid when they are in doubt. */
+/* A grid or a volume as a NetCDF file that follows the CF conventions. Its rows go from south to
+ * north, which is how readers take a grid when they are in doubt. */
 
-#include "qd-bands.h"
-#include "qd-kriging-raster.h"
-#include "qd-memory-cap.h"
+#include "qd-kriging-formats.h"
 #include "qd-netcdf-writer.h"
 
-/* A strip is the rows of one variable that a thread encodes at once. */
-#define STRIP_BYTES (500 << 10)
+typedef enum
+{
+  AXIS_Z,
+  AXIS_Y,
+  AXIS_X,
+  N_AXES,
+} Axis;
 
 typedef struct
 {
   const QdKrigingRaster *raster;
   QdNetcdfWriter *file;
-  guint dimensions[2], axes[2]; /* y, then x */
+  Axis first_axis;
+  guint lengths[N_AXES], dimensions[N_AXES], axes[N_AXES];
   guint crs, bands[QD_KRIGING_MAX_BANDS];
-  gsize strip_rows, n_strips; /* of each band */
 } Writer;
 
 static const char *
@@ -27,9 +30,9 @@ get_wkt (const QdSamples *samples)
 static void
 define_axes (Writer *writer)
 {
-  static const char *const names[][2][3] = {
-    { { "y", "projection_y_coordinate" }, { "x", "projection_x_coordinate" } },
-    { { "lat", "latitude", "degrees_north" }, { "lon", "longitude", "degrees_east" } },
+  static const char *const names[][N_AXES][3] = {
+    { { "z" }, { "y", "projection_y_coordinate" }, { "x", "projection_x_coordinate" } },
+    { { "z" }, { "lat", "latitude", "degrees_north" }, { "lon", "longitude", "degrees_east" } },
   };
   const QdKrigingSurface *surface = writer->raster->surface;
   const QdCrs *crs = surface->samples->crs;
@@ -37,31 +40,37 @@ define_axes (Writer *writer)
   const char *unit = crs == NULL ? NULL : g_strcmp0 (crs->unit, "metre") == 0 ? "m" : crs->unit;
   QdNetcdfWriter *file = writer->file;
 
-  for (int axis = 0; axis < 2; axis++)
+  for (Axis axis = writer->first_axis; axis < N_AXES; axis++)
     {
       const char *const *name = names[in_degrees][axis];
 
-      writer->dimensions[axis] = qd_netcdf_writer_add_dimension (
-          file, name[0], axis == 0 ? surface->grid.size.height : surface->grid.size.width);
+      writer->dimensions[axis] =
+          qd_netcdf_writer_add_dimension (file, name[0], writer->lengths[axis]);
       writer->axes[axis] = qd_netcdf_writer_add_variable (file, name[0], QD_NETCDF_DOUBLE,
                                                           &writer->dimensions[axis], 1);
       qd_netcdf_writer_add_text (file, "standard_name", name[1]);
       qd_netcdf_writer_add_text (file, "units", in_degrees ? name[2] : unit);
-      qd_netcdf_writer_add_text (file, "axis", axis == 0 ? "Y" : "X");
+      qd_netcdf_writer_add_text (file, "axis", (char[]){ "ZYX"[axis], '\0' });
+      qd_netcdf_writer_add_text (file, "positive", axis == AXIS_Z ? "up" : NULL);
     }
 }
 
 static void
 define (Writer *writer)
 {
-  static const char *const names[QD_KRIGING_MAX_BANDS] = { "prediction", "variance", "exceedance" };
-  const QdSamples *samples = writer->raster->surface->samples;
+  const QdKrigingRaster *raster = writer->raster;
+  const QdSamples *samples = raster->surface->samples;
   const char *wkt = get_wkt (samples);
   QdNetcdfWriter *file = writer->file;
 
   qd_netcdf_writer_add_text (file, "Conventions", "CF-1.8");
-  qd_netcdf_writer_add_text (file, "source", "Kriged by Quadrant " QD_VERSION);
-  qd_netcdf_writer_add_text (file, "comment", writer->raster->notes);
+  qd_netcdf_writer_add_text (file, "title", raster->title);
+  qd_netcdf_writer_add_text (file, "source",
+                             raster->surface->simulated != NULL
+                                 ? "Simulated by Quadrant " QD_VERSION
+                                 : "Kriged by Quadrant " QD_VERSION);
+  qd_netcdf_writer_add_text (file, "comment", raster->notes);
+  qd_netcdf_writer_add_text (file, "variogram_model", raster->model);
   define_axes (writer);
   if (wkt != NULL)
     {
@@ -72,32 +81,43 @@ define (Writer *writer)
       qd_netcdf_writer_add_text (file, "spatial_ref", wkt);
     }
 
-  for (QdQuantity band = 0; band < MIN (writer->raster->n_bands, QD_KRIGING_MAX_BANDS); band++)
+  for (guint band = 0; band < MIN (raster->n_bands, QD_KRIGING_MAX_BANDS); band++)
     {
-      writer->bands[band] = qd_netcdf_writer_add_variable (file, names[band], QD_NETCDF_DOUBLE,
-                                                           writer->dimensions, 2);
+      writer->bands[band] = qd_netcdf_writer_add_variable (
+          file, raster->bands[band].name, QD_NETCDF_DOUBLE, writer->dimensions + writer->first_axis,
+          N_AXES - writer->first_axis);
       qd_netcdf_writer_add_numbers (file, "_FillValue", QD_NETCDF_DOUBLE, &(long double){ NAN }, 1);
-      qd_netcdf_writer_add_text (file, "long_name", writer->raster->band_names[band]);
+      qd_netcdf_writer_add_text (file, "long_name", raster->bands[band].description);
+      qd_netcdf_writer_add_text (file, "units", raster->bands[band].unit);
       qd_netcdf_writer_add_text (file, "grid_mapping", wkt != NULL ? "crs" : NULL);
     }
+}
+
+static double
+get_centre (const QdKrigingGrid *grid, Axis axis, int i)
+{
+  if (axis == AXIS_Z)
+    return qd_kriging_grid_get_z (grid, i);
+  return axis == AXIS_Y ? qd_kriging_grid_get_centre (grid, 0, grid->size.height - 1 - i).y
+                        : qd_kriging_grid_get_centre (grid, i, 0).x;
 }
 
 static gboolean
 put_axes (Writer *writer, GError **error)
 {
-  const QdKrigingGrid *grid = &writer->raster->surface->grid;
-  const int width = grid->size.width, height = grid->size.height;
-  g_autofree double *values = qd_try_alloc (height + width, sizeof *values, error);
+  for (Axis axis = writer->first_axis; axis < N_AXES; axis++)
+    {
+      g_autofree double *centres = qd_try_alloc (writer->lengths[axis], sizeof *centres, error);
 
-  if (values == NULL)
-    return FALSE;
-  for (int row = 0; row < height; row++)
-    qd_netcdf_store_double (&values[row], qd_kriging_grid_get_centre (grid, 0, height - 1 - row).y);
-  for (int column = 0; column < width; column++)
-    qd_netcdf_store_double (&values[height + column],
-                            qd_kriging_grid_get_centre (grid, column, 0).x);
-  return qd_netcdf_writer_put (writer->file, writer->axes[0], 0, height, values, error)
-         && qd_netcdf_writer_put (writer->file, writer->axes[1], 0, width, values + height, error);
+      if (centres == NULL)
+        return FALSE;
+      for (guint i = 0; i < writer->lengths[axis]; i++)
+        qd_netcdf_store_double (&centres[i], get_centre (&writer->raster->surface->grid, axis, i));
+      if (!qd_netcdf_writer_put (writer->file, writer->axes[axis], 0, writer->lengths[axis],
+                                 centres, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* That variable only bears attributes, so its value is a missing one. */
@@ -112,32 +132,11 @@ put_crs (Writer *writer, GError **error)
 }
 
 static gboolean
-encode_strip (gpointer data, gsize strip, GString *bytes, GError **error)
+write_strip (gpointer data, guint band, gsize first, const GString *bytes, GError **error)
 {
   const Writer *writer = data;
-  const QdKrigingSurface surface = *writer->raster->surface;
-  const QdKrigingUnits units = writer->raster->units;
-  const QdQuantity band = strip / writer->n_strips;
-  const gsize width = surface.grid.size.width, height = surface.grid.size.height;
-  const gsize first = strip % writer->n_strips * writer->strip_rows,
-              n_rows = MIN (writer->strip_rows, height - first);
-  char *out = g_string_set_size (bytes, n_rows * width * sizeof (double))->str;
 
-  for (gsize row = first; row < first + n_rows; row++)
-    for (gsize column = 0; column < width; column++, out += sizeof (double))
-      qd_netcdf_store_double (out, qd_kriging_surface_get (&surface, &units, band,
-                                                           (height - 1 - row) * width + column));
-  return TRUE;
-}
-
-static gboolean
-write_strip (gpointer data, gsize strip, const GString *bytes, GError **error)
-{
-  const Writer *writer = data;
-  const gsize first_row = strip % writer->n_strips * writer->strip_rows;
-
-  return qd_netcdf_writer_put (writer->file, writer->bands[strip / writer->n_strips],
-                               first_row * writer->raster->surface->grid.size.width,
+  return qd_netcdf_writer_put (writer->file, writer->bands[band], first,
                                bytes->len / sizeof (double), bytes->str, error);
 }
 
@@ -147,18 +146,16 @@ qd_kriging_write_netcdf (const QdKrigingRaster *raster,
                          QdJob *job,
                          GError **error)
 {
-  const QdSize size = raster->surface->grid.size;
-  const gsize row_bytes = size.width * sizeof (double),
-              strip_rows = CLAMP (STRIP_BYTES / row_bytes, 1, (gsize) size.height);
+  const QdKrigingGrid *grid = &raster->surface->grid;
   g_autoptr (QdNetcdfWriter) file = qd_netcdf_writer_new ();
-  Writer writer = { raster, file, .strip_rows = strip_rows,
-                    .n_strips = qd_div_up (size.height, strip_rows) };
-  const QdBands strips = { raster->n_bands * writer.n_strips, qd_job_get_threads (job),
-                           qd_job_get_cancellable (job), encode_strip, write_strip };
+  Writer writer = { raster,
+                    file,
+                    grid->depth > 0 ? AXIS_Z : AXIS_Y,
+                    { grid->depth, grid->size.height, grid->size.width } };
 
   define (&writer);
   return qd_netcdf_writer_open (file, path, error) && put_axes (&writer, error)
          && put_crs (&writer, error)
-         && qd_memory_cap_check (2 * strip_rows * row_bytes * strips.threads, 0, error)
-         && qd_bands_run (&strips, &writer, error) && qd_netcdf_writer_commit (file, error);
+         && qd_kriging_raster_encode (raster, write_strip, &writer, job, error)
+         && qd_netcdf_writer_commit (file, error);
 }

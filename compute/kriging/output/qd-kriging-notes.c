@@ -185,8 +185,11 @@ qd_kriging_list_notes (const QdSamples *samples,
     note_neighbourhood (&predictor->neighbourhood, predictor->samples->is_3d, notes);
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
-  if (params != NULL && qd_kriging_wants_exceedance (params))
+  if (params != NULL && qd_kriging_wants_exceedance (params)
+      && samples->transform.kind != QD_TRANSFORM_INDICATOR)
     NOTE (notes, "%s", _ ("Probabilities assume normally distributed errors."));
+  else if (params != NULL && params->units.quantiles.n > 0)
+    NOTE (notes, "%s", _ ("Quantiles assume normally distributed errors."));
   if (params != NULL && !isnan (params->units.floor))
     NOTE (notes, _ ("Predictions below %s are raised to it."),
           qd_label_number (params->units.floor, 6).text);
@@ -200,6 +203,10 @@ qd_kriging_join_notes (const QdSamples *samples,
                        const QdKrigingFigureParams *params)
 {
   g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, params);
+  g_autofree char *text = g_strjoinv (" ", notes), *model = NULL;
 
-  return g_strjoinv (" ", notes);
+  if (predictor == NULL)
+    return g_steal_pointer (&text);
+  model = qd_variogram_model_describe (&predictor->model, 4, "; ");
+  return g_strdup_printf ("%s %s.", text, model);
 }

@@ -9,7 +9,7 @@ GStrv qd_kriging_list_notes (const QdSamples *samples,
                              const QdKrigingPredictor *predictor,
                              const QdKrigingFigureParams *params);
 
-/* The same in one paragraph. */
+/* The same in one paragraph, which ends with the model of @predictor. */
 char *qd_kriging_join_notes (const QdSamples *samples,
                              const QdKrigingPredictor *predictor,
                              const QdKrigingFigureParams *params);

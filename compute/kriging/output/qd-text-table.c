@@ -47,13 +47,30 @@ qd_text_table_write (const QdTextTable *table, QdOutput *output, QdJob *job, GEr
          && qd_bands_run (&bands, &writer, error);
 }
 
+gboolean
+qd_text_table_save (const QdTextTable *table, const char *path, QdJob *job, GError **error)
+{
+  g_autoptr (QdOutput) output = qd_output_new (path, error);
+
+  return output != NULL && qd_text_table_write (table, output, job, error)
+         && qd_output_commit (output, error);
+}
+
 char *
-qd_text_table_put_line (char *out, const double *numbers, guint n)
+qd_text_table_put_fields (char *out, const double *numbers, guint n)
 {
   for (guint i = 0; i < n; i++)
     {
       out = qd_digits_put_double (out, numbers[i]);
-      *out++ = i + 1 < n ? ',' : '\n';
+      *out++ = ',';
     }
+  return out;
+}
+
+char *
+qd_text_table_put_line (char *out, const double *numbers, guint n)
+{
+  out = qd_text_table_put_fields (out, numbers, n);
+  out[-1] = '\n';
   return out;
 }

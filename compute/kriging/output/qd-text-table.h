@@ -21,5 +21,12 @@ typedef struct
 gboolean
 qd_text_table_write (const QdTextTable *table, QdOutput *output, QdJob *job, GError **error);
 
-/* Puts @numbers with commas, and ends the line. */
+/* A file of @table alone. */
+gboolean
+qd_text_table_save (const QdTextTable *table, const char *path, QdJob *job, GError **error);
+
+/* Puts @numbers, each with a comma after it. */
+char *qd_text_table_put_fields (char *out, const double *numbers, guint n);
+
+/* The same for the last of a line. */
 char *qd_text_table_put_line (char *out, const double *numbers, guint n);

@@ -52,12 +52,13 @@ predict_from_neighbours (const QdKrigingPredictor *predictor,
 }
 
 static Sums
-sum_points (const QdKrigingPredictor *predictor,
+sum_points (const QdCrossValidation *validation,
             const QdValidationPoint *points,
             guint n,
             const QdValidationPoint *origin)
 {
-  const QdKrigingSample *samples = predictor->problem.samples;
+  const QdKrigingSample *samples = validation->observed;
+  const QdKrigingPredictor *predictor = validation->predictor;
   Sums sums = { 0 };
 
   for (const QdValidationPoint *point = points; point < points + n; point++)
@@ -66,7 +67,9 @@ sum_points (const QdKrigingPredictor *predictor,
         const double observed = samples[point->sample].value, miss = observed - point->prediction,
                      z = miss
                          / sqrt (point->variance
-                                 + qd_kriging_get_error_variance (predictor, point->sample));
+                                 + (validation->listed != NULL ? predictor->model.error_variance
+                                                               : qd_kriging_get_error_variance (
+                                                                   predictor, point->sample)));
         const double o = observed - samples[origin->sample].value,
                      p = point->prediction - origin->prediction;
 
@@ -101,9 +104,10 @@ add_sums (Sums a, Sums b)
                  a.op + b.op };
 }
 
-static QdValidationScores
-score (const QdKrigingPredictor *predictor, const QdValidationPoint *points, guint n, int threads)
+QdValidationScores
+qd_validation_score (const QdCrossValidation *validation, guint n, int threads)
 {
+  const QdValidationPoint *points = validation->points;
   const guint n_chunks = qd_div_up (n, CHUNK_POINTS);
   g_autofree Sums *chunks = g_new (Sums, n_chunks);
   const QdValidationPoint *origin = points;
@@ -113,7 +117,7 @@ score (const QdKrigingPredictor *predictor, const QdValidationPoint *points, gui
     origin++;
 #pragma omp parallel for num_threads(threads) if (n_chunks > 1)
   for (gsize i = 0; i < n_chunks; i++)
-    chunks[i] = sum_points (predictor, points + i * CHUNK_POINTS,
+    chunks[i] = sum_points (validation, points + i * CHUNK_POINTS,
                             MIN (CHUNK_POINTS, n - i * CHUNK_POINTS), origin);
   for (guint i = 0; i < n_chunks; i++)
     s = add_sums (s, chunks[i]);
@@ -186,6 +190,7 @@ qd_cross_validate (QdKrigingPredictor *predictor,
 
   validation->predictor = g_atomic_rc_box_acquire (predictor);
   validation->points = points;
+  validation->observed = problem->samples;
   if (points == NULL)
     return NULL;
 
@@ -196,7 +201,7 @@ qd_cross_validate (QdKrigingPredictor *predictor,
                && !check_validity (predictor, points, n, job, error)))
     return NULL;
 
-  validation->scores = score (predictor, points, n, qd_job_get_threads (job));
+  validation->scores = qd_validation_score (validation, n, qd_job_get_threads (job));
   if (validation->scores.n < n)
     drop_unpredicted (points, n, job);
   return g_steal_pointer (&validation);
@@ -209,6 +214,7 @@ clear_validation (gpointer data)
 
   qd_kriging_predictor_unref (validation->predictor);
   qd_memory_free (validation->points);
+  g_free (validation->listed);
 }
 
 void

@@ -19,7 +19,15 @@ typedef struct
   QdKrigingPredictor *predictor;
   QdValidationScores scores;
   QdValidationPoint *points; /* as many as were scored */
+
+  /* What the points' numbers refer to: the samples or, where listed places were predicted from all
+   * of those, the values that were measured there. */
+  const QdKrigingSample *observed;
+  QdKrigingSample *listed; /* the latter, or NULL */
 } QdCrossValidation;
+
+/* Of its first @n points. */
+QdValidationScores qd_validation_score (const QdCrossValidation *validation, guint n, int threads);
 
 /* Takes about @most of the samples, evenly through the table. A model that is not valid for them is
  * an error with @checks_validity, and otherwise just scores badly. */

@@ -16,18 +16,34 @@
 /* Stands for a sill of 0, where the samples differ by their errors alone. */
 #define LEAST_SILL 1e-50
 
-gboolean
-qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *trend, GError **error)
+QdTrendParams
+qd_kriging_choose_trend (const QdSamples *samples, const QdTrendParams *params)
 {
-  if (samples->n_drift_variables > 0 && trend->kind != QD_KRIGING_ORDINARY)
+  const gboolean has_scores = samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES;
+  QdTrendParams trend = *params;
+
+  if (trend.kind == QD_PARAM_UNSET)
+    trend.kind =
+        has_scores && samples->n_drift_variables == 0 ? QD_KRIGING_SIMPLE : QD_KRIGING_ORDINARY;
+  if (has_scores && trend.kind == QD_KRIGING_SIMPLE && isnan (trend.mean))
+    trend.mean = 0;
+  return trend;
+}
+
+gboolean
+qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *params, GError **error)
+{
+  const QdTrendParams trend = qd_kriging_choose_trend (samples, params);
+
+  if (samples->n_drift_variables > 0 && trend.kind != QD_KRIGING_ORDINARY)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("An external drift sets the mean, so it cannot be combined with simple or universal kriging."));
-  if (samples->is_3d && trend->kind == QD_KRIGING_UNIVERSAL)
+  if (samples->is_3d && trend.kind == QD_KRIGING_UNIVERSAL)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("Universal kriging fits a plane, which a volume does not have. For a trend with depth, take the column of heights as an external drift."));
-  if (!isnan (trend->mean) && trend->kind != QD_KRIGING_SIMPLE)
+  if (!isnan (trend.mean) && trend.kind != QD_KRIGING_SIMPLE)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
 
   for (guint variable = 0; variable < samples->n_drift_variables; variable++)
@@ -116,13 +132,13 @@ qd_kriging_predictor_new (QdSampleIndex *index,
   *self = (QdKrigingPredictor){ g_atomic_rc_box_acquire (index),
                                 samples,
                                 *model,
-                                *trend,
+                                qd_kriging_choose_trend (samples, trend),
                                 *near,
                                 qd_sample_index_get_search (index, nmax, near->per_quadrant),
                                 .stamp = qd_stamp_new () };
   plan->max_key = isnan (near->radius) ? INFINITY : near->radius * near->radius;
   plan->nmin = MAX (near->nmin, 1);
-  set_trend (&self->problem, samples, trend);
+  set_trend (&self->problem, samples, &self->trend);
   self->tables = qd_kriging_set_model (&self->problem, model, &samples->bulk);
   plan->has_errors = model->error_variance > 0 || samples->error_variances != NULL;
   if (plan->has_errors && plan->sill == 0)

@@ -17,7 +17,7 @@ typedef enum
 
 typedef struct
 {
-  int kind;    /* a QdKrigingKind */
+  int kind;    /* a QdKrigingKind, or QD_PARAM_UNSET */
   double mean; /* of simple kriging; NaN for that of the samples */
 } QdTrendParams;
 
@@ -36,6 +36,9 @@ typedef struct
   double *panels;
   guint64 stamp;
 } QdKrigingPredictor;
+
+/* What @params ask for. Normal scores have a known mean of 0, so they default to simple kriging. */
+QdTrendParams qd_kriging_choose_trend (const QdSamples *samples, const QdTrendParams *params);
 
 /* Fails if the kind of kriging does not suit the samples or their external drift. */
 gboolean

@@ -50,8 +50,8 @@ static void
 warn_of_high_means (const QdKrigingSurface *surface, QdJob *job)
 {
   const QdSamples *samples = surface->samples;
-  const double low = qd_samples_undo_log (samples, samples->low),
-               high = qd_samples_undo_log (samples, samples->high);
+  const double low = qd_transform_back (&samples->transform, samples->low),
+               high = qd_transform_back (&samples->transform, samples->high);
   const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
   const int threads = qd_chunks_cut (n_cells, qd_job_get_threads (job)).threads;
   double peak = -INFINITY;
@@ -59,7 +59,7 @@ warn_of_high_means (const QdKrigingSurface *surface, QdJob *job)
 #pragma omp parallel for num_threads(threads) reduction(max : peak)
   for (gsize cell = 0; cell < n_cells; cell++)
     peak = MAX (surface->log_means[cell], peak);
-  peak = qd_samples_undo_log (samples, peak);
+  peak = qd_transform_back (&samples->transform, peak);
   if (peak > high + MAX_OVERSHOOT * (high - low) && high > low)
     qd_job_warn (
         job,
@@ -71,8 +71,8 @@ static void
 warn_of_negatives (const QdKrigingSurface *surface, const QdKrigingUnitsParams *params, QdJob *job)
 {
   const QdSamples *samples = surface->samples;
-  const double low = qd_samples_undo_log (samples, samples->low),
-               high = qd_samples_undo_log (samples, samples->high);
+  const double low = qd_transform_back (&samples->transform, samples->low),
+               high = qd_transform_back (&samples->transform, samples->high);
   const QdKrigingUnits units = qd_kriging_units (samples, params);
   guint n = 0, n_negative = 0;
 

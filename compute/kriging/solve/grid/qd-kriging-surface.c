@@ -1,5 +1,25 @@
 #include "qd-kriging-surface.h"
 
+QdKrigingUnits
+qd_kriging_surface_get_units (const QdKrigingSurface *surface,
+                              const QdKrigingUnitsParams *params,
+                              gboolean is_for_display)
+{
+  const QdSimulated *simulated = surface->simulated;
+  QdKrigingUnitsParams given = *params;
+  QdKrigingUnits units;
+
+  given.back_transform |= simulated != NULL;
+  units =
+      (is_for_display ? qd_kriging_units_for_display : qd_kriging_units) (surface->samples, &given);
+  if (simulated != NULL)
+    {
+      units.n_realisations = simulated->n_realisations;
+      units.realisation = simulated->shown;
+    }
+  return units;
+}
+
 double
 qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity quantity, gsize cell)
 {

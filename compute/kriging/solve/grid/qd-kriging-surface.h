@@ -97,6 +97,11 @@ void qd_kriging_surface_unref (QdKrigingSurface *surface);
 /* The weights for a point or a block of the surface that lay @at that place. */
 QdWeights *qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at);
 
+/* The units of @surface, in a file or in a picture. */
+QdKrigingUnits qd_kriging_surface_get_units (const QdKrigingSurface *surface,
+                                             const QdKrigingUnitsParams *params,
+                                             gboolean is_for_display);
+
 double
 qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity quantity, gsize cell);
 

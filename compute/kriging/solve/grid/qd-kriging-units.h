@@ -33,25 +33,52 @@ typedef struct
 typedef struct
 {
   const QdSamples *samples;
-  gboolean back_transforms;
+  gboolean back_transforms; /* an indicator's prediction is then clipped to a probability */
   QdKrigingEstimate estimate;
-  double threshold; /* in the units of the table, logarithm or not */
+  double threshold; /* in the units of the table, whatever the transform */
   double level;     /* the same in the units that were kriged */
   double floor;     /* of predictions as they are given out; NaN for none */
 
-  /* Those that were asked for, or else the usual three; and the normal score of each. */
+  /* Those that were asked for, or else the usual three; and the normal score of each. Quantiles are
+   * always in the units of the table, and no lower than its floor. */
   guint n_quantiles;
   double probabilities[QD_KRIGING_MAX_QUANTILES], scores[QD_KRIGING_MAX_QUANTILES];
+  double table_floor;
+
+  guint n_realisations, realisation; /* as in a QdSimulated; 0 for a kriged surface */
 } QdKrigingUnits;
 
-/* With no threshold given, takes a round number near the mean. */
+/* With no threshold given, takes an indicator's limit, or a round number near the mean. */
 QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params);
+
+/* The same for a picture, where normal scores and probabilities beyond 0 and 1 would mean nothing.
+ */
+QdKrigingUnits qd_kriging_units_for_display (const QdSamples *samples,
+                                             const QdKrigingUnitsParams *params);
+
+/* Fails for what the samples' transform rules out. */
+gboolean qd_kriging_units_check (const QdSamples *samples,
+                                 const QdKrigingUnitsParams *params,
+                                 GError **error);
+
+/* Whether predictions need the logarithms of lognormal means. */
+static inline gboolean
+qd_kriging_units_need_log_means (const QdKrigingUnits *units)
+{
+  return units->back_transforms && units->estimate == QD_KRIGING_MEAN
+         && units->samples->transform.kind == QD_TRANSFORM_LOG;
+}
 
 static inline double
 qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
 {
-  return units->back_transforms ? qd_samples_undo_log (units->samples, value) : value;
+  return units->back_transforms ? qd_transform_back (&units->samples->transform, value) : value;
 }
+
+double qd_kriging_units_derive (const QdKrigingUnits *units,
+                                QdQuantity quantity,
+                                double prediction,
+                                double variance);
 
 /* Assumes a normal error in the units that were kriged. NaN for an empty cell. */
 static inline double
@@ -60,21 +87,15 @@ qd_kriging_units_convert (const QdKrigingUnits *units,
                           double prediction,
                           double variance)
 {
-  if (quantity == QD_QUANTITY_EXCEEDANCE)
-    return variance == 0 ? prediction > units->level
-                         : erfc ((units->level - prediction) / sqrt (2 * variance)) / 2;
-
-  if (quantity == QD_QUANTITY_PREDICTION)
-    {
-      prediction = qd_kriging_units_convert_sample (units, prediction);
-      return prediction < units->floor ? units->floor : prediction;
-    }
-
-  /* The variance of a lognormal distribution. */
-  if (units->back_transforms)
-    variance = expm1 (variance) * exp (2 * prediction + variance);
-  return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);
+  if (units->back_transforms || quantity > QD_QUANTITY_VARIANCE)
+    return qd_kriging_units_derive (units, quantity, prediction, variance);
+  if (quantity == QD_QUANTITY_VARIANCE)
+    return variance;
+  return prediction < units->floor ? units->floor : prediction;
 }
+
+/* Whether @quantity is in the units of the table or, for the variance, in their square. */
+gboolean qd_kriging_units_are_measured (const QdKrigingUnits *units, QdQuantity quantity);
 
 /* "ln(zinc)", or "zinc" once it is transformed back. */
 char *qd_kriging_units_name (const QdKrigingUnits *units);

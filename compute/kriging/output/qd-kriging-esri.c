@@ -1,83 +1,17 @@
-/* Writes a raster as CSV or as an ESRI ASCII grid. */
+/* A grid as an ESRI ASCII grid. */
 
 #include "qd-digits.h"
 #include "qd-file.h"
-#include "qd-kriging-raster.h"
+#include "qd-kriging-formats.h"
 #include "qd-sidecars.h"
 #include "qd-text-table.h"
 #include "qd-text.h"
 
-/* An x or a y with its comma. They repeat, so each is made once and then copied whole. */
-typedef struct
-{
-  char text[QD_DIGITS_ROOM];
-  gsize length;
-} Coordinate;
-
-static Coordinate
-format_coordinate (double value)
-{
-  Coordinate coordinate = { 0 };
-
-  coordinate.length = qd_digits_put_double (coordinate.text, value) - coordinate.text;
-  coordinate.text[coordinate.length++] = ',';
-  return coordinate;
-}
-
-static char *
-put_coordinate (char *out, const Coordinate *coordinate)
-{
-  memcpy (out, coordinate->text, sizeof coordinate->text);
-  return out + coordinate->length;
-}
-
 typedef struct
 {
   const QdKrigingRaster *raster;
-  const Coordinate *xs; /* of a CSV file */
-  double nodata;        /* of an ESRI grid */
+  double nodata;
 } Cells;
-
-static char *
-put_csv_lines (gconstpointer data, QdRange range, char *out)
-{
-  const Cells *cells = data;
-  const QdKrigingRaster *raster = cells->raster;
-  const QdKrigingGrid *grid = &raster->surface->grid;
-  const gsize width = grid->size.width, end = range.first + range.count;
-  double values[QD_KRIGING_MAX_BANDS];
-
-  for (gsize cell = range.first; cell < end;)
-    {
-      const Coordinate y = format_coordinate (qd_kriging_grid_get_centre (grid, 0, cell / width).y);
-
-      for (gsize column = cell % width; column < width && cell < end; column++, cell++)
-        {
-          for (QdQuantity band = 0; band < raster->n_bands; band++)
-            values[band] = qd_kriging_surface_get (raster->surface, &raster->units, band, cell);
-          out = put_coordinate (put_coordinate (out, &cells->xs[column]), &y);
-          out = qd_text_table_put_line (out, values, raster->n_bands);
-        }
-    }
-  return out;
-}
-
-static gboolean
-write_csv (const QdKrigingRaster *raster, QdOutput *output, QdJob *job, GError **error)
-{
-  const QdKrigingGrid *grid = &raster->surface->grid;
-  g_autofree Coordinate *xs = qd_try_alloc (grid->size.width, sizeof *xs, error);
-  const QdTextTable table = { raster->n_bands > 2 ? "x,y,prediction,variance,exceedance\n"
-                                                  : "x,y,prediction,variance\n",
-                              qd_kriging_grid_count_cells (grid), 2 + raster->n_bands,
-                              put_csv_lines, &(Cells){ raster, xs } };
-
-  if (xs == NULL)
-    return FALSE;
-  for (int column = 0; column < grid->size.width; column++)
-    xs[column] = format_coordinate (qd_kriging_grid_get_centre (grid, column, 0).x);
-  return qd_text_table_write (&table, output, job, error);
-}
 
 /* The customary −9999, with more nines if the surface itself goes that low. */
 static double
@@ -105,7 +39,7 @@ append_field (GString *text, const char *name, double value)
 }
 
 static void
-append_esri_header (GString *text, const QdKrigingSurface *surface, double nodata)
+append_header (GString *text, const QdKrigingSurface *surface, double nodata)
 {
   const double dx = qd_extent_width (&surface->grid.extent) / surface->grid.size.width,
                dy = qd_extent_height (&surface->grid.extent) / surface->grid.size.height;
@@ -125,7 +59,7 @@ append_esri_header (GString *text, const QdKrigingSurface *surface, double nodat
 }
 
 static char *
-put_esri_cells (gconstpointer data, QdRange range, char *out)
+put_cells (gconstpointer data, QdRange range, char *out)
 {
   const Cells *cells = data;
   const QdKrigingRaster *raster = cells->raster;
@@ -145,16 +79,15 @@ put_esri_cells (gconstpointer data, QdRange range, char *out)
 }
 
 static gboolean
-write_esri (const QdKrigingRaster *raster, QdOutput *output, QdJob *job, GError **error)
+write_cells (const QdKrigingRaster *raster, QdOutput *output, QdJob *job, GError **error)
 {
-  const Cells cells = { raster,
-                        .nodata = choose_nodata (raster->surface, qd_job_get_threads (job)) };
+  const Cells cells = { raster, choose_nodata (raster->surface, qd_job_get_threads (job)) };
   g_autoptr (GString) header = g_string_new (NULL);
 
-  append_esri_header (header, raster->surface, cells.nodata);
+  append_header (header, raster->surface, cells.nodata);
   return qd_text_table_write (&(QdTextTable){ header->str,
                                               qd_kriging_grid_count_cells (&raster->surface->grid),
-                                              1, put_esri_cells, &cells },
+                                              1, put_cells, &cells },
                               output, job, error);
 }
 
@@ -220,11 +153,10 @@ find_outdated_prj (const QdSamples *samples, const char *path, QdJob *job)
 }
 
 gboolean
-qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *job, GError **error)
+qd_kriging_write_esri (const QdKrigingRaster *raster, const char *path, QdJob *job, GError **error)
 {
   const QdSamples *samples = raster->surface->samples;
-  const gboolean is_esri = qd_file_has_extension (path, ".asc"),
-                 has_prj = is_esri && !qd_output_is_stream (path);
+  const gboolean has_prj = !qd_output_is_stream (path);
   g_autoptr (QdOutput) output = qd_output_new (path, error), prj = NULL;
   g_autofree char *outdated = NULL;
 
@@ -235,7 +167,7 @@ qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *j
   else if (has_prj && !begin_prj (samples, path, &prj, error))
     return FALSE;
 
-  if (!(is_esri ? write_esri : write_csv) (raster, output, job, error)
+  if (!write_cells (raster, output, job, error)
       || !qd_output_commit_all ((QdOutput *[]){ output, prj }, 2, error))
     return FALSE;
   if (outdated != NULL)
