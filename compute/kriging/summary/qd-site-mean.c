@@ -325,7 +325,7 @@ get_variance (const double *values, guint n, double *mean)
   *mean = sum / n;
   for (guint i = 0; i < n; i++)
     squares += (values[i] - *mean) * (values[i] - *mean);
-  return squares / (n - 1.0);
+  return squares / n;
 }
 
 /* The weight that simple kriging leaves over goes to the mean. */
@@ -374,7 +374,8 @@ qd_site_mean_compute (QdSiteMean *mean,
   *mean = (QdSiteMean){ .variance = NAN };
   average_cells (mean, surface);
   if (simulated != NULL && simulated->means != NULL)
-    mean->variance = get_variance (simulated->means, simulated->n_realisations, &(double){ 0 });
+    mean->variance = get_variance (simulated->means, simulated->n_realisations, &(double){ 0 })
+                     * simulated->n_realisations / (simulated->n_realisations - 1.0);
   if (simulated != NULL || mean->n_cells == 0)
     return TRUE;
 

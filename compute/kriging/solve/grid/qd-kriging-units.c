@@ -5,7 +5,7 @@
 /* Moments of back-transformed scores are sums over evenly spaced errors, out to so many standard
  * deviations. */
 #define MOMENT_REACH 4
-#define MOMENT_STEP 0.25
+#define MOMENT_STEP 0.125
 
 static double
 round_to_two_digits (double value)
