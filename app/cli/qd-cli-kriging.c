@@ -1,6 +1,8 @@
 /* The commands krige, simulate, variogram and cross-validate, once or for each group of rows. */
 
 #include "qd-cli-kriging-report.h"
+#include "qd-figure.h"
+#include "qd-file.h"
 #include "qd-kriging.h"
 
 #define PLACEHOLDER "{}"
@@ -45,6 +47,19 @@ select_group (QdKrigingParams *params, const char *value)
   params->table.where = g_strv_builder_end (where);
 }
 
+static void
+name_group (char **title, const char *value)
+{
+  GString *text;
+
+  if (*title == NULL)
+    return;
+  text = g_string_new (*title);
+  g_string_replace (text, PLACEHOLDER, value, 0);
+  g_free (*title);
+  *title = g_string_free (text, FALSE);
+}
+
 static QdSite *
 load_group (QdCall *call, const QdSampleTable *whole, GError **error)
 {
@@ -82,6 +97,7 @@ run_group (QdCall *call,
   group.common = &common;
   group.params = qd_params_copy (table, call->params);
   select_group (group.params, value);
+  name_group (&((QdKrigingParams *) group.params)->figure.title, value);
 
   qd_json_begin_object (call->json, NULL);
   qd_json_add_string (call->json, "value", value);
@@ -116,6 +132,35 @@ list_groups (const QdSampleTable *whole, const QdKrigingParams *params, GError *
   return table != NULL ? qd_sample_table_list_values (table, params->by, error) : NULL;
 }
 
+/* Gives all the figures one colour scale. What is wrong with a group is told when its turn comes.
+ */
+static void
+share_scale (QdCall *call, const QdSampleTable *whole, GStrv values)
+{
+  const QdParamTable *table = call->command->workload->params;
+  QdKrigingParams *params = call->params, *group;
+  g_autoptr (QdJob) job = NULL;
+
+  if (call->common->output == NULL
+      || !qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS " .html")
+      || qd_params_find (table, "limits") == NULL || !isnan (params->figure.limits[0]))
+    return;
+
+  job = qd_job_new (&call->common->target, NULL, qd_job_get_cancellable (call->job));
+  group = qd_params_copy (table, params);
+  for (char **value = values; *value != NULL; value++)
+    {
+      g_autoptr (QdSampleTable) rows = NULL;
+      g_autoptr (QdSamples) samples = NULL;
+
+      select_group (group, *value);
+      if ((rows = qd_sample_table_select (whole, group->table.where, NULL)) != NULL
+          && (samples = qd_samples_read (rows, &group->samples, job, NULL)) != NULL)
+        qd_scale_span_add (&params->figure.shared, samples);
+    }
+  qd_params_free (table, group);
+}
+
 /* Once or, with --by, for each value of that column. */
 static gboolean
 run_groups (QdCall *call, GError **error)
@@ -139,6 +184,7 @@ run_groups (QdCall *call, GError **error)
       qd_sample_table_read (call->arguments[0], &all_rows, qd_job_get_threads (call->job), error);
   if (whole == NULL || (values = list_groups (whole, params, error)) == NULL)
     return FALSE;
+  share_scale (call, whole, values);
   qd_job_count_reading (call->job, start_ms);
 
   qd_json_add_string (call->json, "by", params->by);

@@ -118,6 +118,16 @@ qd_draw_title (cairo_t *cr,
     }
 }
 
+QdColor
+qd_colorbar_get_color (const QdColorbar *bar, double value)
+{
+  const int index =
+      qd_colormap_index (qd_colorbar_stretch (bar, value), qd_colorbar_stretch (bar, bar->low),
+                         qd_colorbar_stretch (bar, bar->high));
+
+  return (QdColor) QD_RGB (qd_colormap_get (bar->map)[index] & 0xFFFFFF);
+}
+
 static void
 fill_bar (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
 {
@@ -168,9 +178,11 @@ qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const Q
   const QdView scale = {
     .frame = { view->frame.x + view->frame.width + BAR_GAP + 0.5,
                round (view->frame.y + (view->frame.height - height) / 2) + 0.5, BAR_WIDTH, height },
-    .extent = { 0, bar->low, 1, bar->high },
+    .extent = { 0, qd_colorbar_stretch (bar, bar->low), 1, qd_colorbar_stretch (bar, bar->high) },
   };
-  const QdTicks ticks = qd_ticks_choose (QD_AXIS_NUMBER, bar->low, bar->high, height, Y_SPACING);
+  const QdTicks ticks =
+      bar->is_log ? qd_ticks_choose_log (bar->low, bar->high, 1.3 * height / Y_SPACING)
+                  : qd_ticks_choose (QD_AXIS_NUMBER, bar->low, bar->high, height, Y_SPACING);
   const double right = scale.frame.x + BAR_WIDTH + 0.5, middle = scale.frame.y + height / 2;
   double widest = 0;
 
@@ -181,7 +193,10 @@ qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const Q
 
   for (int i = 0; i < MAX (ticks.count, 1); i++)
     {
-      const double y = ticks.count > 0 ? qd_view_to_y (&scale, qd_ticks_get (&ticks, i)) : middle;
+      const double y =
+          ticks.count > 0
+              ? qd_view_to_y (&scale, qd_colorbar_stretch (bar, qd_ticks_get (&ticks, i)))
+              : middle;
       const QdLabel label =
           ticks.count > 0 ? qd_ticks_label (&ticks, i) : qd_label_number (bar->low, 4);
       QdRect box;

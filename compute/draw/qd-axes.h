@@ -33,7 +33,18 @@ typedef struct
   const char *label;              /* the quantity and its unit */
   gboolean has_extremes;          /* a pointed end is labelled with how far the values go */
   double lowest, highest;
+  gboolean is_log; /* both ends are then above 0, and a value that is not lies below them */
 } QdColorbar;
+
+/* A value as it is spread evenly along the bar. */
+static inline double
+qd_colorbar_stretch (const QdColorbar *bar, double value)
+{
+  return !bar->is_log ? value : value <= 0 ? -INFINITY : log (value);
+}
+
+/* The colour of a @value that is not NaN. */
+QdColor qd_colorbar_get_color (const QdColorbar *bar, double value);
 
 /* To the right of the frame. */
 void

@@ -5,10 +5,11 @@
 /* A path through the Oklab colour space: straight in lightness, smooth in chroma and hue. */
 typedef struct
 {
-  double darkest, lightest;
+  double from, to; /* the lightness at the ends, or with two arms in the middle and at both ends */
   double chroma[N_STOPS];
   double hue_degrees[N_STOPS];
-  gboolean is_darkest_in_middle;
+  gboolean has_two_arms;
+  double blue; /* tinges a dark middle, to tell it from a dark grey background */
 } Path;
 
 static const Path paths[QD_N_COLORMAPS] = {
@@ -24,7 +25,19 @@ static const Path paths[QD_N_COLORMAPS] = {
                          0.96,
                          { 0.08, 0.13, 0.115, 0.13, 0.11 },
                          { 268, 255, 218, 168, 95 } },
-  [QD_COLORMAP_SWIRL] = { 0.29, 0.9, { 0.09, 0.13, 0, 0.16, 0.12 }, { 200, 238, 0, 48, 92 }, TRUE },
+  [QD_COLORMAP_RUST] = { 0.97, 0.3, { 0.05, 0.13, 0.17, 0.16, 0.09 }, { 102, 82, 52, 26, 5 } },
+  [QD_COLORMAP_GREY] = { 0.91, 0.22 },
+  [QD_COLORMAP_DIVERGING] = { 0.97,
+                              0.38,
+                              { 0.12, 0.11, 0, 0.14, 0.14 },
+                              { 262, 238, 0, 42, 18 },
+                              TRUE },
+  [QD_COLORMAP_SWIRL] = { 0.29,
+                          0.9,
+                          { 0.09, 0.13, 0, 0.16, 0.12 },
+                          { 200, 238, 0, 48, 92 },
+                          TRUE,
+                          0.05 },
 };
 
 static double
@@ -43,7 +56,7 @@ find_hue (const Path *path, double position)
 {
   const double *hues = path->hue_degrees;
 
-  if (!path->is_darkest_in_middle)
+  if (!path->has_two_arms)
     return catmull_rom (hues, position);
   return position < 0.5 ? hues[0] + 4 * position * (hues[1] - hues[0])
                         : hues[4] + 4 * (1 - position) * (hues[3] - hues[4]);
@@ -66,16 +79,13 @@ to_linear_rgb (double lightness, double chroma, double hue, double rgb[3])
 static guint32
 sample (const Path *path, double position)
 {
-  const double rise = path->is_darkest_in_middle ? fabs (2 * position - 1) : position;
-  const double lightness = path->darkest + rise * (path->lightest - path->darkest);
+  const double rise = path->has_two_arms ? fabs (2 * position - 1) : position;
+  const double lightness = path->from + rise * (path->to - path->from);
   const double angle = find_hue (path, position) * QD_RADIANS_PER_DEGREE,
                strength = catmull_rom (path->chroma, position);
 
-  /* A dark middle is tinged with blue, which tells it from a dark grey background. */
   const double a = strength * cos (angle),
-               b = strength * sin (angle)
-                   - (path->is_darkest_in_middle ? 0.05 * pow (1 - rise, 6) : 0),
-               hue = atan2 (b, a);
+               b = strength * sin (angle) - path->blue * pow (1 - rise, 6), hue = atan2 (b, a);
   double chroma = hypot (a, b), rgb[3];
   guint32 pixel = 0xFF;
 

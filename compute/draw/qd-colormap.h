@@ -9,10 +9,13 @@
 
 typedef enum
 {
-  QD_COLORMAP_MEADOW, /* indigo, teal, green, yellow: values */
-  QD_COLORMAP_EMBER,  /* near black, purple, red, cream: uncertainty and differences */
-  QD_COLORMAP_TIDE,   /* navy, blue, turquoise, sand: current speed */
-  QD_COLORMAP_SWIRL,  /* sky blue, dark slate in the middle, amber: signed values under a texture */
+  QD_COLORMAP_MEADOW,    /* indigo, teal, green, yellow: values */
+  QD_COLORMAP_EMBER,     /* near black, purple, red, cream: uncertainty and differences */
+  QD_COLORMAP_TIDE,      /* navy, blue, turquoise, sand: current speed */
+  QD_COLORMAP_RUST,      /* cream, orange, dark red: darker is more, which suits paper */
+  QD_COLORMAP_GREY,      /* light to dark */
+  QD_COLORMAP_DIVERGING, /* blue, near white in the middle, red: either side of a limit */
+  QD_COLORMAP_SWIRL, /* sky blue, dark slate in the middle, amber: signed values under a texture */
   QD_N_COLORMAPS,
 } QdColormap;
 

@@ -102,6 +102,19 @@ qd_paint_outline (cairo_t *cr, const QdRect *rect, QdColor color)
 }
 
 void
+qd_paint_stroke_with_halo (cairo_t *cr, double width, QdColor color, QdColor halo)
+{
+  cairo_save (cr);
+  qd_paint_set_color (cr, halo);
+  cairo_set_line_width (cr, width + 1.5);
+  cairo_stroke_preserve (cr);
+  qd_paint_set_color (cr, color);
+  cairo_set_line_width (cr, width);
+  cairo_stroke (cr);
+  cairo_restore (cr);
+}
+
+void
 qd_paint_keep_failure (cairo_t *cr, GError *failure)
 {
   cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);

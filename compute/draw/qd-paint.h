@@ -72,6 +72,9 @@ void qd_paint_rounded_path (cairo_t *cr, const QdRect *rect, double radius);
 void qd_paint_hairline (cairo_t *cr, double x0, double y0, double x1, double y1, QdColor color);
 void qd_paint_outline (cairo_t *cr, const QdRect *rect, QdColor color);
 
+/* Strokes the path over a wider line of @halo, so that it shows on any ground. */
+void qd_paint_stroke_with_halo (cairo_t *cr, double width, QdColor color, QdColor halo);
+
 /* Draws plain text in the current colour and returns the box it took. The alignments say which
  * point of that box lies at @x, @y: 0 for left or top, 0.5 for the middle, 1 for right or bottom.
  */

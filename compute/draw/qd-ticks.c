@@ -1,5 +1,7 @@
 #include "qd-ticks.h"
 
+#include "qd-sort.h"
+
 #define MAX_TICKS 100
 #define DAY 86400
 
@@ -61,6 +63,52 @@ qd_ticks_choose (QdAxisKind kind, double low, double high, double length, double
   return ticks;
 }
 
+/* Tries ever fewer in a decade, and then ever more decades between two. */
+QdTicks
+qd_ticks_choose_log (double low, double high, int most)
+{
+  static const char *const digits[] = { "12357", "125", "13", "1" };
+  const int last = G_N_ELEMENTS (digits) - 1;
+  QdTicks ticks = { QD_AXIS_NUMBER, NAN, NAN, G_MAXINT };
+
+  /* Within a decade, even steps are spaced well enough. */
+  if (!(high > 5 * low) || !isfinite (high))
+    return qd_ticks_choose (QD_AXIS_NUMBER, low, high, most, 1.5);
+
+  most = CLAMP (most, 2, QD_MAX_LISTED_TICKS);
+  for (int attempt = 0; ticks.count > most; attempt++)
+    {
+      const int decades = MAX (attempt - last + 1, 1);
+
+      ticks.count = 0;
+      for (int power = decades * floor (log10 (low) / decades); power <= log10 (high) + 1e-9;
+           power += decades)
+        for (const char *digit = digits[MIN (attempt, last)]; *digit != '\0'; digit++)
+          {
+            const double value = (*digit - '0') * pow (10, power);
+
+            if (value >= low * (1 - 1e-9) && value <= high * (1 + 1e-9) && ticks.count++ < most)
+              ticks.listed[ticks.count - 1] = value;
+          }
+    }
+  return ticks;
+}
+
+QdTicks
+qd_ticks_list (const double *numbers, guint n)
+{
+  QdTicks ticks = { QD_AXIS_NUMBER, NAN, NAN };
+
+  g_return_val_if_fail (n <= QD_MAX_LISTED_TICKS, ticks);
+
+  memcpy (ticks.listed, numbers, n * sizeof *numbers);
+  qd_sort_doubles (ticks.listed, n);
+  for (guint i = 0; i < n; i++)
+    if (i == 0 || ticks.listed[i] > ticks.listed[ticks.count - 1])
+      ticks.listed[ticks.count++] = ticks.listed[i];
+  return ticks;
+}
+
 QdLabel
 qd_label_clock (double seconds, int decimals)
 {
@@ -97,9 +145,13 @@ QdLabel
 qd_ticks_label (const QdTicks *ticks, int index)
 {
   const double value = qd_ticks_get (ticks, index);
-  const int decimals = (int) CLAMP (ceil (-log10 (ticks->step) - 1e-9), 0, 15);
   QdLabel label;
+  int decimals;
 
+  if (isnan (ticks->step))
+    return qd_label_number (value, 6);
+
+  decimals = (int) CLAMP (ceil (-log10 (ticks->step) - 1e-9), 0, 15);
   switch (ticks->kind)
     {
     case QD_AXIS_LONGITUDE:

@@ -16,20 +16,29 @@ typedef enum
   QD_AXIS_NONE,
 } QdAxisKind;
 
+#define QD_MAX_LISTED_TICKS 32
+
 typedef struct
 {
   QdAxisKind kind;
-  double first, step;
+  double first, step; /* the step is NaN where they are listed instead */
   int count;
+  double listed[QD_MAX_LISTED_TICKS]; /* in rising order */
 } QdTicks;
 
 /* Ticks from @low to @high, about @length / @spacing of them. */
 QdTicks qd_ticks_choose (QdAxisKind kind, double low, double high, double length, double spacing);
 
+/* At most @most ticks for a logarithmic scale from @low, which is above 0, to @high. */
+QdTicks qd_ticks_choose_log (double low, double high, int most);
+
+/* The distinct ones of @n numbers in any order. */
+QdTicks qd_ticks_list (const double *numbers, guint n);
+
 static inline double
 qd_ticks_get (const QdTicks *ticks, int index)
 {
-  return ticks->first + index * ticks->step;
+  return isnan (ticks->step) ? ticks->listed[index] : ticks->first + index * ticks->step;
 }
 
 QdLabel qd_ticks_label (const QdTicks *ticks, int index);

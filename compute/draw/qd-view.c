@@ -35,7 +35,9 @@ get_margins (const QdMap *map)
     .right = map->has_colorbar             ? 108
              : map->x_kind == QD_AXIS_NONE ? 16
                                            : 30,
-    .bottom = map->x_kind == QD_AXIS_NONE ? 16 : 36,
+    .bottom = map->x_kind == QD_AXIS_NONE ? 16
+              : map->has_scale_bar        ? 52
+                                          : 36,
   };
 }
 

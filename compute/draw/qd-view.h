@@ -56,6 +56,7 @@ typedef struct
   gboolean has_colorbar;
   double min_span;     /* the least height worth showing; 0 for a ten-thousandth of the extent's */
   double exaggeration; /* how much y is stretched; 0 for not at all */
+  gboolean has_scale_bar;
 } QdMap;
 
 #define QD_EXTENT_ALL ((QdExtent){ -INFINITY, -INFINITY, INFINITY, INFINITY })

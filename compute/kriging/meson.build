@@ -1,8 +1,9 @@
-foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'simulate', 'summary', 'figure', 'output']
+foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'simulate', 'summary', 'figure',
+                 'output', 'report']
   subdir(stage)
 endforeach
 
-deps = [workload_dep, kriging_output_dep]
+deps = [workload_dep, kriging_report_dep]
 workload_deps += {'kriging': declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging', 'qd-kriging.c', 'qd-kriging-params.c', dependencies: deps))}
 

@@ -31,6 +31,9 @@ static const QdParamChoice colour_maps[] = {
   { "meadow", N_ ("Meadow") },
   { "ember", N_ ("Ember") },
   { "tide", N_ ("Tide") },
+  { "rust", N_ ("Rust, for print") },
+  { "grey", N_ ("Grey") },
+  { "diverging", N_ ("Diverging") },
   { 0 },
 };
 
@@ -335,6 +338,9 @@ static const QdParamSpec specs[] = {
     .metavar = "TEXT", .flags = DRAWN },
   { "units", N_ ("Units"), N_ ("What the values are measured in, for labels and metadata"),
     QD_PARAM_STRING, AT (figure.unit), .metavar = "TEXT", .flags = DRAWN },
+  { "length-unit", N_ ("Unit of length"),
+    N_ ("What coordinates without a system are in, for the scale bar and for areas"),
+    QD_PARAM_CHOICE, AT (figure.length_unit), .choices = qd_length_units, .flags = DRAWN },
   { "colour-map", N_ ("Colour map"), N_ ("The colours of a figure"), QD_PARAM_CHOICE,
     AT (figure.colours), .choices = colour_maps, .flags = QD_PARAM_PRESENTS },
   { "log-scale", N_ ("Logarithmic colours"), N_ ("Give a figure a logarithmic colour scale"),

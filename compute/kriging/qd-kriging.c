@@ -1,5 +1,6 @@
 #include "qd-kriging.h"
 
+#include "qd-command-line.h"
 #include "qd-encoding.h"
 #include "qd-file.h"
 #include "qd-kriging-advice.h"
@@ -10,6 +11,7 @@
 #include "qd-point-validation.h"
 #include "qd-predictor-choice.h"
 #include "qd-realisation-table.h"
+#include "qd-site-report.h"
 
 /* In standard deviations and sills. A fitted range is only found to about the root of the rounding
  * error. */
@@ -285,9 +287,49 @@ agree (gconstpointer result, gconstpointer other)
          && are_close (a->variance, b->variance, n, agreement * sill);
 }
 
+/* One group of --by has its condition among the others. */
+static char *
+format_command (const QdKrigingResult *result, QdKrigingParams params, const char *path)
+{
+  const QdWorkload *workload =
+      result->simulator != NULL ? &qd_simulation_workload : &qd_kriging_workload;
+  GStrv files = result->surface->samples->files;
+  GString *line = g_string_new ("quadrant-cli ");
+  g_autofree char *name = g_path_get_basename (path);
+
+  params.by = NULL;
+  g_string_append (line, workload->command);
+  qd_command_line_add_word (line, "", files != NULL && files[0] != NULL ? files[0] : "FILE");
+  qd_command_line_add_options (line, workload->params, &params);
+  qd_command_line_add_word (line, "-o ", name);
+  return g_string_free (line, FALSE);
+}
+
+gboolean
+qd_kriging_write_report (const QdKrigingResult *result,
+                         const QdKrigingParams *params,
+                         gboolean is_partial,
+                         const char *path,
+                         QdJob *job,
+                         GError **error)
+{
+  g_autofree char *command = format_command (result, *params, path);
+  const QdSiteReport report = { result->surface,    result->fit,
+                                result->validation, result->simulator,
+                                is_partial,         qd_kriging_params_get_bins (params, FALSE),
+                                &params->grid,      &params->simulation,
+                                &params->figure,    command };
+
+  return qd_file_check_not_input (path, (const char *const *) result->surface->samples->files,
+                                  error)
+         && qd_site_report_write (&report, path, job, error);
+}
+
 static gboolean
 write_surface (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
+  if (qd_file_has_extension (path, ".html"))
+    return qd_kriging_write_report (result, params, FALSE, path, job, error);
   return qd_kriging_write (((QdKrigingResult *) result)->surface,
                            &((const QdKrigingParams *) params)->figure, path, job, error);
 }
@@ -306,7 +348,7 @@ write_simulation (gpointer data,
   if (qd_file_has_extension (path, ".csv"))
     return qd_realisation_table_write (shown.simulator, &params->simulation, &params->figure.units,
                                        path, job, error);
-  if (params->simulation.shown > 0)
+  if (params->simulation.shown > 0 && !qd_file_has_extension (path, ".html"))
     shown.surface = one =
         qd_simulator_draw (shown.simulator, &params->simulation, params->simulation.shown,
                            &params->figure.units, job, error);
@@ -325,7 +367,8 @@ write_validation (gpointer data, gconstpointer params, const char *path, QdJob *
   return qd_cross_validation_write (data, path, job, error);
 }
 
-#define SURFACE_FORMATS ".png .svg .pdf .tif .tiff .nc .vtk .vti .asc .csv " QD_GIS_LINE_FORMATS
+#define SURFACE_FORMATS                                                                            \
+  ".png .svg .pdf .html .tif .tiff .nc .vtk .vti .asc .csv " QD_GIS_LINE_FORMATS
 
 #define READS_SAMPLES(reader)                                                                      \
   .program = &qd_kriging_program, .sniff = sniff, .load = (reader),                                \

@@ -73,15 +73,19 @@ assert_lightens_evenly (const guint32 *colors, int stride, int n_steps)
                                     mean_step, 0.3 * mean_step);
 }
 
-/* The map for signed values does so from its middle, both ways. */
+/* The maps for paper do so from their high end, and those with two arms along each. */
 static void
 test_colour_maps_lighten_evenly (void)
 {
   const guint32 *signed_map = qd_colormap_get (QD_COLORMAP_SWIRL);
 
   for (QdColormap map = 0; map < QD_N_COLORMAPS; map++)
-    if (map != QD_COLORMAP_SWIRL)
+    if (map == QD_COLORMAP_RUST || map == QD_COLORMAP_GREY)
+      assert_lightens_evenly (qd_colormap_get (map) + 255, -17, 15);
+    else if (map != QD_COLORMAP_SWIRL && map != QD_COLORMAP_DIVERGING)
       assert_lightens_evenly (qd_colormap_get (map), 17, 15);
+  assert_lightens_evenly (qd_colormap_get (QD_COLORMAP_DIVERGING), 18, 7);
+  assert_lightens_evenly (qd_colormap_get (QD_COLORMAP_DIVERGING) + 255, -18, 7);
   assert_lightens_evenly (signed_map + 127, -18, 7);
   assert_lightens_evenly (signed_map + 128, 18, 7);
 }

@@ -21,7 +21,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", '=T("a,b")']
 
 COMMANDS = {
-    "krige": ([f"{STEM}.csv", "--size=24x16"], ".svg .csv"),
+    "krige": ([f"{STEM}.csv", "--size=24x16"], ".svg .csv .html"),
     "variogram": ([f"{STEM}.csv"], ".svg"),
     "cross-validate": ([f"{STEM}.csv"], ".svg"),
     "search": (["=", f"{STEM}.csv"], ".csv"),

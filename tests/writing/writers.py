@@ -46,7 +46,7 @@ def formats(command, data="", for_people=""):
 
 
 WRITERS = [
-    *formats(KRIGE, ".csv .asc .tif .nc .geojson .gpkg", FIGURES),
+    *formats(KRIGE, ".csv .asc .tif .nc .geojson .gpkg", f"{FIGURES} .html"),
     *formats(VARIOGRAM, ".csv", ".svg"),
     *formats(VALIDATE, ".csv", ".pdf"),
     *formats(FILTER, ".png .jpg .tif .raw"),

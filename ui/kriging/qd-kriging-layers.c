@@ -35,7 +35,8 @@ changes_only_scale (const QdKrigingLayers *layers, const QdScene *scene)
 
   /* The units are compared by their bits, so that NaN equals NaN. */
   return last->surface == next->surface && last->values != NULL && last->layer == next->layer
-         && had->no_fade == has->no_fade
+         && had->no_fade == has->no_fade && last->bar.map == next->bar.map && !last->bar.is_log
+         && !next->bar.is_log
          && memcmp ((gconstpointer) &had->units, (gconstpointer) &has->units, sizeof had->units)
                 == 0
          && qd_held_values_suit (&layers->held, &next->bar);
@@ -48,6 +49,7 @@ have_same_legend (const QdKrigingFigure *a, const QdKrigingFigure *b)
 
   return a->layer == b->layer && g_str_equal (a->title, b->title) && g_str_equal (a->note, b->note)
          && g_str_equal (a->label, b->label) && x->low == y->low && x->high == y->high
+         && x->map == y->map && x->is_log == y->is_log && a->length_unit == b->length_unit
          && x->clips_low == y->clips_low && x->clips_high == y->clips_high
          && (!x->clips_low || x->lowest == y->lowest)
          && (!x->clips_high || x->highest == y->highest);

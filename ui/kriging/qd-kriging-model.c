@@ -92,9 +92,10 @@ link_extent (const QdKrigingSettings *before, QdKrigingSettings *wanted)
 static void
 adjust (QdModel *model, gpointer wanted)
 {
-  static const char *const in_units[] = { "nugget", "psill",  "range",     "cutoff",    "maxdist",
-                                          "mean",   "extent", "cell-size", "threshold", "interval",
-                                          "limits", "floor",  "weights-at" };
+  static const char *const in_units[] = { "nugget",    "psill",     "range",  "cutoff",
+                                          "maxdist",   "mean",      "extent", "cell-size",
+                                          "threshold", "interval",  "limits", "contours",
+                                          "floor",     "weights-at" };
   const QdScene *scene = qd_model_get_scene (model);
   const QdKrigingParams *before = qd_model_get_params (model);
   QdKrigingParams *params = wanted;
@@ -105,6 +106,11 @@ adjust (QdModel *model, gpointer wanted)
       && qd_params_differ (scene->workload->params, scene->params, wanted, QD_PARAM_RELOADS))
     for (guint i = 0; i < G_N_ELEMENTS (in_units); i++)
       qd_param_reset (qd_model_find_param (model, in_units[i]), wanted);
+  if (params->figure.contours.n > 0 && isnan (before->figure.interval)
+      && !isnan (params->figure.interval))
+    params->figure.contours = (QdNumbers){ 0 };
+  if (params->figure.contours.n > 0)
+    params->figure.interval = NAN;
   if (before->samples.log != params->samples.log)
     params->figure.units.back_transform = params->samples.log;
   qd_kriging_adjust_curve (model, params);

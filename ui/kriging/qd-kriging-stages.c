@@ -1,5 +1,6 @@
 #include "qd-kriging-stages.h"
 
+#include "qd-file.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-view-grid.h"
 
@@ -31,6 +32,31 @@ agree (gconstpointer result, gconstpointer other)
          || qd_kriging_workload.agree (result, other);
 }
 
+/* A report is of the whole site, whatever is in view. */
+static gboolean
+write_report (const QdKrigingResult *result,
+              const QdKrigingSettings *settings,
+              const char *path,
+              QdJob *job,
+              GError **error)
+{
+  const QdKrigingGrid *grid = &result->surface->grid;
+  const gboolean is_whole = qd_kriging_has_fixed_grid (settings);
+  QdKrigingParams params = settings->params;
+
+  params.samples = qd_kriging_get_sample_params (settings);
+  params.grid.extent = QD_EXTENT_UNSET;
+  if (is_whole)
+    params.grid = (QdKrigingGridParams){ grid->extent,
+                                         grid->depth > 0 ? grid->z_min : NAN,
+                                         grid->depth > 0 ? grid->z_max : NAN,
+                                         grid->size,
+                                         grid->depth,
+                                         NAN,
+                                         NAN };
+  return qd_kriging_write_report (result, &params, !is_whole, path, job, error);
+}
+
 static gboolean
 write_surface (gpointer result,
                gconstpointer settings,
@@ -41,6 +67,8 @@ write_surface (gpointer result,
   if (((const QdKrigingResult *) result)->surface == NULL)
     return qd_fail (error, QD_ERROR_OUTPUT,
                     _ ("There is nothing to export until the columns are chosen."));
+  if (qd_file_has_extension (path, ".html"))
+    return write_report (result, settings, path, job, error);
   return qd_kriging_workload.write (result, settings, path, job, error);
 }
 

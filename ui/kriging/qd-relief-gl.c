@@ -85,6 +85,7 @@ qd_relief_gl_load (QdReliefGl *gl, const QdKrigingFigure *figure, const QdRelief
 {
   const QdContourField *field = &figure->field;
   const QdTicks *levels = figure->contours != NULL && figure->contours->levels.count > 0
+                                  && !isnan (figure->contours->levels.step)
                               ? &figure->contours->levels
                               : NULL;
   const int n_points = field->size.width * field->size.height;

@@ -2,49 +2,21 @@
 
 #include "qd-scene.h"
 
+#include "qd-command-line.h"
 #include "qd-input-files.h"
 #include "qd-path.h"
-#include "qd-text.h"
 
 static void
-append_word (GString *line, const char *prefix, const char *word)
+make_inputs_absolute (const QdParamTable *table, gpointer params)
 {
-  g_autofree char *quoted = qd_text_quote_for_shell (word);
-
-  g_string_append_printf (line, " %s%s", prefix, quoted);
-}
-
-static void
-append_options (GString *line, const QdParamTable *table, gconstpointer values)
-{
-  gpointer initial = qd_params_new (table);
-
   QD_FOR_EACH_PARAM (spec, table)
     {
-      g_autofree char *value = qd_param_format (spec, values);
-      g_autofree char *option = g_strdup_printf ("--%s=", spec->name);
-      g_auto (GStrv) items = NULL;
+      g_autofree char *path = qd_param_names_input (spec) ? qd_param_format (spec, params) : NULL;
+      g_autofree char *absolute = path != NULL ? qd_path_make_absolute (path, NULL) : NULL;
 
-      if (spec->help == NULL || value == NULL || qd_param_equal (spec, values, initial))
-        continue;
-
-      if (qd_param_names_input (spec))
-        {
-          g_autofree char *absolute = qd_path_make_absolute (value, NULL);
-
-          append_word (line, option, absolute);
-          continue;
-        }
-
-      items =
-          spec->type == QD_PARAM_LIST ? qd_param_split_list (value) : g_strsplit (value, " ", 1);
-      if (spec->type == QD_PARAM_FLAG)
-        g_string_append_printf (line, " --%s", spec->name);
-      else
-        for (guint i = 0; items[i] != NULL; i++)
-          append_word (line, option, items[i]);
+      if (absolute != NULL)
+        qd_param_replace (spec, params, absolute, NULL);
     }
-  qd_params_free (table, initial);
 }
 
 char *
@@ -56,12 +28,13 @@ qd_scene_dup_command (const QdScene *scene)
 
   if (scene->presenter->pin_params != NULL)
     scene->presenter->pin_params (scene, params);
+  make_inputs_absolute (table, params);
   g_string_append (line, scene->presenter->choose_command != NULL
                              ? scene->presenter->choose_command (params)
                              : scene->workload->command);
-  append_options (line, table, params);
+  qd_command_line_add_options (line, table, params);
   qd_params_free (table, params);
-  append_options (line, &qd_target_params, &scene->target);
+  qd_command_line_add_options (line, &qd_target_params, &scene->target);
   g_string_append_printf (line, " -o %s%s", scene->workload->name,
                           qd_scene_get_usual_format (scene));
 
@@ -70,13 +43,13 @@ qd_scene_dup_command (const QdScene *scene)
       {
         g_autofree char *value = qd_param_format (spec, scene->params);
 
-        append_word (line, "-- ", value != NULL ? value : "");
+        qd_command_line_add_word (line, "-- ", value != NULL ? value : "");
       }
   for (guint i = 0; scene->paths[i] != NULL; i++)
     {
       g_autofree char *absolute = qd_path_make_absolute (scene->paths[i], NULL);
 
-      append_word (line, "", absolute);
+      qd_command_line_add_word (line, "", absolute);
     }
   return g_string_free (line, FALSE);
 }

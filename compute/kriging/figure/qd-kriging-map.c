@@ -1,6 +1,7 @@
 #include "qd-kriging-map.h"
 
 #include "qd-kriging-overlay.h"
+#include "qd-map-layer.h"
 #include "qd-paint-bands.h"
 #include "qd-weights-inset.h"
 
@@ -12,13 +13,15 @@ qd_kriging_map (const QdSamples *samples, const QdExtent *extent)
                   samples->lonlat ? QD_AXIS_LONGITUDE : QD_AXIS_NUMBER,
                   samples->lonlat ? QD_AXIS_LATITUDE : QD_AXIS_NUMBER,
                   .has_title = TRUE,
-                  .has_colorbar = TRUE };
+                  .has_colorbar = TRUE,
+                  .has_scale_bar = TRUE };
 }
 
 QdMap
 qd_kriging_map_of_surface (const QdKrigingSurface *surface)
 {
-  QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
+  const QdExtent extent = qd_kriging_find_map_extent (surface);
+  QdMap map = qd_kriging_map (surface->samples, &extent);
 
   if (qd_kriging_surface_is_section (surface))
     map.exaggeration = surface->slice->exaggeration;
@@ -51,11 +54,18 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
   const QdRect cells = qd_view_to_rect (view, &figure->surface->grid.extent);
 
+  cairo_save (cr);
+  if (figure->boundary != NULL)
+    {
+      qd_boundary_trace (figure->boundary, cr, view);
+      cairo_clip (cr);
+    }
   if (figure->image != NULL)
     qd_paint_large_image (cr, figure->image, &cells,
                           qd_kriging_shows_cells (cells.width, figure->surface->grid.size.width)
                               ? CAIRO_FILTER_NEAREST
                               : CAIRO_FILTER_BILINEAR);
+  cairo_restore (cr);
   qd_kriging_overlay_draw (figure, cr, view);
 }
 
@@ -75,7 +85,10 @@ qd_kriging_map_render (const QdKrigingFigure *figure,
   cr = cairo_create (picture);
   qd_paint_set_threads (cr, figure->threads);
   cairo_scale (cr, scale, scale);
-  draw_contents (figure, cr, &(QdView){ { 0, 0, size.width, size.height }, *extent });
+  draw_contents (figure, cr,
+                 &(QdView){ { 0, 0, size.width, size.height },
+                            *extent,
+                            qd_kriging_map (figure->surface->samples, extent).x_kind });
   cairo_destroy (cr);
   return picture;
 }
@@ -120,6 +133,8 @@ qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
   qd_draw_title (cr, view, theme, figure->title, figure->note);
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
     qd_draw_colorbar (cr, view, theme, &figure->bar);
+  if (figure->length_unit != NULL)
+    qd_map_draw_scale_bar (cr, view, theme, figure->length_unit);
 }
 
 void
@@ -135,4 +150,44 @@ qd_kriging_map_draw (const QdKrigingFigure *figure,
   qd_kriging_map_draw_insets (figure, cr, view, theme);
   cairo_restore (cr);
   qd_kriging_map_draw_legend (figure, cr, view, theme);
+}
+
+static QdMap
+get_page_map (const QdKrigingFigure *figure)
+{
+  QdMap map = qd_kriging_map_of_surface (figure->surface);
+
+  map.has_scale_bar = figure->length_unit != NULL;
+  return map;
+}
+
+QdView
+qd_kriging_map_lay_out_page (const QdKrigingFigure *figure, const QdRect *area)
+{
+  const QdMap map = get_page_map (figure);
+
+  return qd_map_lay_out (&map, area);
+}
+
+/* A tall map keeps some of the width, for its title. */
+QdSize
+qd_kriging_map_measure_page (const QdKrigingFigure *figure, QdSize most)
+{
+  const QdMap map = get_page_map (figure);
+  const QdSize margins = qd_map_get_figure_size (&map, 0),
+               size = qd_map_get_figure_size (&map, most.width);
+  const int height = size.height - margins.height;
+
+  return height > most.height
+             ? (QdSize){ margins.width + MAX (most.width * most.height / height, most.width / 2),
+                         margins.height + most.height }
+             : size;
+}
+
+void
+qd_kriging_map_draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer figure)
+{
+  const QdView view = qd_kriging_map_lay_out_page (figure, area);
+
+  qd_kriging_map_draw (figure, cr, &view, theme);
 }

@@ -7,7 +7,7 @@
 /* A map of @extent, with the axes that suit @samples. */
 QdMap qd_kriging_map (const QdSamples *samples, const QdExtent *extent);
 
-/* The map of all of @surface, which may be a section. */
+/* The map of all of @surface, which may be a section or listed points. */
 QdMap qd_kriging_map_of_surface (const QdKrigingSurface *surface);
 
 /* A coarse grid, of so many @columns in @width pixels, shows its cells rather than a blur. */
@@ -29,6 +29,12 @@ void qd_kriging_map_draw (const QdKrigingFigure *figure,
                           cairo_t *cr,
                           const QdView *view,
                           const QdTheme *theme);
+
+/* The same as a page of its own, whose frame is at most of the size @most. It draws a @figure. */
+QdSize qd_kriging_map_measure_page (const QdKrigingFigure *figure, QdSize most);
+QdView qd_kriging_map_lay_out_page (const QdKrigingFigure *figure, const QdRect *area);
+void
+qd_kriging_map_draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer figure);
 
 /* Its other parts: what lies under the cells, over them, and round the frame. */
 void qd_kriging_map_draw_ground (cairo_t *cr, const QdView *view, const QdTheme *theme);

@@ -1,9 +1,7 @@
 #include "qd-kriging-overlay.h"
 
+#include "qd-kriging-marks.h"
 #include "qd-paint-bands.h"
-#include "qd-specks.h"
-
-#define MAX_DOTS 3000
 
 /* In pixels. */
 #define MIN_LABELLED_LENGTH 110
@@ -13,12 +11,6 @@
 #define DIGIT_WIDTH 6.8
 #define MAX_LABELS 60
 #define CONTOUR_REACH 2 /* how far the ink goes from a point of a line */
-
-typedef struct
-{
-  QdPoint pixel;
-  double value;
-} Mark;
 
 typedef struct
 {
@@ -35,102 +27,11 @@ typedef struct
 {
   const QdKrigingFigure *figure;
   const QdView *view;
-  GArray *marks;
-  double mark_radius; /* 0 for a single pixel */
-  double mark_opacity;
+  const QdKrigingMarks *marks;
+  cairo_path_t *outline; /* of the boundary, or NULL */
   Label labels[MAX_LABELS];
   guint n_labels;
 } Overlay;
-
-/* Dark on the light end of the colours, and light on the dark end. */
-static QdColor
-contrast_with (QdColor background)
-{
-  return 0.3 * background.red + 0.59 * background.green + 0.11 * background.blue > 0.42
-             ? (QdColor){ 0.03, 0.07, 0.1, 1 }
-             : (QdColor){ 1, 1, 1, 1 };
-}
-
-/* On the prediction, the colour under a sample is about that of its value. On other layers it is
- * not known. */
-static void
-draw_mark (const Overlay *overlay, const QdSpecks *specks, const Mark *mark)
-{
-  cairo_t *cr = specks->cr;
-  const QdKrigingFigure *figure = overlay->figure;
-  const QdPoint pixel = mark->pixel;
-  const gboolean is_on_its_value = figure->layer == QD_KRIGING_SHOW_PREDICTION;
-  const QdColor own = qd_kriging_figure_color (
-      figure, qd_kriging_units_convert_sample (&figure->units, mark->value));
-  const QdColor ink = is_on_its_value ? contrast_with (own) : (QdColor){ 1, 1, 1, 1 };
-
-  if (overlay->mark_radius == 0)
-    {
-      qd_specks_add (specks, floor (pixel.x), floor (pixel.y),
-                     qd_color_fade (ink, overlay->mark_opacity));
-      return;
-    }
-
-  /* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
-  cairo_arc (cr, pixel.x, pixel.y, overlay->mark_radius, 0, 2 * G_PI);
-  if (is_on_its_value && overlay->mark_radius >= 2.5)
-    {
-      qd_paint_set_color (cr, own);
-      cairo_fill_preserve (cr);
-      qd_paint_set_color (cr, qd_color_fade (ink, 0.85));
-      cairo_stroke (cr);
-      return;
-    }
-  qd_paint_set_color (cr, qd_color_fade (ink, overlay->mark_opacity));
-  cairo_fill (cr);
-}
-
-static void
-draw_marks (const Overlay *overlay, cairo_t *cr, double top, double bottom)
-{
-  const double reach = overlay->mark_radius + 1;
-  const QdSpecks specks = qd_specks_begin (cr);
-
-  cairo_set_line_width (cr, 1);
-  for (guint i = 0; i < overlay->marks->len; i++)
-    {
-      const Mark *mark = &g_array_index (overlay->marks, Mark, i);
-
-      if (mark->pixel.y > top - reach && mark->pixel.y < bottom + reach)
-        draw_mark (overlay, &specks, mark);
-    }
-  qd_specks_end (&specks);
-}
-
-/* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
-static void
-place_marks (Overlay *overlay)
-{
-  const QdKrigingFigure *figure = overlay->figure;
-  const QdView *view = overlay->view;
-  const QdSamples *samples = figure->surface->samples;
-  const double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
-                         * view->frame.height / qd_extent_height (&view->extent);
-  const double radius =
-      CLAMP (0.18 * spacing, 0.8, figure->layer == QD_KRIGING_SHOW_PREDICTION ? 4 : 2);
-  const guint stride = samples->n / QD_MAX_DRAWN_SAMPLES + 1;
-  Mark mark;
-  guint n_visible = 0;
-
-  for (guint i = 0; i < samples->n; i += stride)
-    n_visible += stride * qd_kriging_place_sample (figure->surface, i, view, &mark.pixel);
-
-  overlay->mark_radius = n_visible > MAX_DOTS ? 0 : radius;
-  overlay->mark_opacity = figure->layer == QD_KRIGING_SHOW_DEVICES
-                              ? 0.9
-                              : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
-  for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
-    if (qd_kriging_place_sample (figure->surface, i, view, &mark.pixel))
-      {
-        mark.value = samples->samples[i].value;
-        g_array_append_val (overlay->marks, mark);
-      }
-}
 
 static QdPoint
 contour_pixel (const QdContours *contours, const QdView *view, guint i)
@@ -143,7 +44,7 @@ contour_pixel (const QdContours *contours, const QdView *view, guint i)
 static QdColor
 level_color (const QdKrigingFigure *figure, const QdContours *contours, int level)
 {
-  return qd_kriging_figure_color (figure, qd_ticks_get (&contours->levels, level));
+  return qd_colorbar_get_color (&figure->bar, qd_ticks_get (&contours->levels, level));
 }
 
 /* Traces the pieces of @line that come between the two y's of the data. Returns whether any do. */
@@ -190,11 +91,27 @@ draw_contours (const Overlay *overlay,
 
       if (!trace_between (cr, contours, line, overlay->view, south, north))
         continue;
-      qd_paint_set_color (
-          cr, qd_color_fade (contrast_with (level_color (overlay->figure, contours, line->level)),
-                             0.42));
+      qd_paint_set_color (cr, qd_color_fade (qd_kriging_contrast_with (level_color (
+                                                 overlay->figure, contours, line->level)),
+                                             0.42));
       cairo_stroke (cr);
     }
+}
+
+/* Whether the corners of a label lie on cells. */
+static gboolean
+is_within_boundary (const Overlay *overlay, QdPoint middle)
+{
+  const QdKrigingSurface *surface = overlay->figure->surface;
+  int column, row;
+
+  for (int corner = 0; corner < 4 && overlay->outline != NULL; corner++)
+    if (!qd_kriging_grid_find_cell (
+            &surface->grid, qd_view_from_x (overlay->view, middle.x + (corner % 2 ? 14 : -14)),
+            qd_view_from_y (overlay->view, middle.y + (corner / 2 ? 14 : -14)), &column, &row)
+        || isnan (surface->prediction[(gsize) row * surface->grid.size.width + column]))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -205,7 +122,8 @@ has_room (const Overlay *overlay, QdPoint middle)
   for (const Label *other = overlay->labels; other < overlay->labels + overlay->n_labels; other++)
     if (hypot (other->middle.x - middle.x, other->middle.y - middle.y) < LABEL_CLEARANCE)
       return FALSE;
-  return overlay->n_labels < MAX_LABELS && qd_rect_contains (&inside, middle.x, middle.y);
+  return overlay->n_labels < MAX_LABELS && qd_rect_contains (&inside, middle.x, middle.y)
+         && is_within_boundary (overlay, middle);
 }
 
 /* Walks along @line, and labels it now and then where it runs straight for a label's width. */
@@ -275,7 +193,7 @@ draw_label (cairo_t *cr, const Label *label)
       LABEL_HEIGHT / 2.0);
   qd_paint_set_color (cr, label->background);
   cairo_fill (cr);
-  qd_paint_set_color (cr, qd_color_fade (contrast_with (label->background), 0.9));
+  qd_paint_set_color (cr, qd_color_fade (qd_kriging_contrast_with (label->background), 0.9));
   if (label->letters != NULL)
     {
       cairo_append_path (cr, label->letters);
@@ -291,9 +209,24 @@ draw_band (cairo_t *cr, double top, double bottom, gconstpointer data)
 {
   const Overlay *overlay = data;
 
+  cairo_save (cr);
+  if (overlay->outline != NULL)
+    {
+      cairo_append_path (cr, overlay->outline);
+      cairo_clip (cr);
+    }
   draw_contours (overlay, overlay->figure->contours, cr, top, bottom);
   draw_contours (overlay, overlay->figure->peaks, cr, top, bottom);
-  draw_marks (overlay, cr, top, bottom);
+  cairo_restore (cr);
+
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  if (overlay->outline != NULL)
+    {
+      cairo_append_path (cr, overlay->outline);
+      qd_paint_stroke_with_halo (cr, 1.3, (QdColor){ 0.1, 0.11, 0.13, 1 },
+                                 (QdColor){ 1, 1, 1, 0.55 });
+    }
+  qd_kriging_marks_draw (overlay->marks, cr, top, bottom);
   for (const Label *label = overlay->labels; label < overlay->labels + overlay->n_labels; label++)
     {
       const double reach = label->width * fabs (sin (label->angle)) + LABEL_HEIGHT;
@@ -306,17 +239,22 @@ draw_band (cairo_t *cr, double top, double bottom, gconstpointer data)
 void
 qd_kriging_overlay_draw (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
-  g_autoptr (GArray) marks = g_array_new (FALSE, FALSE, sizeof (Mark));
+  g_autoptr (QdKrigingMarks) marks = qd_kriging_marks_new (figure, view);
   Overlay overlay = { figure, view, marks };
 
-  if (figure->shows_samples)
-    place_marks (&overlay);
+  if (figure->boundary != NULL)
+    {
+      qd_boundary_trace (figure->boundary, cr, view);
+      overlay.outline = cairo_copy_path (cr);
+      cairo_new_path (cr);
+    }
   label_contours (&overlay, figure->peaks);
   label_contours (&overlay, figure->contours);
   if (qd_paint_has_bands (cr))
     outline_labels (&overlay, cr);
 
   qd_paint_in_bands (cr, draw_band, &overlay);
+  g_clear_pointer (&overlay.outline, cairo_path_destroy);
   for (guint i = 0; i < overlay.n_labels; i++)
     if (overlay.labels[i].owns_letters)
       cairo_path_destroy (overlay.labels[i].letters);

@@ -1,4 +1,4 @@
-/* What a map shows over its cells: the contours with their labels, and a mark for each sample. */
+/* What a map shows over its cells: the contours with their labels, the boundary and the marks. */
 
 #pragma once
 

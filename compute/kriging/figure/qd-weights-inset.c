@@ -80,21 +80,12 @@ trace_rays (const Inset *inset)
 }
 
 static void
-stroke_with_halo (cairo_t *cr, double width)
-{
-  cairo_set_source_rgba (cr, 0, 0, 0, 0.45);
-  cairo_set_line_width (cr, width + 1.5);
-  cairo_stroke_preserve (cr);
-  cairo_set_source_rgb (cr, 1, 1, 1);
-  cairo_set_line_width (cr, width);
-  cairo_stroke (cr);
-}
-
-static void
 mark_on_map (const Inset *inset)
 {
+  const QdColor white = { 1, 1, 1, 1 }, halo = { 0, 0, 0, 0.45 };
+
   trace_rays (inset);
-  stroke_with_halo (inset->cr, 0.8);
+  qd_paint_stroke_with_halo (inset->cr, 0.8, white, halo);
   for (guint i = 0; i <= inset->n; i++)
     {
       const QdPoint point = i < inset->n ? inset->points[i] : inset->centre;
@@ -102,7 +93,7 @@ mark_on_map (const Inset *inset)
       cairo_new_sub_path (inset->cr);
       cairo_arc (inset->cr, point.x, point.y, i < inset->n ? 1.8 : 4, 0, 2 * G_PI);
     }
-  stroke_with_halo (inset->cr, 1.5);
+  qd_paint_stroke_with_halo (inset->cr, 1.5, white, halo);
 }
 
 static void

@@ -1,11 +1,15 @@
 #include "qd-contour-file.h"
 
+#include "qd-contour-levels.h"
+
 /* Three steps of 0.1 are written as 0.3. */
 static double
 name_level (const QdTicks *levels, int level)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
+  if (isnan (levels->step))
+    return qd_ticks_get (levels, level);
   return g_ascii_strtod (
       g_ascii_formatd (text, sizeof text, "%.14g",
                        round (qd_ticks_get (levels, level) / levels->step) * levels->step + 0.0),
@@ -22,7 +26,7 @@ qd_kriging_write_contours (QdKrigingSurface *surface,
 {
   const QdKrigingGrid *grid = &surface->grid;
   const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->units, TRUE);
-  const QdQuantity quantity = qd_kriging_layer_get_quantity (params->show);
+  const QdQuantity quantity = qd_kriging_layer_get_quantity (params->show, &units);
   const gsize n_cells = qd_kriging_grid_count_cells (grid);
   g_autofree double *values = qd_try_alloc (n_cells, sizeof *values, error);
   const QdContourField field = { values, grid->size, grid->extent };
@@ -40,10 +44,10 @@ qd_kriging_write_contours (QdKrigingSurface *surface,
   for (gsize cell = 0; cell < n_cells; cell++)
     if (isfinite (values[cell] = qd_kriging_surface_get (surface, &units, quantity, cell)))
       {
-        low = MIN (low, values[cell]);
+        low = params->log_scale && values[cell] <= 0 ? low : MIN (low, values[cell]);
         high = MAX (high, values[cell]);
       }
-  if (!qd_kriging_choose_levels (&levels, low, high, params->interval, error)
+  if (!qd_contour_levels_choose (&levels, low, high, params, error)
       || !qd_check_room (qd_contours_bound_bytes (&field, levels), error))
     return FALSE;
 

@@ -3,7 +3,7 @@
 #include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
 
-#define MAP_WIDTH 960
+#define MAP_FRAME ((QdSize){ 960, 840 })
 #define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
 #define VALIDATION_SIZE ((QdSize){ 560, 560 })
 #define PNG_SCALE 2
@@ -19,16 +19,6 @@ typedef struct
   double indent;
   const char *caption;
 } Page;
-
-static void
-draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdKrigingFigure *figure = data;
-  const QdMap map = qd_kriging_map_of_surface (figure->surface);
-  const QdView view = qd_map_lay_out (&map, area);
-
-  qd_kriging_map_draw (figure, cr, &view, theme);
-}
 
 /* @format takes the name of the values. Returns the area that is left for the plot. */
 static QdRect
@@ -106,20 +96,16 @@ qd_kriging_save_map (QdKrigingSurface *surface,
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
   g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
-  QdMap map;
   QdSize size;
   QdView view;
 
   if (figure == NULL)
     return FALSE;
 
-  map = qd_kriging_map_of_surface (figure->surface);
-  size = qd_map_get_figure_size (&map, MAP_WIDTH);
-  if (size.height > MAP_WIDTH)
-    size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
-  view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
-  return save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
-                    error);
+  size = qd_kriging_map_measure_page (figure, MAP_FRAME);
+  view = qd_kriging_map_lay_out_page (figure, &(QdRect){ 0, 0, size.width, size.height });
+  return save_page (&(Page){ qd_kriging_map_draw_page, figure, size, view.frame.x, caption }, path,
+                    job, error);
 }
 
 gboolean

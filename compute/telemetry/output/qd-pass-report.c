@@ -2,69 +2,39 @@
 
 #include "qd-pass-export.h"
 
-#include "qd-figure.h"
-#include "qd-file.h"
+#include "qd-html.h"
 #include "qd-memory-guard.h"
 #include "qd-strip-chart.h"
 
 #define BYTES_PER_ROW 320
 #define PICTURE_SCALE 2
 
-static const char style[] =
-    "body{font:15px/1.45 system-ui,sans-serif;color:#222;max-width:1100px;margin:2em auto;padding:0 1em}"
-    "h1{margin-bottom:.1em}h2{margin-top:1.8em;font-size:1.15em}p{color:#555;margin:.2em 0}"
-    "img{width:100%;margin-top:1.5em}table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
-    "th,td{padding:.2em 1.6em .2em 0;text-align:left;border-bottom:1px solid #e3e3e3}.r{text-align:right}";
-
 typedef struct
 {
-  GString *html;
-  const char *alignments; /* l or r for each column of the open table */
+  QdHtml *html;
+  gboolean has_table; /* that is still open */
 } Page;
 
-static void
-add_element (Page *page, const char *tag, const char *text)
-{
-  g_autofree char *escaped = g_markup_escape_text (text, -1);
-
-  g_string_append_printf (page->html, "<%s>%s</%s>\n", tag, escaped, tag);
-}
-
-static void
-add_cells (Page *page, const char *tag, const char *const *cells)
-{
-  g_string_append (page->html, "<tr>");
-  for (guint i = 0; page->alignments[i] != '\0'; i++)
-    {
-      g_autofree char *escaped = g_markup_escape_text (cells[i] != NULL ? cells[i] : "", -1);
-
-      g_string_append_printf (page->html, "<%s%s>%s</%s>", tag,
-                              page->alignments[i] == 'r' ? " class=\"r\"" : "", escaped, tag);
-    }
-  g_string_append (page->html, "</tr>\n");
-}
-
-#define ADD_ROW(page, ...) add_cells (page, "td", (const char *[]){ __VA_ARGS__ })
+#define ADD_ROW(page, ...) qd_html_add_cells ((page)->html, QD_HTML_CELLS (__VA_ARGS__))
 #define COUNT(number) qd_label_count (number).text
 
 static void
 end_table (Page *page)
 {
-  if (g_steal_pointer (&page->alignments) != NULL)
-    g_string_append (page->html, "</table>\n");
+  if (page->has_table)
+    qd_html_end (page->html);
+  page->has_table = FALSE;
 }
 
 /* Does nothing while a table is open, so that a table appears with its first row. */
 static void
 need_table (Page *page, const char *title, const char *alignments, const char *const *headings)
 {
-  if (page->alignments != NULL)
+  if (page->has_table)
     return;
-  add_element (page, "h2", title);
-  g_string_append (page->html, "<table>\n");
-  page->alignments = alignments;
-  if (headings != NULL)
-    add_cells (page, "th", headings);
+  qd_html_add (page->html, "h2", title);
+  qd_html_begin_table (page->html, alignments, headings);
+  page->has_table = TRUE;
 }
 
 static void
@@ -80,14 +50,13 @@ add_summary (Page *page, const QdPass *pass, QdJob *job)
           : g_strdup (_ ("No dictionary"));
   g_auto (GStrv) warnings = qd_job_dup_warnings (job);
 
-  add_element (page, "h1", pass->capture->name);
-  add_element (page, "p", link);
-  add_element (page, "p", dictionary);
-  add_element (page, "p", span);
+  qd_html_add (page->html, QD_HTML_ASIDE, link);
+  qd_html_add (page->html, QD_HTML_ASIDE, dictionary);
+  qd_html_add (page->html, QD_HTML_ASIDE, span);
   for (guint i = 0; i < pass->rules.notes->len; i++)
-    add_element (page, "p", pass->rules.notes->pdata[i]);
+    qd_html_add (page->html, QD_HTML_ASIDE, pass->rules.notes->pdata[i]);
   for (guint i = 0; warnings[i] != NULL; i++)
-    add_element (page, "p", warnings[i]);
+    qd_html_add (page->html, QD_HTML_ASIDE, warnings[i]);
 }
 
 static void
@@ -214,46 +183,33 @@ draw_picture (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer tr
 static gboolean
 add_picture (Page *page, const QdPlots *plots, QdJob *job, GError **error)
 {
-  const QdSize size = qd_strip_chart_get_size (plots);
   g_autoptr (QdTraces) traces = qd_traces_decode (plots, job, error);
-  g_autoptr (GByteArray) png =
-      traces != NULL ? qd_figure_encode_png (size, PICTURE_SCALE, draw_picture, traces, job, error)
-                     : NULL;
-  g_autofree char *encoded = NULL;
-  g_autofree char *label =
-      g_markup_escape_text (_ ("Plots of the chosen parameters against time"), -1);
 
-  if (png == NULL)
-    return FALSE;
-  encoded = g_base64_encode (png->data, png->len);
-  g_string_append_printf (page->html, "<img alt=\"%s\" src=\"data:image/png;base64,%s\"/>\n", label,
-                          encoded);
-  return TRUE;
+  return traces != NULL
+         && qd_html_add_figure (page->html, _ ("Plots of the chosen parameters against time"),
+                                qd_strip_chart_get_size (plots), PICTURE_SCALE, draw_picture,
+                                traces, job, error);
 }
 
 gboolean
 qd_pass_write_report (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
   const QdPass *pass = plots->pass;
-  g_autoptr (GString) html =
-      g_string_new ("<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"/>\n");
+  g_autoptr (QdHtml) html = qd_html_new (pass->capture->name);
   Page page = { html };
 
   if (!qd_capture_check_overwrite (pass->capture, path, error))
     return FALSE;
-  add_element (&page, "title", pass->capture->name);
-  g_string_append_printf (html, "<style>%s</style></head><body>\n", style);
   add_summary (&page, pass, job);
   if (plots->count > 0 && !add_picture (&page, plots, job, error))
     return FALSE;
-  if (!qd_memory_guard_check (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW)),
-                              error))
+  if (!qd_memory_guard_check (
+          2 * (qd_html_get_size (html) + qd_pass_measure_listing (pass, BYTES_PER_ROW)), error))
     return FALSE;
   add_counts (&page, pass);
   add_sources (&page, pass);
   add_events (&page, pass, TRUE);
   add_events (&page, pass, FALSE);
   add_statistics (&page, pass);
-  g_string_append (html, "</body></html>\n");
-  return qd_file_write (path, html->str, html->len, error);
+  return qd_html_write (html, path, error);
 }

@@ -160,9 +160,15 @@ find_squares (Tracer *tracer, GArray *squares)
 static double
 count_crossings (const QdTicks *levels, double a, double b)
 {
-  const double crossings = fabs (floor ((a - levels->first) / levels->step)
-                                 - floor ((b - levels->first) / levels->step));
+  double crossings = fabs (floor ((a - levels->first) / levels->step)
+                           - floor ((b - levels->first) / levels->step));
 
+  if (isnan (levels->step))
+    {
+      crossings = 0;
+      for (int i = 0; i < levels->count; i++)
+        crossings += (a > levels->listed[i]) != (b > levels->listed[i]);
+    }
   return crossings > 0 ? MIN (crossings, levels->count) : 0;
 }
 

@@ -1,0 +1,252 @@
+#include "qd-kriging-marks.h"
+
+#include "qd-specks.h"
+
+#define MAX_DOTS 3000
+
+/* In pixels. */
+#define MIN_FILLED_RADIUS 2.5
+#define CROSS_RADIUS 4
+
+/* It shows on the ground of either theme. */
+#define GREY ((QdColor){ 0.5, 0.52, 0.56, 1 })
+#define CLEAR ((QdColor){ 0 })
+#define WHITE ((QdColor){ 1, 1, 1, 1 })
+#define INK ((QdColor){ 0.03, 0.07, 0.1, 1 })
+
+typedef enum
+{
+  DOT,
+  DIAMOND,
+  CROSS,
+} Shape;
+
+typedef struct
+{
+  QdPoint pixel;
+  Shape shape;
+  float radius; /* 0 for a single pixel */
+  QdColor fill, line;
+} Mark;
+
+struct _QdKrigingMarks
+{
+  const QdKrigingFigure *figure;
+  const QdView *view;
+  GArray *marks;
+};
+
+QdColor
+qd_kriging_contrast_with (QdColor background)
+{
+  return 0.3 * background.red + 0.59 * background.green + 0.11 * background.blue > 0.42 ? INK
+                                                                                        : WHITE;
+}
+
+/* For a mark that does not show a value of its own. */
+static QdColor
+contrast_with_cells (const QdKrigingMarks *self, QdPoint pixel)
+{
+  const QdKrigingFigure *figure = self->figure;
+  const QdKrigingGrid coarse = { figure->field.extent, figure->field.size };
+  double value = NAN;
+  int column, row;
+
+  if (figure->layer == QD_KRIGING_SHOW_DEVICES)
+    return WHITE;
+  if (figure->field.values != NULL
+      && qd_kriging_grid_find_cell (&coarse, qd_view_from_x (self->view, pixel.x),
+                                    qd_view_from_y (self->view, pixel.y), &column, &row))
+    value = figure->field.values[row * coarse.size.width + column];
+  return isnan (value) ? GREY
+                       : qd_kriging_contrast_with (qd_colorbar_get_color (&figure->bar, value));
+}
+
+/* On the prediction, the colour under a sample is about that of its value. A dot large enough to
+ * have an inside shows its own value there, so that a misfit stands out. */
+static void
+colour_sample (const QdKrigingMarks *self,
+               Mark *mark,
+               double value,
+               gboolean is_on_its_value,
+               double opacity)
+{
+  const QdKrigingFigure *figure = self->figure;
+  QdColor own;
+
+  if (!is_on_its_value)
+    {
+      mark->fill = qd_color_fade (contrast_with_cells (self, mark->pixel), opacity);
+      return;
+    }
+
+  own =
+      qd_colorbar_get_color (&figure->bar, qd_kriging_units_convert_sample (&figure->units, value));
+  mark->fill = mark->radius >= MIN_FILLED_RADIUS
+                   ? own
+                   : qd_color_fade (qd_kriging_contrast_with (own), opacity);
+  mark->line = mark->radius >= MIN_FILLED_RADIUS
+                   ? qd_color_fade (qd_kriging_contrast_with (own), 0.85)
+                   : CLEAR;
+}
+
+/* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
+static void
+add_samples (QdKrigingMarks *self)
+{
+  const QdKrigingFigure *figure = self->figure;
+  const QdView *view = self->view;
+  const QdSamples *samples = figure->surface->samples;
+  const gboolean is_on_its_value =
+      figure->layer == QD_KRIGING_SHOW_PREDICTION && !figure->is_of_points;
+  const double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
+                         * view->frame.height / qd_extent_height (&view->extent);
+  const guint stride = samples->n / QD_MAX_DRAWN_SAMPLES + 1;
+  Mark mark = { .shape = DOT };
+  guint n_visible = 0;
+  double opacity;
+
+  for (guint i = 0; i < samples->n; i += stride)
+    n_visible += stride * qd_kriging_place_sample (figure->surface, i, view, &mark.pixel);
+
+  mark.radius = n_visible > MAX_DOTS ? 0 : CLAMP (0.18 * spacing, 0.8, is_on_its_value ? 4 : 2);
+  opacity = figure->layer == QD_KRIGING_SHOW_DEVICES || figure->is_of_points
+                ? 0.9
+                : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
+  for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
+    if (qd_kriging_place_sample (figure->surface, i, view, &mark.pixel))
+      {
+        colour_sample (self, &mark, samples->samples[i].value, is_on_its_value, opacity);
+        g_array_append_val (self->marks, mark);
+      }
+}
+
+static void
+add_left_out (QdKrigingMarks *self, const GArray *rows)
+{
+  Mark mark = { .shape = CROSS, .radius = CROSS_RADIUS, .line = qd_theme_get (FALSE)->danger };
+
+  for (guint i = 0; rows != NULL && i < rows->len; i++)
+    {
+      const QdLeftOutRow *row = &g_array_index (rows, QdLeftOutRow, i);
+
+      if (qd_kriging_place_on_map (self->figure->surface, row->place, row->z, self->view,
+                                   &mark.pixel))
+        g_array_append_val (self->marks, mark);
+    }
+}
+
+/* What was predicted at a point. Over a map of predictions, it is what was observed there. */
+static double
+get_point_value (const QdKrigingFigure *figure, guint i)
+{
+  if (figure->is_of_points)
+    return qd_kriging_surface_get (figure->surface, &figure->units, figure->quantity, i);
+  if (figure->layer != QD_KRIGING_SHOW_PREDICTION || figure->points->observed == NULL
+      || isnan (figure->points->observed[i]))
+    return NAN;
+  return qd_kriging_show_measurement (&figure->units, figure->quantity,
+                                      figure->points->observed[i]);
+}
+
+/* Of very many, as many as the frame has pixels. */
+static void
+add_points (QdKrigingMarks *self, const QdSitePoints *points)
+{
+  const QdKrigingFigure *figure = self->figure;
+  const double area = self->view->frame.width * self->view->frame.height,
+               gap = sqrt (area / points->n);
+  Mark mark = { .shape = DIAMOND,
+                .radius = gap < 2 ? 0 : CLAMP (0.2 * gap, 2, figure->is_of_points ? 9 : 5) };
+
+  for (guint i = 0; i < points->n; i += points->n / (guint) MAX (area, 1) + 1)
+    if (qd_kriging_place_on_map (figure->surface, points->coordinates[i],
+                                 points->z != NULL ? points->z[i] : 0, self->view, &mark.pixel))
+      {
+        const double value = get_point_value (figure, i);
+
+        mark.fill = isnan (value) ? CLEAR : qd_colorbar_get_color (&figure->bar, value);
+        mark.line = !figure->is_of_points ? contrast_with_cells (self, mark.pixel)
+                    : isnan (value)       ? GREY
+                    : mark.radius > 3     ? qd_color_fade (INK, 0.7)
+                                          : CLEAR;
+        g_array_append_val (self->marks, mark);
+      }
+}
+
+QdKrigingMarks *
+qd_kriging_marks_new (const QdKrigingFigure *figure, const QdView *view)
+{
+  QdKrigingMarks *self = g_new (QdKrigingMarks, 1);
+
+  *self = (QdKrigingMarks){ figure, view, g_array_new (FALSE, FALSE, sizeof (Mark)) };
+  if (figure->shows_samples)
+    {
+      add_samples (self);
+      add_left_out (self, figure->surface->samples->record.left_out);
+    }
+  if (figure->points != NULL)
+    add_points (self, figure->points);
+  return self;
+}
+
+void
+qd_kriging_marks_free (QdKrigingMarks *marks)
+{
+  g_array_unref (marks->marks);
+  g_free (marks);
+}
+
+static void
+draw_cross (cairo_t *cr, const Mark *mark)
+{
+  for (int side = -1; side <= 1; side += 2)
+    {
+      cairo_move_to (cr, mark->pixel.x - mark->radius, mark->pixel.y - side * mark->radius);
+      cairo_line_to (cr, mark->pixel.x + mark->radius, mark->pixel.y + side * mark->radius);
+    }
+  qd_paint_stroke_with_halo (cr, 1.8, mark->line, WHITE);
+}
+
+static void
+draw_shape (cairo_t *cr, const Mark *mark)
+{
+  if (mark->shape == DOT)
+    cairo_arc (cr, mark->pixel.x, mark->pixel.y, mark->radius, 0, 2 * G_PI);
+  else
+    {
+      for (int corner = 0; corner < 4; corner++)
+        cairo_line_to (cr, mark->pixel.x + mark->radius * cos (corner * G_PI_2),
+                       mark->pixel.y + mark->radius * sin (corner * G_PI_2));
+      cairo_close_path (cr);
+    }
+
+  qd_paint_set_color (cr, mark->fill);
+  cairo_fill_preserve (cr);
+  if (mark->line.alpha > 0)
+    {
+      qd_paint_set_color (cr, mark->line);
+      cairo_stroke_preserve (cr);
+    }
+  cairo_new_path (cr);
+}
+
+void
+qd_kriging_marks_draw (const QdKrigingMarks *marks, cairo_t *cr, double top, double bottom)
+{
+  const QdSpecks specks = qd_specks_begin (cr);
+
+  cairo_set_line_width (cr, 1);
+  for (guint i = 0; i < marks->marks->len; i++)
+    {
+      const Mark *mark = &g_array_index (marks->marks, Mark, i);
+
+      if (mark->pixel.y < top - mark->radius - 3 || mark->pixel.y > bottom + mark->radius + 3)
+        continue;
+      if (mark->radius == 0)
+        qd_specks_add (&specks, floor (mark->pixel.x), floor (mark->pixel.y), mark->fill);
+      else
+        (mark->shape == CROSS ? draw_cross : draw_shape) (cr, mark);
+    }
+  qd_specks_end (&specks);
+}

@@ -1,0 +1,340 @@
+#include "qd-site-findings.h"
+
+#include "qd-kriging-histograms.h"
+#include "qd-site-mean.h"
+
+#define SIZES_PLOT ((QdSize){ 500, 260 })
+#define PLOT_SCALE 2
+#define USUAL_CUT_OFFS 8
+#define MAX_CUT_OFFS (QD_MAX_LISTED_TICKS - 1)
+
+#define ADD_ROW(html, ...) qd_html_add_cells (html, QD_HTML_CELLS (__VA_ARGS__))
+
+/* By the probability of exceeding the limit, from the highest. */
+static const struct
+{
+  double least;
+  const char *name;
+} classes[] = {
+  { 0.9, N_ ("Very likely above (90% or more)") },
+  { 0.5, N_ ("Probably above (50 to 90%)") },
+  { 0.1, N_ ("Probably below (10 to 50%)") },
+  { -INFINITY, N_ ("Very likely below (under 10%)") },
+};
+
+/* The sizes are areas, volumes or numbers of points. */
+typedef struct
+{
+  const QdKrigingSurface *surface;
+  const QdKrigingFigureParams *params;
+  QdKrigingUnits units; /* those of the table */
+  QdSizeUnit size_unit;
+  const char *name, *unit;
+  double limit; /* NaN for none */
+  QdSiteMean mean;
+
+  double size, lowest, highest;
+  double expected_above, class_sizes[G_N_ELEMENTS (classes)];
+  QdTicks cut_offs;
+  double sizes_above[QD_MAX_LISTED_TICKS], sums_above[QD_MAX_LISTED_TICKS];
+} Findings;
+
+static void
+add_cell (Findings *self, gsize cell, double size)
+{
+  const double value =
+      qd_kriging_surface_get (self->surface, &self->units, QD_QUANTITY_PREDICTION, cell);
+  double probability;
+  guint class = 0;
+
+  self->size += size;
+  self->lowest = MIN (self->lowest, value);
+  self->highest = MAX (self->highest, value);
+  for (int i = 0; i < self->cut_offs.count && value > self->cut_offs.listed[i]; i++)
+    {
+      self->sizes_above[i] += size;
+      self->sums_above[i] += size * value;
+    }
+  if (isnan (self->limit))
+    return;
+
+  probability = qd_kriging_surface_get (self->surface, &self->units, QD_QUANTITY_EXCEEDANCE, cell);
+  while (probability < classes[class].least)
+    class ++;
+  self->class_sizes[class] += size;
+  self->expected_above += size * probability;
+}
+
+static gboolean
+add_cells (Findings *self, QdJob *job, GError **error)
+{
+  const QdKrigingGrid *grid = &self->surface->grid;
+
+  for (gsize row = 0; row < qd_kriging_grid_count_cells (grid) / grid->size.width; row++)
+    {
+      const double size = qd_kriging_targets_measure_cell (self->surface->targets, row);
+
+      for (gsize cell = row * grid->size.width; cell < (row + 1) * grid->size.width; cell++)
+        if (!isnan (self->surface->prediction[cell]))
+          add_cell (self, cell, size);
+      if (qd_job_check_cancelled (job, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The limit, and the listed contours or else round values within those of the samples. */
+static QdTicks
+choose_cut_offs (const Findings *self)
+{
+  const QdSamples *samples = self->surface->samples;
+  const QdKrigingUnits shown =
+      qd_kriging_surface_get_units (self->surface, &self->params->units, TRUE);
+  QdScaleSpan span = { 0 };
+  QdTicks levels;
+  double values[QD_MAX_LISTED_TICKS];
+  int n = 0;
+
+  qd_scale_span_add (&span, samples);
+  levels = self->params->contours.n > 0 && self->params->show == QD_KRIGING_SHOW_PREDICTION
+                   && qd_kriging_units_are_measured (&shown, QD_QUANTITY_PREDICTION)
+               ? qd_ticks_list (self->params->contours.values, self->params->contours.n)
+               : qd_ticks_choose (QD_AXIS_NUMBER, span.low, span.high, USUAL_CUT_OFFS, 1);
+  for (int i = 0; i < MIN (levels.count, MAX_CUT_OFFS); i++)
+    if (!(fabs (qd_ticks_get (&levels, i) - self->limit) < 1e-9 * fabs (self->limit)))
+      values[n++] = qd_ticks_get (&levels, i);
+  if (!isnan (self->limit))
+    values[n++] = self->limit;
+  return qd_ticks_list (values, n);
+}
+
+static QdLabel
+join_unit (QdLabel number, const char *unit)
+{
+  if (unit != NULL && *unit != '\0'
+      && strlen (number.text) + strlen (unit) + strlen ("\u00a0") < sizeof number.text)
+    {
+      g_strlcat (number.text, "\u00a0", sizeof number.text);
+      g_strlcat (number.text, unit, sizeof number.text);
+    }
+  return number;
+}
+
+static QdLabel
+label_value (const Findings *self, double value, int digits)
+{
+  return join_unit (qd_label_number (value, digits), self->unit);
+}
+
+/* To three digits, since no more can be known. */
+static QdLabel
+label_size (const Findings *self, double size)
+{
+  const double scaled = size * self->size_unit.factor, step = pow (10, floor (log10 (scaled)) - 2);
+
+  return join_unit (self->surface->targets->points != NULL ? qd_label_count (round (size))
+                    : scaled >= 1000 && scaled < 1e15
+                        ? qd_label_count (round (scaled / step) * step)
+                        : qd_label_number (scaled, 3),
+                    self->size_unit.name.text);
+}
+
+static QdLabel
+label_share (double share)
+{
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text, "%.*f%%",
+              share > 0 && share < 1 && fabs (share - 0.5) > 0.4, 100 * share);
+  return label;
+}
+
+static void
+add_tile (QdHtml *html, const char *name, const char *value)
+{
+  qd_html_begin (html, "div");
+  qd_html_add (html, "dt", name);
+  qd_html_add (html, "dd", value);
+  qd_html_end (html);
+}
+
+static gboolean
+has_mean (const Findings *self)
+{
+  return self->mean.n_cells > 0 && self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR;
+}
+
+static const char *
+name_size (const Findings *self)
+{
+  return self->surface->targets->points != NULL ? _ ("Points")
+         : self->surface->grid.depth > 0        ? _ ("Volume")
+                                                : _ ("Area");
+}
+
+static void
+add_tiles (QdHtml *html, const Findings *self)
+{
+  g_autofree char *mean =
+      g_strdup_printf ("%s ± %s", qd_label_number (self->mean.prediction, 4).text,
+                       label_value (self, sqrt (self->mean.variance), 2).text);
+  g_autofree char *above =
+      g_strdup_printf (_ ("Expected above %s"), label_value (self, self->limit, 6).text);
+  g_autofree char *size = g_strdup_printf ("%s (%s)", label_size (self, self->expected_above).text,
+                                           label_share (self->expected_above / self->size).text);
+
+  qd_html_begin (html, "dl");
+  if (has_mean (self))
+    add_tile (html, _ ("Mean and its standard error"), mean);
+  if (!isnan (self->limit))
+    add_tile (html, above, size);
+  add_tile (html, name_size (self), label_size (self, self->size).text);
+  qd_html_end (html);
+}
+
+static void
+add_mean (QdHtml *html, const Findings *self)
+{
+  const QdKrigingTargets *targets = self->surface->targets;
+  const QdBoundary *boundary = targets->site->boundary;
+  const QdLabel mean = label_value (self, self->mean.prediction, 4),
+                error = label_value (self, sqrt (self->mean.variance), 2);
+
+  qd_html_begin (html, "ul");
+  if (has_mean (self) && boundary != NULL)
+    qd_html_add_printf (
+        html, "li",
+        _ ("Inside the boundary “%s”, the mean of %s is %s, with a standard error of %s."),
+        boundary->name, self->name, mean.text, error.text);
+  else if (has_mean (self))
+    qd_html_add_printf (html, "li", _ ("The mean of %s is %s, with a standard error of %s."),
+                        self->name, mean.text, error.text);
+  if (self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR)
+    qd_html_add_printf (html, "li", _ ("The predictions run from %s to %s."),
+                        qd_label_number (self->lowest, 3).text,
+                        label_value (self, self->highest, 3).text);
+  if (!isnan (self->limit))
+    qd_html_add_printf (
+        html, "li",
+        _ ("Of %s in all, %s can be expected to exceed %s. For %s the samples leave it open, with a probability from 10 to 90%%."),
+        label_size (self, self->size).text, label_size (self, self->expected_above).text,
+        label_value (self, self->limit, 6).text,
+        label_size (self, self->class_sizes[1] + self->class_sizes[2]).text);
+  if (self->surface->simulated != NULL && self->surface->simulated->sizes_above != NULL)
+    {
+      const QdSizeSummary sizes = qd_simulated_summarise_sizes (self->surface->simulated);
+
+      qd_html_add_printf (
+          html, "li",
+          _ ("In nine realisations out of ten, what exceeds it is from %s (P5) to %s (P95). The median (P50) is %s."),
+          label_size (self, sizes.p5).text, label_size (self, sizes.p95).text,
+          label_size (self, sizes.p50).text);
+    }
+  qd_html_end (html);
+
+  if (boundary == NULL && targets->points == NULL && !self->surface->params.hull)
+    qd_html_add (
+        html, QD_HTML_ASIDE,
+        _ ("There is no boundary, so these numbers are for the whole grid, including any parts far from the samples."));
+  if (has_mean (self) && self->mean.is_approximate)
+    qd_html_add (
+        html, QD_HTML_ASIDE,
+        _ ("The mean and its error are approximate, since the values were transformed for kriging."));
+}
+
+static void
+add_classes (QdHtml *html, const Findings *self)
+{
+  g_autofree char *heading =
+      g_strdup_printf (_ ("Against the limit of %s"), label_value (self, self->limit, 6).text);
+
+  qd_html_begin_table (html, "lrr", QD_HTML_CELLS (heading, name_size (self), _ ("Share")));
+  for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
+    ADD_ROW (html, _ (classes[i].name), label_size (self, self->class_sizes[i]).text,
+             label_share (self->class_sizes[i] / self->size).text);
+  qd_html_end (html);
+}
+
+static void
+add_cut_offs (QdHtml *html, const Findings *self)
+{
+  qd_html_begin (html, "div");
+  qd_html_begin_table (
+      html, "lrrr",
+      QD_HTML_CELLS (_ ("Predicted above"), name_size (self), _ ("Share"), _ ("Mean there")));
+  for (int i = 0; i < self->cut_offs.count && (i == 0 || self->sizes_above[i] > 0); i++)
+    ADD_ROW (html, label_value (self, self->cut_offs.listed[i], 6).text,
+             label_size (self, self->sizes_above[i]).text,
+             label_share (self->sizes_above[i] / self->size).text,
+             qd_label_number (self->sums_above[i] / self->sizes_above[i], 3).text);
+  qd_html_end (html);
+  qd_html_add (
+      html, QD_HTML_ASIDE,
+      _ ("Predictions vary less than the true values, so they understate how much is very high or very low."));
+  qd_html_end (html);
+}
+
+static void
+draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const Findings *self = data;
+
+  qd_sizes_above_draw (cr, area, theme, self->surface, self->params);
+}
+
+static gboolean
+add_details (QdHtml *html, Findings *self, QdJob *job, GError **error)
+{
+  const QdSimulated *simulated = self->surface->simulated;
+
+  qd_html_begin (html, QD_HTML_ROW);
+  if (!isnan (self->limit))
+    add_classes (html, self);
+  if (simulated != NULL && simulated->sizes_above != NULL
+      && !qd_html_add_figure (html, _ ("How much exceeds the limit in each realisation"),
+                              SIZES_PLOT, PLOT_SCALE, draw_sizes, self, job, error))
+    return FALSE;
+  if (self->cut_offs.count > 0)
+    add_cut_offs (html, self);
+  qd_html_end (html);
+  return TRUE;
+}
+
+gboolean
+qd_site_findings_add (QdHtml *html,
+                      const QdKrigingSurface *surface,
+                      const QdKrigingFigureParams *params,
+                      QdJob *job,
+                      GError **error)
+{
+  const QdSamples *samples = surface->samples;
+  QdKrigingUnitsParams measured = params->units;
+  Findings self = { surface,
+                    params,
+                    .size_unit = qd_kriging_choose_size_unit (surface, params),
+                    qd_samples_name_values (samples),
+                    qd_kriging_find_unit (samples, params),
+                    qd_kriging_find_limit (samples, params),
+                    .lowest = INFINITY,
+                    -INFINITY };
+
+  measured.back_transform = TRUE;
+  self.units = qd_kriging_surface_get_units (surface, &measured, TRUE);
+  if (samples->transform.kind != QD_TRANSFORM_INDICATOR
+      && (surface->simulated == NULL || surface->grid.depth > 0 || isnan (self.limit)))
+    self.cut_offs = choose_cut_offs (&self);
+  if (!add_cells (&self, job, error)
+      || (surface->targets->points == NULL
+          && !qd_site_mean_compute (&self.mean, surface, &self.units, job, error)))
+    return FALSE;
+
+  qd_html_add (html, "h2", _ ("Findings"));
+  if (self.size == 0)
+    {
+      qd_html_add (html, "p", _ ("No place has enough samples near it for a prediction."));
+      return TRUE;
+    }
+  add_tiles (html, &self);
+  add_mean (html, &self);
+  return add_details (html, &self, job, error);
+}

@@ -1,0 +1,172 @@
+#include "qd-site-maps.h"
+
+#include "qd-kriging-histograms.h"
+#include "qd-kriging-map.h"
+
+/* The most that a frame takes. A page is sharp on paper, and small enough for e-mail. */
+#define LARGE_FRAME ((QdSize){ 800, 600 })
+#define SMALL_FRAME ((QdSize){ 350, 380 })
+#define PICTURE_SCALE 1.5
+
+#define N_LEVELS 3
+#define MAX_MAPS 16
+
+typedef struct
+{
+  QdKrigingSurface *surface;
+  QdKrigingFigureParams params;
+  gboolean is_large;
+} Map;
+
+typedef struct
+{
+  QdKrigingSurface *surface;
+  const QdKrigingFigureParams *params;
+  Map maps[MAX_MAPS];
+  guint n;
+} Plan;
+
+static gboolean
+shows_values (QdKrigingLayer layer)
+{
+  return layer == QD_KRIGING_SHOW_PREDICTION || layer == QD_KRIGING_SHOW_QUANTILE;
+}
+
+static Map *
+plan_map (Plan *plan, QdKrigingLayer layer, gboolean is_large)
+{
+  Map *map = &plan->maps[plan->n++];
+  QdKrigingFigureParams *params = &map->params;
+
+  *map = (Map){ plan->surface, *plan->params, is_large };
+  if (params->show != (int) layer
+      && !(shows_values (params->show) && layer == QD_KRIGING_SHOW_PREDICTION))
+    {
+      params->colours = QD_PARAM_UNSET;
+      params->log_scale = FALSE;
+      params->limits[0] = params->limits[1] = params->interval = NAN;
+      params->contours.n = 0;
+    }
+  params->show = layer;
+  params->title = NULL;
+  params->weights_at.x = NAN;
+  params->no_contours |= !is_large && params->contours.n == 0;
+  return map;
+}
+
+/* The highest and the lowest. A figure shows the last of those that are listed. */
+static void
+plan_quantiles (Plan *plan)
+{
+  const QdKrigingUnits units = qd_kriging_units (plan->surface->samples, &plan->params->units);
+
+  for (guint i = 0; i < units.n_quantiles; i += MAX (units.n_quantiles - 1, 1))
+    {
+      QdNumbers *listed = &plan_map (plan, QD_KRIGING_SHOW_QUANTILE, FALSE)->params.units.quantiles;
+
+      memcpy (listed->values, units.probabilities, sizeof units.probabilities);
+      listed->n = i + 1;
+    }
+}
+
+/* Levels from the top down, and the section that was asked for or else one along the longer side.
+ */
+static void
+plan_slices (Plan *plan)
+{
+  const QdKrigingGrid *grid = &plan->surface->grid;
+  const QdExtent *box = &grid->extent;
+  const double x = (box->x_min + box->x_max) / 2, y = (box->y_min + box->y_max) / 2;
+  const int n_levels = MIN (N_LEVELS, grid->depth);
+  QdCutParams *cut = &plan_map (plan, QD_KRIGING_SHOW_PREDICTION, TRUE)->params.cut;
+
+  if (cut->section.n == 0)
+    cut->section = qd_extent_width (box) >= qd_extent_height (box)
+                       ? (QdNumbers){ { box->x_min, y, box->x_max, y }, 4 }
+                       : (QdNumbers){ { x, box->y_min, x, box->y_max }, 4 };
+  for (int i = n_levels - 1; i >= 0; i--)
+    {
+      cut = &plan_map (plan, QD_KRIGING_SHOW_PREDICTION, FALSE)->params.cut;
+      cut->section.n = 0;
+      cut->level = qd_kriging_grid_get_z (grid, (i + 0.5) * grid->depth / n_levels);
+    }
+}
+
+static void
+plan_maps (Plan *plan, QdKrigingSurface *const *others)
+{
+  const QdKrigingSurface *surface = plan->surface;
+  const QdKrigingFigureParams *params = plan->params;
+  const QdTransformKind transform = surface->samples->transform.kind;
+
+  plan_map (plan, QD_KRIGING_SHOW_PREDICTION, TRUE);
+  if (surface->grid.depth > 0)
+    plan_slices (plan);
+  if (transform != QD_TRANSFORM_INDICATOR && qd_kriging_wants_exceedance (params))
+    plan_map (plan, QD_KRIGING_SHOW_EXCEEDANCE, surface->grid.depth == 0);
+  plan_map (plan, QD_KRIGING_SHOW_DEVIATION, surface->grid.depth == 0);
+  if (transform == QD_TRANSFORM_NORMAL_SCORES || surface->simulated != NULL
+      || params->units.quantiles.n > 0 || params->show == QD_KRIGING_SHOW_QUANTILE)
+    plan_quantiles (plan);
+  for (guint i = 0; others[i] != NULL; i++)
+    plan_map (plan, QD_KRIGING_SHOW_PREDICTION, FALSE)->surface = others[i];
+}
+
+/* Quantiles and realisations take the colours of the first map, so that they can be compared with
+ * it. */
+static void
+share_scale (Plan *plan, const QdKrigingFigure *first)
+{
+  for (Map *map = plan->maps + 1; map < plan->maps + plan->n; map++)
+    if (shows_values (map->params.show) && first->bar.low < first->bar.high
+        && (map->params.show == QD_KRIGING_SHOW_PREDICTION
+            || qd_kriging_units_are_measured (&first->units, first->quantity)))
+      {
+        map->params.limits[0] = first->bar.low;
+        map->params.limits[1] = first->bar.high;
+        map->params.colours = first->bar.map;
+        map->params.log_scale = first->bar.is_log;
+      }
+}
+
+static gboolean
+add_map (QdHtml *html, Plan *plan, const Map *map, QdJob *job, GError **error)
+{
+  g_autoptr (QdKrigingFigure) figure =
+      qd_kriging_figure_new (map->surface, &map->params, qd_job_get_threads (job), error);
+
+  if (figure == NULL)
+    return FALSE;
+  if (map == plan->maps)
+    share_scale (plan, figure);
+  return qd_html_add_figure (
+      html, figure->title,
+      qd_kriging_map_measure_page (figure, map->is_large ? LARGE_FRAME : SMALL_FRAME),
+      PICTURE_SCALE, qd_kriging_map_draw_page, figure, job, error);
+}
+
+gboolean
+qd_site_maps_add (QdHtml *html,
+                  QdKrigingSurface *surface,
+                  QdKrigingSurface *const *others,
+                  const QdKrigingFigureParams *params,
+                  QdJob *job,
+                  GError **error)
+{
+  Plan plan = { surface, params };
+
+  plan_maps (&plan, others);
+  for (const Map *map = plan.maps; map < plan.maps + plan.n; map++)
+    {
+      const gboolean is_paired = !map->is_large && map + 1 < plan.maps + plan.n && !map[1].is_large;
+
+      if (is_paired)
+        qd_html_begin (html, QD_HTML_ROW);
+      if (!add_map (html, &plan, map, job, error)
+          || (is_paired && !add_map (html, &plan, ++map, job, error)))
+        return FALSE;
+      if (is_paired)
+        qd_html_end (html);
+    }
+  return TRUE;
+}
