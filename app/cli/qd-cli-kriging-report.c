@@ -185,16 +185,18 @@ report_site_mean (QdCall *call, const QdKrigingSurface *surface, const QdSiteMea
 }
 
 static void
-report_weights (QdCall *call, const QdKrigingSurface *surface)
+report_weights (QdCall *call, QdKrigingSurface *surface)
 {
   const QdSamples *samples = surface->samples;
-  const QdCoordinates at = ((const QdKrigingParams *) call->params)->figure.weights_at;
+  const QdKrigingFigureParams *figure = &((const QdKrigingParams *) call->params)->figure;
+  g_autoptr (QdKrigingSurface) cut = NULL;
   g_autofree QdWeights *weights = NULL;
 
-  if (isnan (at.x))
+  if (isnan (figure->weights_at.x)
+      || (cut = qd_kriging_surface_cut (surface, &figure->cut, NULL)) == NULL)
     return;
 
-  weights = qd_kriging_surface_weigh (surface, at);
+  weights = qd_kriging_surface_weigh (cut, figure->weights_at);
   qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
   qd_json_begin_array (call->json, "weights");
   for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)
@@ -204,6 +206,8 @@ report_weights (QdCall *call, const QdKrigingSurface *surface)
       qd_json_begin_object (call->json, NULL);
       qd_json_add_double (call->json, "x", place.x);
       qd_json_add_double (call->json, "y", place.y);
+      if (samples->is_3d)
+        qd_json_add_double (call->json, "z", samples->samples[weight->sample].z);
       qd_json_add_double (call->json, "value", samples->samples[weight->sample].value);
       qd_json_add_double (call->json, "weight", weight->weight);
       qd_json_end_object (call->json);
@@ -265,7 +269,7 @@ qd_cli_report_surface (QdCall *call, gconstpointer data)
   report_means (call, surface);
   if (result->site_mean.n_cells > 0)
     report_site_mean (call, surface, &result->site_mean);
-  report_weights (call, surface);
+  report_weights (call, result->surface);
   if (result->validation != NULL)
     report_scores (call, result->validation);
   if (result->point_validation != NULL)

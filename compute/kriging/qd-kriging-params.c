@@ -412,6 +412,11 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
   if (!samples->is_3d && (!isnan (params->figure.cut.level) || params->figure.cut.section.n > 0))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("Only a volume has levels and sections. Name the column of heights."));
+  if (params->site.at != NULL && !isnan (params->figure.weights_at.x)
+      && (samples->is_3d || samples->n_drift_variables > 0))
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The weights take their height and their drift from a grid, so they cannot go with listed points here."));
   return qd_kriging_params_check_predictor (params, samples, error)
          && qd_kriging_units_check (samples, &params->figure.units, error)
          && qd_kriging_check_block (samples, &params->surface.block, &params->surface.block_points,

@@ -171,6 +171,18 @@ note_neighbourhood (const QdNeighbourhood *near, gboolean is_3d, GPtrArray *note
                                : _ ("Kriged from the samples within the search radius."));
 }
 
+static void
+note_system (const QdKrigingPredictor *predictor, GPtrArray *notes)
+{
+  const QdKrigingPlan *plan = &predictor->problem.plan;
+
+  if (plan->drift_is_external && !predictor->neighbourhood.is_global)
+    NOTE (notes, "%s", _ ("The drift is left out where it is the same at all the neighbours."));
+  if (plan->has_errors)
+    NOTE (notes, "%s",
+          _ ("Predictions and variances are those of the true values, without measurement error."));
+}
+
 GStrv
 qd_kriging_list_notes (const QdSamples *samples,
                        const QdKrigingPredictor *predictor,
@@ -182,7 +194,10 @@ qd_kriging_list_notes (const QdSamples *samples,
   note_places (samples, notes);
   note_site (samples, notes);
   if (predictor != NULL)
-    note_neighbourhood (&predictor->neighbourhood, predictor->samples->is_3d, notes);
+    {
+      note_neighbourhood (&predictor->neighbourhood, predictor->samples->is_3d, notes);
+      note_system (predictor, notes);
+    }
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
   if (params != NULL && qd_kriging_wants_exceedance (params)

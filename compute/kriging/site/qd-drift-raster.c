@@ -210,6 +210,16 @@ qd_drift_raster_sample (QdDriftRaster *raster,
   return g_steal_pointer (&values);
 }
 
+double
+qd_drift_raster_get (QdDriftRaster *raster, QdCoordinates place)
+{
+  const int column = find_column (raster, place.x);
+  double value;
+  QD_LOCK_SCOPE (&raster->lock);
+
+  return read_cells (raster, find_row (raster, place.y), &column, 1, &value, NULL) ? value : NAN;
+}
+
 static void
 clear_cells (gpointer data)
 {

@@ -44,6 +44,9 @@ double *qd_drift_raster_sample (QdDriftRaster *raster,
                                 QdJob *job,
                                 GError **error);
 
+/* The same at one place, and also NaN if it cannot be read. */
+double qd_drift_raster_get (QdDriftRaster *raster, QdCoordinates place);
+
 /* The same at the centres of a grid's cells, repeated for each level. */
 QdDriftCells *qd_drift_raster_cover (QdDriftRaster *raster,
                                      const QdExtent *extent,

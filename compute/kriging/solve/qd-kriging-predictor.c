@@ -43,22 +43,8 @@ qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *params, G
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("Universal kriging fits a plane, which a volume does not have. For a trend with depth, take the column of heights as an external drift."));
-  if (!isnan (trend.mean) && trend.kind != QD_KRIGING_SIMPLE)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
-
-  for (guint variable = 0; variable < samples->n_drift_variables; variable++)
-    {
-      const double *values = samples->drift[variable];
-      guint i = 1;
-
-      while (i < samples->n && values[i] == values[0])
-        i++;
-      if (i == samples->n)
-        return qd_fail (error, QD_ERROR_INPUT,
-                        _ ("“%s” is the same at every sample, so the mean cannot follow it."),
-                        samples->drift_names[variable]);
-    }
-  return TRUE;
+  return isnan (trend.mean) || trend.kind == QD_KRIGING_SIMPLE
+         || qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
 }
 
 /* A power of two, so that scaling is exact. */

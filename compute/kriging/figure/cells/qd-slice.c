@@ -130,6 +130,31 @@ qd_slice_project (const QdSlice *slice, QdKrigingSample place, QdCoordinates *on
   return fabs (dx * slice->direction.y - dy * slice->direction.x) <= slice->reach;
 }
 
+QdWeights *
+qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at)
+{
+  const QdKrigingSample in_space = surface->slice != NULL
+                                       ? qd_kriging_surface_get_place (surface, at.x, at.y)
+                                       : (QdKrigingSample){ at.x, at.y };
+  QdWeighedPlace place = { { in_space.x, in_space.y },
+                           in_space.z,
+                           .block = &surface->params.block,
+                           .block_points = &surface->params.block_points };
+  QdWeights *weights;
+
+  for (guint i = 0; i < surface->samples->n_drift_variables; i++)
+    {
+      QdDriftRaster *raster = surface->targets->site->rasters[i];
+
+      place.drift[i] = raster != NULL ? qd_drift_raster_get (raster, place.at)
+                       : qd_samples_drift_is_z (surface->samples, i) ? place.z
+                                                                     : NAN;
+    }
+  weights = qd_kriging_weigh (surface->predictor, &place);
+  weights->at = at;
+  return weights;
+}
+
 /* The cell of the volume that a cell of the slice shows. */
 static gsize
 find_source (const QdKrigingSurface *cut, gsize cell)

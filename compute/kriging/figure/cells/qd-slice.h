@@ -5,6 +5,7 @@
 #pragma once
 
 #include "qd-kriging-surface.h"
+#include "qd-kriging-weights.h"
 
 typedef struct
 {
@@ -35,6 +36,9 @@ QdKrigingSample qd_kriging_surface_get_place (const QdKrigingSurface *surface, d
 
 /* The reverse. Returns FALSE if @place is too far from the cut to be drawn on it. */
 gboolean qd_slice_project (const QdSlice *slice, QdKrigingSample place, QdCoordinates *on_slice);
+
+/* The weights of a point or a block @at such an x and y, with the drift that the site has there. */
+QdWeights *qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at);
 
 /* "level z = 155" */
 char *qd_slice_describe (const QdSlice *slice);

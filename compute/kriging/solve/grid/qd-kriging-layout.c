@@ -143,7 +143,10 @@ qd_kriging_layout_new (const QdKrigingPredictor *predictor,
   problem->rows = self->lines + problem->plan.width;
   problem->list = self->list;
   for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
-    problem->drift[i] = targets->drift[i];
+    {
+      problem->drift[i] = targets->drift[i];
+      problem->drift_stamps[i] = targets->drift_stamps[i];
+    }
   self->tables = qd_kriging_set_block (problem, &params->block, &params->block_points);
   self->share = estimate_share (self, predictor->samples);
   if (params->hull)

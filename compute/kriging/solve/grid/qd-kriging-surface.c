@@ -97,15 +97,3 @@ qd_kriging_surface_unref (QdKrigingSurface *surface)
 {
   g_atomic_rc_box_release_full (surface, clear_surface);
 }
-
-QdWeights *
-qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at)
-{
-  const QdWeighedPlace place = { at,
-                                 surface->slice != NULL ? surface->slice->z : 0,
-                                 { NAN, NAN },
-                                 &surface->params.block,
-                                 &surface->params.block_points };
-
-  return qd_kriging_weigh (surface->predictor, &place);
-}

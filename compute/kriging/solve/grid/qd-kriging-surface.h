@@ -6,7 +6,6 @@
 #include "qd-kriging-predictor.h"
 #include "qd-kriging-targets.h"
 #include "qd-kriging-units.h"
-#include "qd-kriging-weights.h"
 
 typedef enum
 {
@@ -93,9 +92,6 @@ struct _QdKrigingSurface
 };
 
 void qd_kriging_surface_unref (QdKrigingSurface *surface);
-
-/* The weights for a point or a block of the surface that lay @at that place. */
-QdWeights *qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at);
 
 /* The units of @surface, in a file or in a picture. */
 QdKrigingUnits qd_kriging_surface_get_units (const QdKrigingSurface *surface,
