@@ -56,6 +56,9 @@ static const Case cases[] = {
   { "octants with ties", CUBES, 48, "size=3x3x3 extent=0.25,0.25,0.25,1.75,1.75,1.75 range=4 per-quadrant=2" },
   { "points", CLUSTERED, 40, "at=21 range=300 hull=true" },
   { "points from all the samples", HOLES, 19, "at=11 range=200 nmax=0" },
+  { "nested blocks with errors and a drift", CLUSTERED, 30, "size=5x3 nmax=6 structure=exp,0.4,50 structure=sph,0.6,400,60,0.5 block=40,30 block-points=2x1 error-column=e drift=a" },
+  { "errors and drifts in patches", CLUSTERED, 45, "size=3x3 extent=499950,4999950,500050,5000050 range=300 nmax=19 block=9,9 block-points=1x2 error-column=e drift=a drift=b" },
+  { "global blocks with a drift", CLUSTERED, 19, "size=3x2 range=300 nmax=0 block=40,30 block-points=2x1 error-variance=0.2 drift=a" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -120,6 +123,16 @@ static const Case cases[] = {
   { "points in quadrants on the globe", GLOBE, 300, "at=301 range=3000 model=exp per-quadrant=3", TRUE },
   { "points on the globe", DATE_LINE, 90, "at=301 range=900 kind=universal", TRUE },
   { "many points from all the samples", CLUSTERED, 70, "at=1100 range=300 nmax=0 drift=a drift=b", TRUE },
+  { "four structures", CLUSTERED, 300, "size=33x17 kappa=0.8 structure=mat,0.2,30 structure=gau,0.2,90,10,0.7 structure=exp,0.3,50 structure=sph,0.3,400,60,0.5", TRUE },
+  { "nested on the globe", DATE_LINE, 200, "at=301 nmax=40 structure=exp,0.4,90 structure=sph,0.6,900,60,0.5 drift=a", TRUE },
+  { "errors on samples", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 nugget=0 error-column=e", TRUE },
+  { "block points on samples", LATTICE, 64, "size=7x7 extent=0,0,7,7 range=4 block=2,2 block-points=2x2 per-quadrant=2", TRUE },
+  { "a drift with too few neighbours", CLUSTERED, 300, "size=33x17 range=300 maxdist=60 drift=a drift=b", TRUE },
+  { "errors and drifts with 65 neighbours", CLUSTERED, 400, "size=41x35 range=300 nmax=65 error-column=e drift=a drift=b", TRUE },
+  { "blocks in a volume", HOLES, 200, "size=9x7x3 nmax=24 structure=exp,0.4,50 structure=sph,0.6,200,30,20,10,0.6,0.25 block=20,20,9 drift=a", TRUE },
+  { "validation with errors and a drift", CLUSTERED, 300, "range=100 error-column=e drift=a cross-validate=true", TRUE },
+  { "validation with a drift in patches", HOLES, 200, "range=200 nmax=60 error-variance=0.2 drift=a drift=b cross-validate=true", TRUE },
+  { "single declined", CLUSTERED, 40, "size=9x5 range=300 error-variance=0.2 precision=single", TRUE },
   { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
@@ -221,7 +234,10 @@ static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
-  QdKrigingParams *params = qd_kriging_make_params ("nugget=0.1 psill=1 nmax=16", test->options);
+  QdKrigingParams *params = qd_kriging_make_params (strstr (test->options, "structure") != NULL
+                                                        ? "nugget=0.1 nmax=16"
+                                                        : "nugget=0.1 psill=1 nmax=16",
+                                                    test->options);
   g_autoptr (QdSite) site = make_site (test, params, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdVariogramFit) fit = NULL;
