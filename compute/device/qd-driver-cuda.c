@@ -5,7 +5,7 @@
 
 #include <cuda.h>
 
-#define MAX_ARGUMENTS 16
+#define MAX_ARGUMENTS 32
 
 /* The first release of NVIDIA's driver for the major version of CUDA that builds this. */
 #define FIRST_DRIVER (CUDA_VERSION >= 13000 ? 580 : CUDA_VERSION >= 12000 ? 525 : 450)

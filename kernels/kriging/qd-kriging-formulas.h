@@ -107,14 +107,6 @@ qd_kriging_is_plain (const QdKrigingPlan *plan)
   return plan->n_structures == 1 && !plan->is_3d && plan->n_support == 0;
 }
 
-QD_FN QdCovariance
-qd_assume_plain (QdCovariance model)
-{
-  model.n_structures = 1;
-  model.is_3d = model.n_support = 0;
-  return model;
-}
-
 /* The exponent and the first three bits of @r pick a piece, and the other bits a place in it. */
 QD_FN QdScalar
 qd_curve_evaluate (QD_GLOBAL const QdKrigingCurve *curve, QdScalar r)

@@ -2,6 +2,8 @@
 
 #include "qd-kriging-run.h"
 
+#include "qd-kriging-formulas.h"
+
 #define MAX_CORRELATIONS (32 << 20)
 #define BAND_PANELS (QD_GLOBAL_TILE / QD_PANEL_ROWS)
 
@@ -86,7 +88,9 @@ qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError *
       if (first > 0 && lone_block_ns > 0 && !qd_queue_wait (run->queue, error))
         return FALSE;
 
-      qd_queue_launch (run->queue, "qd_kriging_correlate",
+      qd_queue_launch (run->queue,
+                       qd_kriging_is_plain (&run->problem->plan) ? "qd_kriging_correlate_plain"
+                                                                 : "qd_kriging_correlate_any",
                        &(QdLaunch){ { count, n_panels }, { QD_CELL_GROUP, 1 }, program },
                        QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->tables), QD_BUF (run->samples),
                                 QD_U32 (first), QD_U32 (count), QD_BUF (correlations)));

@@ -206,10 +206,12 @@ static void
 solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data)
 {
   const QdKrigingPlan *plan = &run->problem->plan;
-  g_autofree char *factor = g_strconcat ("qd_kriging_factor_", qd_kriging_name_size (plan), NULL);
-  g_autofree char *predict =
-      g_strconcat ("qd_kriging_predict_",
-                   qd_kriging_is_plain (plan) ? qd_kriging_name_size (plan) : "many", NULL);
+  const gboolean is_plain = qd_kriging_is_plain (plan),
+                 is_few = is_plain && plan->nmax <= QD_KRIGING_FEW;
+  const char *factor = is_few ? "qd_kriging_factor_few" : "qd_kriging_factor_many",
+             *predict = is_few     ? "qd_kriging_predict_few"
+                        : is_plain ? "qd_kriging_predict_many"
+                                   : "qd_kriging_predict_any";
 
   qd_queue_launch (run->queue, factor,
                    &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_program },

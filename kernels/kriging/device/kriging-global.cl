@@ -9,26 +9,28 @@
 #define THREAD_CELLS (QD_GLOBAL_TILE / ACROSS)
 
 /* Each thread correlates one cell with the samples of one panel. */
-QD_KERNEL void
-qd_kriging_correlate (QdKrigingPlan plan,
-                      QdKrigingBatch batch,
-                      QD_GLOBAL const uint32_t *blocks,
-                      QD_GLOBAL const QdKrigingLine *lines,
-                      QD_GLOBAL const QdKrigingTables *tables,
-                      QD_GLOBAL const QdKrigingSample *samples,
-                      uint32_t first_cell,
-                      uint32_t n_cells,
-                      QD_GLOBAL double *correlations)
-{
-  const QdCovariance model = qd_covariance (&plan, tables);
-  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
-  const QdKrigingPlace place = qd_cell_place (&plan, cell);
+#define DEFINE_CORRELATE(variant, is_plain)                                                        \
+  QD_KERNEL void qd_kriging_correlate_##variant (                                                  \
+      QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
+      QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingTables *tables,               \
+      QD_GLOBAL const QdKrigingSample *samples, uint32_t first_cell, uint32_t n_cells,             \
+      QD_GLOBAL double *correlations)                                                              \
+  {                                                                                                \
+    const QdCovariance model = qd_covariance_for (&plan, tables, is_plain);                        \
+    const QdKrigingPlace place = qd_cell_place (                                                   \
+        &plan, qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ()));              \
+                                                                                                   \
+    for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)     \
+      correlations[i * n_cells + qd_gid ()] =                                                      \
+          i < plan.n_samples                                                                       \
+              ? qd_kriging_target_correlation (&model, place, qd_place_of (samples[i]))            \
+              : 0;                                                                                 \
+  }
 
-  for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)
-    correlations[i * n_cells + qd_gid ()] =
-        i < plan.n_samples ? qd_kriging_target_correlation (&model, place, qd_place_of (samples[i]))
-                           : 0;
-}
+/* clang-format off */
+DEFINE_CORRELATE (plain, 1)
+DEFINE_CORRELATE (any, 0)
+/* clang-format on */
 
 typedef struct
 {

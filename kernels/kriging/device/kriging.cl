@@ -1,7 +1,8 @@
 /* Kriging on a device, in three steps over a batch of blocks: find each cell's neighbours and
  * number the distinct sets, factor one system for each set, and predict each cell from its system.
  * Each step has a "few" kernel for up to QD_KRIGING_FEW neighbours and a "many" kernel for up to
- * QD_KRIGING_MAX_PER_THREAD. kriging-patches.cl takes any number. */
+ * QD_KRIGING_MAX_PER_THREAD. A model that is not plain is factored as for many, and
+ * predicted by the "any" kernel. kriging-patches.cl takes any number. */
 
 #include "qd-kriging-local.h"
 #include "qd-kriging-pairs.h"
@@ -54,12 +55,16 @@ qd_kriging_draw_lines (QdKrigingPlan plan,
     cell_systems[qd_gid ()] = qd_number_set (&plan, &group, hash, n, samples, tally, sets);        \
   }
 
+#define CAPACITY QD_MAX (QD_SYSTEM_ORDER (plan.nmax), (uint32_t) QD_KRIGING_FEW)
+
 /* clang-format off */
 DEFINE_SEARCH (qd_kriging_search_few, QD_KRIGING_FEW, QD_KRIGING_FEW)
 DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_PER_THREAD, QD_SYSTEM_ORDER (plan.nmax))
-QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW, 1)
-QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_PER_THREAD,
-                  QD_MAX (QD_SYSTEM_ORDER (plan.nmax), (uint32_t) QD_KRIGING_FEW), 0)
+QD_DEFINE_FACTOR (few, QD_KRIGING_FEW, QD_KRIGING_FEW, 1)
+QD_DEFINE_FACTOR (many, QD_KRIGING_MAX_PER_THREAD, CAPACITY, 0)
+QD_DEFINE_PREDICT (few, QD_KRIGING_FEW, QD_KRIGING_FEW, 1)
+QD_DEFINE_PREDICT (many, QD_KRIGING_MAX_PER_THREAD, CAPACITY, 1)
+QD_DEFINE_PREDICT (any, QD_KRIGING_MAX_PER_THREAD, CAPACITY, 0)
 /* clang-format on */
 
 QD_KERNEL void

@@ -1,4 +1,4 @@
-/* What the systems in double precision need to know of a cell. */
+/* What the systems in double precision need to know of a cell and of the model. */
 
 #ifndef QD_KRIGING_CELL_H
 #define QD_KRIGING_CELL_H
@@ -21,6 +21,20 @@ qd_cell_drift (const QdKrigingPlan *plan,
   const QdCoordinates at = { cell.column.position, cell.row.position };
 
   return qd_kriging_get_drift (plan, at, first, second, cell.number);
+}
+
+/* @is_plain is a constant of the kernel. */
+QD_FN QdCovariance
+qd_covariance_for (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingTables *tables, int is_plain)
+{
+  QdCovariance model = qd_covariance (plan, tables);
+
+  if (is_plain)
+    {
+      model.n_structures = 1;
+      model.is_3d = model.n_support = 0;
+    }
+  return model;
 }
 
 #endif

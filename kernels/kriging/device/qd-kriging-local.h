@@ -135,9 +135,9 @@ qd_predict_cell (const QdKrigingPlan *plan,
   return qd_kriging_rescale (plan, qd_system_predict (&model, system, n, drift.x, drift.y, vector));
 }
 
-/* @systems has room for @n_systems at a time, from number @first_system on. With @is_plain,
- * only the cells of a plain model can be predicted. */
-#define QD_DEFINE_SOLVER(variant, capacity, n, is_plain)                                           \
+/* @systems has room for @n_systems at a time, from number @first_system on. A kernel that
+ * @is_plain takes only a plain model, and so needs fewer registers. */
+#define QD_DEFINE_FACTOR(variant, capacity, n, is_plain)                                           \
   QD_KERNEL void qd_kriging_factor_##variant (                                                     \
       QdKrigingPlan plan, QD_GLOBAL const QdKrigingTables *tables,                                 \
       QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdKrigingExtra *extras,            \
@@ -147,11 +147,12 @@ qd_predict_cell (const QdKrigingPlan *plan,
     double vector[capacity];                                                                       \
                                                                                                    \
     if (qd_gid () < n_systems)                                                                     \
-      qd_factor_set (&plan, qd_covariance (&plan, tables),                                         \
+      qd_factor_set (&plan, qd_covariance_for (&plan, tables, is_plain),                           \
                      qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
                      extras, sets + (first_system + qd_gid ()) * (n), vector);                     \
-  }                                                                                                \
-                                                                                                   \
+  }
+
+#define QD_DEFINE_PREDICT(variant, capacity, n, is_plain)                                          \
   QD_KERNEL void qd_kriging_predict_##variant (                                                    \
       QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
       QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingTables *tables,               \
@@ -160,7 +161,6 @@ qd_predict_cell (const QdKrigingPlan *plan,
       QD_GLOBAL double *systems, QD_GLOBAL double *results)                                        \
   {                                                                                                \
     const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
-    const QdCovariance model = qd_covariance (&plan, tables);                                      \
     const uint32_t number = cell_systems[qd_gid ()];                                               \
     const double empty = qd_bits_to_double (QD_EMPTY_CELL_BITS);                                   \
     QdEstimate estimate = { empty, empty, 0 };                                                     \
@@ -170,7 +170,7 @@ qd_predict_cell (const QdKrigingPlan *plan,
       return;                                                                                      \
     if (number != QD_NO_SYSTEM)                                                                    \
       estimate = qd_predict_cell (                                                                 \
-          &plan, (is_plain) ? qd_assume_plain (model) : model,                                     \
+          &plan, qd_covariance_for (&plan, tables, is_plain),                                      \
           qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), n, cell,         \
           qd_cell_drift (&plan, cell, first_drift, second_drift), vector);                         \
     results[cell.target] = estimate.prediction;                                                    \
