@@ -7,7 +7,8 @@ fuzz_library = static_library('fuzz',
   'qd-fuzz.c', 'qd-fuzz-telemetry.c', is_fuzzing ? [] : 'replay.c',
   dependencies: fuzz_deps, build_by_default: false)
 
-foreach name : ['table', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif', 'time-units', 'saved']
+foreach name : ['table', 'site', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif',
+    'time-units', 'saved']
   target = executable('fuzz-' + name, 'fuzz-@0@.c'.format(name),
     c_args: '-DQD_FUZZ_INPUTS="@0@"'.format(inputs),
     link_args: is_fuzzing ? '-fsanitize=fuzzer' : [],

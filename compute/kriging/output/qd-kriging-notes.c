@@ -104,20 +104,22 @@ note_places (const QdSamples *samples, GPtrArray *notes)
   if (record->converted_from != NULL)
     NOTE (notes, _ ("The places are converted from %s."), record->converted_from->name);
   if (record->has_depths)
-    NOTE (notes, _ ("“%s” is taken as a depth, so z is its negative."),
+    NOTE (notes, _ ("“%s” is taken as a depth below one level, so z is its negative."),
           samples->column_names[samples->extra_columns[QD_EXTRA_Z]]);
 }
 
 static void
 note_errors (const QdSamples *samples, GPtrArray *notes)
 {
+  g_autofree char *values = qd_samples_describe_values (samples);
+
   NOTE (notes,
-        samples->transform.kind == QD_TRANSFORM_NONE
-            ? _ ("“%s” is taken as the variance of each measurement’s error.")
-            : _ ("“%s” is taken as the variance of each transformed value’s error."),
-        samples->column_names[samples->extra_columns[QD_EXTRA_ERROR]]);
+        samples->record.has_deviations
+            ? _ ("“%s” is taken as the standard deviation of the error in %s.")
+            : _ ("“%s” is taken as the variance of the error in %s."),
+        samples->column_names[samples->extra_columns[QD_EXTRA_ERROR]], values);
   if (samples->record.duplicates_merged > 0 && samples->record.repeat_rule == QD_REPEATS_MEAN)
-    NOTE (notes, "%s", _ ("Rows at one place are weighted by the inverse of that."));
+    NOTE (notes, "%s", _ ("Rows at one place are weighted by their inverse variance."));
 }
 
 static void

@@ -69,9 +69,10 @@ typedef struct
   gboolean has_guessed_axes;   /* no names tell which columns are x and y */
   gboolean has_guessed_system; /* nothing but the numbers tells degrees from a plane */
   gboolean has_depths;         /* the column of z counts downwards, and its sign was changed */
-  QdCrs *converted_from;       /* or NULL */
-  char *selection;             /* "analyte = arsenic", or NULL */
-  char *unit;                  /* of the values, if a column gives it */
+  gboolean has_deviations; /* the column of errors has standard deviations, which were squared */
+  QdCrs *converted_from;   /* or NULL */
+  char *selection;         /* "analyte = arsenic", or NULL */
+  char *unit;              /* of the values, if a column gives it */
 
   /* The names of the site's other files and of the systems that they were converted from, or NULL;
    * and how many samples have their drift from each raster. */

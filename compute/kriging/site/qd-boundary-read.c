@@ -124,10 +124,12 @@ parse_list (const char **text, Outline *outline, gboolean is_multiple)
 static const char *
 find_polygon (const char *text, const char *from, gboolean *is_multiple)
 {
-  for (; (from = strpbrk (from, "MPmp")) != NULL; from++)
+  for (; (from = strpbrk (from, "MPmp#")) != NULL; from++)
     {
       const char *list = from, *inside;
 
+      if (*from == '#' && (from == text || from[-1] == '\n'))
+        from += strcspn (from, "\n") - 1; /* a comment */
       *is_multiple = take (&list, "MULTI");
       if ((from > text && g_ascii_isalpha (from[-1])) || !take (&list, "POLYGON"))
         continue;
@@ -145,6 +147,10 @@ parse_polygons (const char *text, Outline *outline, GError **error)
   gboolean is_multiple;
   guint number = 1;
 
+  if (strcasestr (text, "CURVEPOLYGON") != NULL)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("It has curved polygons. Save them with straight edges, or as a GeoPackage."));
   if (!qd_check_room (ROOM_PER_BYTE * strlen (text), error))
     return FALSE;
   for (const char *next = text; (next = find_polygon (text, next, &is_multiple)) != NULL; number++)

@@ -7,6 +7,7 @@
 #include "qd-site-places.h"
 
 #define SNIFFED_BYTES 256
+#define MAX_VISITS 256
 
 /* A place this near the edge of a cell, in cells, lies on it. */
 #define SLACK 1e-9
@@ -182,6 +183,27 @@ compare_rows (gconstpointer a, gconstpointer b)
   return ((const Visit *) a)->row - ((const Visit *) b)->row;
 }
 
+/* Reads the cells of @n @visits to one row. */
+static gboolean
+visit_row (const QdDriftRaster *raster,
+           const Visit *visits,
+           guint n,
+           const QdCoordinates *places,
+           double *values,
+           GError **error)
+{
+  int columns[MAX_VISITS] = { 0 };
+  double found[MAX_VISITS];
+
+  for (guint i = 0; i < n; i++)
+    columns[i] = find_column (raster, places[visits[i].place].x);
+  if (!read_cells (raster, visits->row, columns, n, found, error))
+    return FALSE;
+  for (guint i = 0; i < n; i++)
+    values[visits[i].place] = found[i];
+  return TRUE;
+}
+
 /* A compressed file is slow to read in any order but that of its rows. */
 double *
 qd_drift_raster_sample (QdDriftRaster *raster,
@@ -202,11 +224,14 @@ qd_drift_raster_sample (QdDriftRaster *raster,
     visits[i] = (Visit){ find_row (raster, places[i].y), i };
   if (raster->grid.cells == NULL)
     qsort (visits, n, sizeof *visits, compare_rows);
-  for (const Visit *visit = visits; visit < visits + n; visit++)
-    if (qd_job_check_cancelled (job, error)
-        || !read_cells (raster, visit->row, &(int){ find_column (raster, places[visit->place].x) },
-                        1, &values[visit->place], error))
-      return NULL;
+  for (guint first = 0, end = 1; end <= n; end++)
+    if (end == n || visits[end].row != visits[first].row || end - first == MAX_VISITS)
+      {
+        if (qd_job_check_cancelled (job, error)
+            || !visit_row (raster, visits + first, end - first, places, values, error))
+          return NULL;
+        first = end;
+      }
   return g_steal_pointer (&values);
 }
 

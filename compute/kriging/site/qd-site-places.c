@@ -73,7 +73,7 @@ convert (const QdSamples *samples,
 
   if (target == NULL || qd_crs_agree (own, target, places->x, places->y))
     return target != NULL;
-  if (!qd_crs_convert (own, target, &places->x, 2, n, error))
+  if (!qd_crs_convert (own, target, (double *) places, 2, n, error))
     return FALSE;
 
   box = qd_bounding_box_find (places, n);
@@ -85,14 +85,20 @@ convert (const QdSamples *samples,
   return TRUE;
 }
 
-/* A file that names no system is in @guess if that puts a @place of it near the samples. */
+/* A file that names no system is in @guess if that puts its @box near the samples. */
 static gboolean
-is_in_system (const QdSamples *samples, const QdCrs *guess, QdCoordinates place)
+is_in_system (const QdSamples *samples, const QdCrs *guess, QdExtent box)
 {
-  return guess != NULL && samples->crs != NULL
-         && qd_crs_convert (guess, samples->crs, &place.x, 2, 1, NULL)
-         && qd_site_is_near (samples, &(QdExtent){ place.x, place.y, place.x, place.y },
-                             QD_SITE_FAR);
+  QdCoordinates corners[] = { { box.x_min, box.y_min },
+                              { box.x_min, box.y_max },
+                              { box.x_max, box.y_min },
+                              { box.x_max, box.y_max } };
+
+  if (guess == NULL || samples->crs == NULL
+      || !qd_crs_convert (guess, samples->crs, (double *) corners, 2, G_N_ELEMENTS (corners), NULL))
+    return FALSE;
+  box = qd_bounding_box_find (corners, G_N_ELEMENTS (corners));
+  return qd_site_is_near (samples, &box, QD_SITE_FAR);
 }
 
 gboolean
@@ -105,16 +111,15 @@ qd_site_convert_places (const QdSamples *samples,
                         GError **error)
 {
   QdExtent box = qd_bounding_box_find (places, n);
-  const QdCoordinates middle = { (box.x_min + box.x_max) / 2, (box.y_min + box.y_max) / 2 };
   g_autoptr (QdCrs) degrees = NULL;
 
   /* GeoJSON claims degrees whatever it holds. */
   if (own != NULL && own->is_lonlat && !own->has_other_angles && !fits_globe (&box))
     own = NULL;
-  if (own == NULL && is_in_system (samples, samples->record.converted_from, middle))
+  if (own == NULL && is_in_system (samples, samples->record.converted_from, box))
     own = samples->record.converted_from;
   else if (own == NULL && samples->crs != NULL && !samples->crs->is_lonlat && fits_globe (&box)
-           && is_in_system (samples, degrees = qd_crs_new (QD_GIS_LONLAT, NULL), middle))
+           && is_in_system (samples, degrees = qd_crs_new (QD_GIS_LONLAT, NULL), box))
     own = degrees;
 
   if (own != NULL && qd_samples_get_crs (samples) != NULL)

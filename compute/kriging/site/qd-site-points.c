@@ -25,16 +25,24 @@ qd_site_points_unref (QdSitePoints *points)
   g_atomic_rc_box_release_full (points, clear_points);
 }
 
+/* Three columns without names are x, y and z. */
+static int
+find_heights (const QdSampleReader *reader, const QdSamples *samples)
+{
+  const int same =
+      qd_site_find_same_column (reader->table, samples, samples->extra_columns[QD_EXTRA_Z]);
+
+  if (same < 0 && qd_table_get_name (reader->table, 0) == NULL)
+    return qd_table_get_n_columns (reader->table) == 3 ? 2 : -1;
+  return same >= 0 ? same : qd_sample_reader_find_named (reader, QD_NAME_Z);
+}
+
 static gboolean
 choose_extras (QdSampleReader *reader, const QdSamples *samples, GError **error)
 {
   int *columns = reader->extra_columns;
 
-  if (samples->is_3d
-      && (columns[QD_EXTRA_Z] =
-              qd_site_find_same_column (reader->table, samples, samples->extra_columns[QD_EXTRA_Z]))
-             < 0
-      && (columns[QD_EXTRA_Z] = qd_sample_reader_find_named (reader, QD_NAME_Z)) < 0)
+  if (samples->is_3d && (columns[QD_EXTRA_Z] = find_heights (reader, samples)) < 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("The samples are in three dimensions, so the points need a column “%s” too."),

@@ -489,7 +489,8 @@ qd_sample_reader_choose_columns (QdSampleReader *reader, GError **error)
       || !qd_sample_reader_choose_axes (reader, error)
       || !qd_sample_reader_choose_drift (reader, error))
     return FALSE;
-  if (extras[QD_EXTRA_Z] == columns[QD_ROLE_X] || extras[QD_EXTRA_Z] == columns[QD_ROLE_Y])
+  /* A column of points has all three. */
+  if ((extras[QD_EXTRA_Z] == columns[QD_ROLE_X]) != (extras[QD_EXTRA_Z] == columns[QD_ROLE_Y]))
     return qd_fail (error, QD_ERROR_USAGE, _ ("z needs another column than those of x and y."));
   if (columns[QD_ROLE_VALUE] < 0)
     return choose_value (reader, error);

@@ -1,11 +1,12 @@
 /* The columns of heights, error variances and drift. */
 
+#include "qd-coordinate-cells.h"
 #include "qd-sample-reader.h"
 #include "qd-text.h"
 
 /* Squares of larger numbers lose their meaning, and programs fill gaps with them. */
 #define MAX_EXTRA 1e15
-#define MAX_ERROR_VARIANCE 1e200
+#define MAX_ERROR 1e100
 
 #define UTM_ZONE_DEGREES 6
 #define UTM_NORTH_EPSG 32600
@@ -63,7 +64,7 @@ qd_sample_reader_read_extras (const QdSampleReader *reader, guint row)
       {
         double *number = &reader->extras[extra][row];
         QdCellKind kind =
-            qd_table_get_number (reader->table, row, reader->extra_columns[extra], number);
+            qd_cell_read_height (reader->table, row, reader->extra_columns[extra], number);
 
         if (extra != QD_EXTRA_ERROR && is_code (reader, *number))
           {
@@ -85,9 +86,7 @@ qd_sample_reader_turn_depths (QdSampleReader *reader)
   const int column = reader->extra_columns[QD_EXTRA_Z];
   double sum = 0;
 
-  if (column < 0
-      || !(qd_column_is_named (reader->table, column, QD_NAME_DEPTH)
-           || qd_column_is_named (reader->table, column, QD_NAME_DOWNWARDS)))
+  if (column < 0 || !qd_column_counts_downwards (reader->table, column))
     return;
 
   for (guint i = 0; i < reader->n; i++)
@@ -124,21 +123,33 @@ ask_for_plane (const QdSampleReader *reader, GError **error)
   return FALSE;
 }
 
-gboolean
-qd_sample_reader_check_extras (const QdSampleReader *reader, GError **error)
+static gboolean
+finish_errors (QdSampleReader *reader, GError **error)
 {
-  const double *variances = reader->extras[QD_EXTRA_ERROR];
+  const int column = reader->extra_columns[QD_EXTRA_ERROR];
+  double *errors = reader->extras[QD_EXTRA_ERROR];
 
-  for (guint i = 0; variances != NULL && i < reader->n; i++)
-    if (!(variances[i] >= 0 && variances[i] <= MAX_ERROR_VARIANCE))
-      {
-        g_autofree char *cell = qd_cell_shorten (
-            qd_sample_reader_get_cell (reader, i, reader->extra_columns[QD_EXTRA_ERROR]));
+  reader->record.has_deviations = qd_column_is_named (reader->table, column, QD_NAME_DEVIATION);
+  for (guint i = 0; i < reader->n; i++)
+    {
+      if (!(errors[i] >= 0 && errors[i] <= MAX_ERROR))
+        {
+          g_autofree char *cell = qd_cell_shorten (qd_sample_reader_get_cell (reader, i, column));
 
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("Line %u has “%s” for the variance of its error. Each sample needs a number there: 0 if it is exact, and otherwise more."),
-            qd_sample_reader_get_line (reader, i), cell);
-      }
-  return reader->extras[QD_EXTRA_Z] == NULL || !reader->lonlat || ask_for_plane (reader, error);
+          return qd_fail (
+              error, QD_ERROR_INPUT,
+              _ ("Line %u has “%s” for its error, which cannot be missing or negative. An exact sample has 0."),
+              qd_sample_reader_get_line (reader, i), cell);
+        }
+      errors[i] *= reader->record.has_deviations ? errors[i] : 1;
+    }
+  return TRUE;
+}
+
+gboolean
+qd_sample_reader_finish_extras (QdSampleReader *reader, GError **error)
+{
+  return (reader->extras[QD_EXTRA_ERROR] == NULL || finish_errors (reader, error))
+         && (reader->extras[QD_EXTRA_Z] == NULL || !reader->lonlat
+             || ask_for_plane (reader, error));
 }

@@ -100,7 +100,7 @@ gboolean qd_sample_reader_read_rows (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_drop_strays (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_choose_crs (QdSampleReader *reader, GError **error);
-gboolean qd_sample_reader_check_extras (const QdSampleReader *reader, GError **error);
+gboolean qd_sample_reader_finish_extras (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_merge_repeats (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_leave_out (QdSampleReader *reader, GError **error);
 gboolean qd_sample_reader_transform (QdSampleReader *reader, GError **error);

@@ -325,19 +325,29 @@ static const char *const questions[] = {
 
 /* A height is a better z than a depth, which is measured from the top of each hole. */
 static void
-offer_heights (const QdSampleReader *reader, guint level, GError **error)
+offer_heights (const QdSampleReader *reader, const Difference *differences, GError **error)
 {
-  const int z = qd_sample_reader_find_named (reader, QD_NAME_Z),
-            column = z >= 0 && !qd_column_is_constant (reader->table, z) ? z : (int) level;
-  g_autofree char *key = qd_column_get_key (reader->table, column);
+  const QdTable *table = reader->table;
+  g_autofree char *key = NULL;
+  int z = -1;
 
-  if (reader->extras[QD_EXTRA_Z] == NULL && qd_column_holds_numbers (reader->table, column))
-    qd_offer (error, _ ("Krige in 3-D"), "z", key, NULL);
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    if (differences[column] == DIFFER_IN_LEVEL && qd_column_holds_numbers (table, column)
+        && (z < 0
+            || (qd_column_counts_downwards (table, z)
+                && !qd_column_counts_downwards (table, column))))
+      z = column;
+  if (z >= 0 && reader->extras[QD_EXTRA_Z] == NULL)
+    qd_offer (error, _ ("Krige in 3-D"), "z", key = qd_column_get_key (table, z), NULL);
 }
 
 static gboolean
-ask_about (const QdSampleReader *reader, guint column, Difference difference, GError **error)
+ask_about (const QdSampleReader *reader,
+           guint column,
+           const Difference *differences,
+           GError **error)
 {
+  const Difference difference = differences[column];
   g_autoptr (GPtrArray) values = qd_column_list_values (reader->table, column, reader->sources,
                                                         reader->n, MAX_OFFERED_VALUES + 1);
   g_autofree char *key = qd_column_get_key (reader->table, column);
@@ -348,7 +358,7 @@ ask_about (const QdSampleReader *reader, guint column, Difference difference, GE
 
   (void) qd_ask (error, _ (questions[difference]), key, first, second);
   if (difference == DIFFER_IN_LEVEL)
-    offer_heights (reader, column, error);
+    offer_heights (reader, differences, error);
   /* One of very many levels or times would leave next to no samples. */
   if (!is_ordered || values->len <= MAX_OFFERED_LEVELS
       || (values->len <= MAX_OFFERED_VALUES && values->len * MIN_ROWS_PER_KIND <= reader->n))
@@ -404,7 +414,7 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
           qd_table_get_name (reader->table, worst_column));
     }
   return worst == DIFFER_IN_NOTHING || reader->params->repeats != QD_PARAM_UNSET
-         || ask_about (reader, worst_column, worst, error);
+         || ask_about (reader, worst_column, differences, error);
 }
 
 /* Each of two measurements weighs as the inverse of its error variance, and so does their mean. */

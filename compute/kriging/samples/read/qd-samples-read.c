@@ -42,7 +42,7 @@ run_steps (QdSampleReader *reader, GError **error)
          && qd_sample_reader_drop_nodata (reader, error)
          && qd_sample_reader_drop_strays (reader, error) && check_sizes (reader, error)
          && qd_sample_reader_choose_crs (reader, error)
-         && qd_sample_reader_check_extras (reader, error)
+         && qd_sample_reader_finish_extras (reader, error)
          && qd_sample_reader_merge_repeats (reader, error)
          && qd_sample_reader_leave_out (reader, error) && qd_sample_reader_transform (reader, error)
          && !qd_job_check_cancelled (reader->job, error);

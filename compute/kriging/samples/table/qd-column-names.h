@@ -26,7 +26,8 @@ typedef enum
   QD_NAME_LEVEL,  /* a depth or a height */
   QD_NAME_GROUND, /* the height of the ground */
   QD_NAME_DEPTH,
-  QD_NAME_DOWNWARDS,  /* other words for a depth, which only mean that in a column of z */
+  QD_NAME_DOWNWARDS, /* other words for a depth, which only mean that in a column of z */
+  QD_NAME_DEVIATION,
   QD_NAME_IDENTIFIER, /* a label that names one row */
   QD_NAME_AMOUNT,     /* a unit that makes a period a rate, as in “mm per day” */
   QD_NAME_ANALYTE,
@@ -43,6 +44,13 @@ typedef enum
 gboolean qd_column_is_named (const QdTable *table, guint column, QdNameKind kind);
 gboolean qd_column_is_first_named (const QdTable *table, guint column, QdNameKind kind);
 gboolean qd_column_is_wholly_named (const QdTable *table, guint column, guint kinds);
+
+static inline gboolean
+qd_column_counts_downwards (const QdTable *table, guint column)
+{
+  return qd_column_is_named (table, column, QD_NAME_DEPTH)
+         || qd_column_is_named (table, column, QD_NAME_DOWNWARDS);
+}
 
 /* Its name, or else its number: what an option takes. */
 char *qd_column_get_key (const QdTable *table, guint column);

@@ -26,7 +26,7 @@ qd_cell_get_srid (const char *text)
 }
 
 static QdCellKind
-parse_point (const char *text, double point[2])
+parse_point (const char *text, double *point, int n)
 {
   if ((text = skip_point_tag (text)) == NULL)
     return QD_CELL_TEXT;
@@ -36,7 +36,7 @@ parse_point (const char *text, double point[2])
     return QD_CELL_TEXT;
 
   text++;
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < n; i++)
     {
       char *end;
 
@@ -45,7 +45,8 @@ parse_point (const char *text, double point[2])
         return QD_CELL_TEXT;
       text = end;
     }
-  return isfinite (point[0]) && isfinite (point[1]) ? QD_CELL_NUMBER : QD_CELL_MISSING;
+  return isfinite (point[0]) && isfinite (point[1]) && isfinite (point[n - 1]) ? QD_CELL_NUMBER
+                                                                               : QD_CELL_MISSING;
 }
 
 QdCellKind
@@ -63,8 +64,20 @@ qd_cell_read_coordinate (const QdTable *table,
   *angle = kind == QD_CELL_TEXT ? qd_angle_parse (text, value) : QD_ANGLE_NONE;
   if (*angle != QD_ANGLE_NONE)
     return QD_CELL_NUMBER;
-  if (kind == QD_CELL_TEXT && (kind = parse_point (text, point)) == QD_CELL_NUMBER)
+  if (kind == QD_CELL_TEXT && (kind = parse_point (text, point, 2)) == QD_CELL_NUMBER)
     *value = point[is_y ? 1 : 0];
+  return kind;
+}
+
+QdCellKind
+qd_cell_read_height (const QdTable *table, guint row, guint column, double *value)
+{
+  QdCellKind kind = qd_table_get_number (table, row, column, value);
+  double point[3];
+
+  if (kind == QD_CELL_TEXT
+      && (kind = parse_point (qd_table_get_text (table, row, column), point, 3)) == QD_CELL_NUMBER)
+    *value = point[2];
   return kind;
 }
 
@@ -78,7 +91,7 @@ get_cell_form (const char *text)
     return QD_FORM_LONGITUDES;
   if (angle == QD_ANGLE_LATITUDE)
     return QD_FORM_LATITUDES;
-  return parse_point (text, numbers) != QD_CELL_TEXT ? QD_FORM_POINTS : QD_FORM_OTHER;
+  return parse_point (text, numbers, 2) != QD_CELL_TEXT ? QD_FORM_POINTS : QD_FORM_OTHER;
 }
 
 QdCoordinateForm

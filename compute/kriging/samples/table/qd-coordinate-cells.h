@@ -25,6 +25,9 @@ QdCellKind qd_cell_read_coordinate (const QdTable *table,
                                     double *value,
                                     QdAngleKind *angle);
 
+/* Reads a number, or the third of a WKT point. */
+QdCellKind qd_cell_read_height (const QdTable *table, guint row, guint column, double *value);
+
 /* What most cells of @column hold. */
 QdCoordinateForm qd_column_get_form (const QdTable *table, guint column);
 
