@@ -88,6 +88,7 @@ def test_holes_are_offered_in_three_dimensions(tmp_path):
     report, _ = read_columns(tmp_path, "cross-validate", holes + holes.split("\n")[2], "--z=z")
 
     assert "--z z" in ask(tmp_path, holes)
+    assert "three columns" in ask(tmp_path, holes, "--z=z", "--error-column=grade")
     assert (report["samples"], report["duplicates_merged"]) == (50, 1)
 
 
@@ -428,7 +429,8 @@ def test_points_keep_their_order_and_are_compared_with_what_was_measured(tmp_pat
     path = tmp_path / "points.csv"
     with path.open("w") as file:
         rows = [(f"P{i}", y, x, cells[i]) for i, (x, y, _) in enumerate(PLACES.tolist())]
-        csv.writer(file, delimiter=";").writerows([("Name", "North", "East", "Rain"), *rows])
+        header = [("Name", "North", "East", "Rain"), ("", "m", "m", "mm")]
+        csv.writer(file, delimiter=";").writerows(header + rows)
     report, points = read_columns(tmp_path, "krige", ROWS, "--at", path)
     expected = krige(ROWS, PLACES[:, :2], "sph", 300)[:, 0]
 

@@ -419,7 +419,9 @@ choose_value (QdSampleReader *reader, GError **error)
     }
 
   /* A map of the rows' numbers means nothing. */
-  if (best == LABEL && qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_LABEL)
+  if (best == LABEL
+      && (qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_LABEL)
+          || qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_HOLE))
       && (columns[QD_ROLE_VALUE] < (int) start
           || qd_column_counts_rows (table, columns[QD_ROLE_VALUE])))
     return fail_for_columns (error);
@@ -465,11 +467,14 @@ find_given (const QdSampleReader *reader, const char *name, int *column, GError 
 gboolean
 qd_sample_reader_choose_axes (QdSampleReader *reader, GError **error)
 {
+  const int z = reader->extra_columns[QD_EXTRA_Z];
   int *columns = reader->columns;
 
   if (!find_given (reader, reader->params->x, &columns[QD_ROLE_X], error)
       || !find_given (reader, reader->params->y, &columns[QD_ROLE_Y], error))
     return FALSE;
+  if (z >= 0 && columns[QD_ROLE_X] < 0 && qd_column_get_form (reader->table, z) == QD_FORM_POINTS)
+    columns[QD_ROLE_X] = z;
   if (!share_points (reader->table, columns) && columns[QD_ROLE_X] >= 0
       && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
     return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));

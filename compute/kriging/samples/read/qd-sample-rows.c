@@ -348,11 +348,21 @@ fail_without_rows (const Scan *scan, GError **error)
                   columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1);
 }
 
+/* As in “m,m,mg/kg” under the header. */
+static gboolean
+starts_with_units (const QdSampleReader *reader)
+{
+  const char *unit = qd_table_get_text (reader->table, 0, reader->columns[QD_ROLE_X]);
+
+  return qd_text_is_one_of (unit, "m (m) [m] km ft metres meters feet deg degrees degrees_east °");
+}
+
 /* A list of places must keep all its rows. */
 static gboolean
 check_places (const Scan *scan, GError **error)
 {
-  const QdLineList *lines = scan->unreadable.count > 0 ? &scan->unreadable : &scan->missing;
+  const guint n_units = scan->reader->n > 0 && starts_with_units (scan->reader);
+  const QdLineList *lines = scan->unreadable.count > n_units ? &scan->unreadable : &scan->missing;
 
   return lines->count == 0
          || qd_fail (error, QD_ERROR_INPUT,
