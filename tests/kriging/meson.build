@@ -18,3 +18,8 @@ unit_tests += {'kriging-overlay': {
   'sources': files('test-overlay.c'),
   'dependencies': workload_deps['kriging'],
 }}
+
+unit_tests += {'kriging-samples': {
+  'sources': files('test-samples.c'),
+  'dependencies': workload_deps['kriging'],
+}}

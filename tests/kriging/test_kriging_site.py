@@ -121,6 +121,18 @@ def test_depths_point_downwards(name, sign, tmp_path):
     assert volume["z"].max() < 0
 
 
+def test_depths_are_not_mixed_with_heights(tmp_path):
+    holes = drill("hole,x,y,depth,v")
+    extent = f"--extent={WEST},{SOUTH},0,{WEST + 900},{SOUTH + 600},40"
+    points = write(tmp_path / "points.csv", f"x,y,z\n{WEST},{SOUTH},25\n")
+
+    assert "call that column “depth”" in ask(tmp_path, holes, "--z=depth", "--at", points)
+    assert (
+        "from -40 to 0"
+        in run_cli("krige", save(tmp_path, holes), "--z=depth", extent, status=2).stderr
+    )
+
+
 def test_heights_over_degrees_are_offered_their_zone(tmp_path):
     rows = np.column_stack([scatter(9, (-70.9, -33.9), (-70.1, -33.1)), np.arange(9)])
 
@@ -193,6 +205,7 @@ def test_an_indicator_leaves_out_what_could_be_on_either_side(tmp_path):
         (["--z=x", "--x=x"], "another column"),
         (["--drift=h"] * 3, "at most 2"),
         (["--drift=h="], "COLUMN=RASTER"),
+        (["--drift=dem.tif"], "COLUMN=RASTER"),
         (["--drift=h"], "Give a raster"),
         (["--leave-out=first"], "not the number of a line"),
     ],
@@ -367,6 +380,19 @@ def test_a_packed_raster_is_unpacked(suffix, tmp_path):
     assert_follows(tmp_path, path, UTM)
     assert "holes" in ask(tmp_path, LINEAR, *MODEL, wider, "--size=21x9", f"--drift=h={path}")
     assert "--to-crs EPSG:32632" in ask(tmp_path, LINEAR, "--crs=EPSG:32633", f"--drift=h={path}")
+
+
+@needs_gdal
+@pytest.mark.parametrize(("suffix", "words"), [("tif", "band 1 of h.tif"), ("nc", "in h.nc")])
+def test_a_kriged_grid_can_be_a_drift(suffix, words, tmp_path):
+    path = tmp_path / f"h.{suffix}"
+    _, heights = run_krige(tmp_path, ROWS, *GRID)
+    run_cli("krige", tmp_path / "table.csv", *GRID, "--size=13x9", "-o", path)
+    rows = np.column_stack([heights[::4, :2], 2 * heights[::4, 2]])
+    report, grid = run_krige(tmp_path, rows, *GRID, f"--drift=prediction={path}")
+
+    assert noted(report, words)
+    np.testing.assert_allclose(grid[:, 2], 2 * heights[:, 2], rtol=1e-9)
 
 
 def test_gaps_in_the_raster_are_asked_about_unless_they_are_masked(tmp_path):

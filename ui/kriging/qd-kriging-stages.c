@@ -81,6 +81,7 @@ pin_params (const QdScene *scene, gpointer settings)
   QdKrigingGrid grid;
 
   params->samples = qd_kriging_get_sample_params (settings);
+  params->site.empty_gaps = params->samples.drift != NULL;
   if (source->failure != NULL || !qd_kriging_choose_view_grid (&grid, source, settings, NULL))
     return;
 

@@ -98,20 +98,21 @@ open_variable (File *file, const char *name, GError **error)
 }
 
 static gboolean
-choose_band (File *file, const char *name, GError **error)
+choose_band (QdGisGrid *grid, File *file, const char *name, GError **error)
 {
   const int n = gdal.GDALGetRasterCount (file->dataset);
+  int band = n;
 
-  for (int i = 1; i <= n; i++)
-    {
-      file->band = gdal.GDALGetRasterBand (file->dataset, i);
-      if (n == 1 || g_ascii_strcasecmp (gdal.GDALGetDescription (file->band), name) == 0)
-        return TRUE;
-    }
-  return qd_fail (
-      error, QD_ERROR_INPUT,
-      _ ("The raster has %d bands, and none is called “%s”. Save the one that is meant by itself."),
-      n, name);
+  if (n == 0)
+    return fail_with_reason (error);
+  while (band > 1
+         && g_ascii_strcasecmp (
+                gdal.GDALGetDescription (gdal.GDALGetRasterBand (file->dataset, band)), name)
+                != 0)
+    band--;
+  file->band = gdal.GDALGetRasterBand (file->dataset, band);
+  grid->band = n > 1 ? band : 0;
+  return TRUE;
 }
 
 static gboolean
@@ -149,5 +150,5 @@ qd_gis_grid_open (QdGisGrid *grid, const char *path, const char *name, GError **
   return qd_file_state_note (&file->state, file->path, error)
          && ((file->dataset = open_dataset (file->path)) != NULL || fail_with_reason (error))
          && (gdal.GDALGetRasterCount (file->dataset) > 0 || open_variable (file, name, error))
-         && choose_band (file, name, error) && find_extent (grid, file, error);
+         && choose_band (grid, file, name, error) && find_extent (grid, file, error);
 }

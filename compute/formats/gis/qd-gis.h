@@ -82,6 +82,7 @@ struct _QdGisGrid
   QdExtent extent;
   QdSize size;
   QdCrs *crs; /* NULL if the file names none */
+  int band;   /* counted from 1, if the file has several; otherwise 0 */
 
   /* Either all the cells, or an open @file. One thread at a time may read part of a row of that. */
   double *cells;
@@ -128,7 +129,8 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
 QdGisTable *qd_gis_read_polygons (const char *path, const char *layer, GError **error);
 void qd_gis_table_free (QdGisTable *table);
 
-/* Of several bands or variables, opens the one called @name. Clear @grid also after a failure. */
+/* Of several variables or bands, opens the one called @name, or else the first band. Clear @grid
+ * also after a failure. */
 gboolean qd_gis_grid_open (QdGisGrid *grid, const char *path, const char *name, GError **error);
 void qd_gis_grid_clear (QdGisGrid *grid);
 

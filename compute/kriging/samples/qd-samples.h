@@ -127,14 +127,6 @@ typedef struct
 void qd_samples_unref (QdSamples *samples);
 void qd_sample_record_clear (QdSampleRecord *record);
 
-/* A value that was kriged, in the units of the table. */
-static inline double
-qd_samples_undo_log (const QdSamples *samples, double value)
-{
-  return samples->transform.kind == QD_TRANSFORM_LOG ? exp (value) - samples->transform.log_offset
-                                                     : value;
-}
-
 /* A sample's value in the units of the table. */
 static inline double
 qd_samples_get_measurement (const QdSamples *samples, guint i)

@@ -299,6 +299,9 @@ read_outline (const char *path,
     return FALSE;
   if (!needs_gdal (path, head))
     {
+      if (params->encoding == NULL
+          && !qd_text_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head)))
+        return fail_without_polygon (error);
       if ((bytes = qd_file_read (path, error)) == NULL
           || (text = qd_text_decode (bytes, params->encoding, 1, &length, error)) == NULL)
         return FALSE;

@@ -65,6 +65,23 @@ choose_extras (QdSampleReader *reader, const QdSamples *samples, GError **error)
   return TRUE;
 }
 
+/* Beside samples with depths, a column of another name could count either way. */
+static gboolean
+check_heights (const QdSampleReader *reader, const QdSamples *samples, GError **error)
+{
+  double lowest = INFINITY;
+
+  if (!samples->record.has_depths || reader->record.has_depths)
+    return TRUE;
+  for (guint i = 0; i < reader->n; i++)
+    lowest = MIN (lowest, reader->extras[QD_EXTRA_Z][i]);
+  return lowest <= MAX (samples->z_max, 0)
+         || qd_fail (
+             error, QD_ERROR_INPUT,
+             _ ("The points lie above all the samples. If they have depths too, call that column “%s”."),
+             samples->column_names[samples->extra_columns[QD_EXTRA_Z]]);
+}
+
 /* A point is compared only with what was measured of the samples' analyte and on their date. Other
  * conditions, such as one that sets some rows aside for validation, do not hold for the points. */
 static QdSampleTable *
@@ -129,7 +146,8 @@ qd_site_points_read (const QdSampleTable *table,
   if (!choose_extras (&reader, samples, error)
       || (points->coordinates = qd_site_read_places (&reader, samples, QD_SITE_FAR,
                                                      &samples->record.points_crs, error))
-             == NULL)
+             == NULL
+      || !check_heights (&reader, samples, error))
     return NULL;
 
   points->name = g_filename_display_basename (table->path);

@@ -92,6 +92,7 @@ read_raster (QdSite *site, guint variable, const char *path, QdJob *job, GError 
       raster != NULL ? qd_drift_raster_sample (raster, samples->coordinates, samples->n, job, error)
                      : NULL;
   g_auto (GStrv) projections = qd_sidecar_list_names (path, QD_SIDECAR_PROJECTION);
+  g_autofree char *name = g_filename_display_basename (path);
   guint gap;
 
   if (found == NULL || !check_agreement (samples, variable, found, error))
@@ -100,7 +101,9 @@ read_raster (QdSite *site, guint variable, const char *path, QdJob *job, GError 
   qd_samples_add_file (samples, path);
   for (char **projection = projections; *projection != NULL; projection++)
     qd_samples_add_file (samples, *projection);
-  samples->record.rasters[variable] = g_filename_display_basename (path);
+  samples->record.rasters[variable] =
+      raster->grid.band > 0 ? g_strdup_printf (_ ("band %d of %s"), raster->grid.band, name)
+                            : g_strdup (name);
   if ((gap = fill_gaps (&samples->drift[variable], g_steal_pointer (&found), samples->n,
                         &samples->record.from_raster[variable]))
       < samples->n)
@@ -144,11 +147,11 @@ check_drift (const QdSamples *samples, GError **error)
              samples->drift_names[1], samples->drift_names[0]);
 }
 
-/* Names @path in the error of a step that failed. */
+/* Names @path in the error of a step that failed, unless the step has. */
 static gboolean
 check_file (gboolean is_read, const char *path, GError **error)
 {
-  if (!is_read)
+  if (!is_read && error != NULL && strstr ((*error)->message, path) == NULL)
     qd_file_prefix_error (error, path);
   return is_read;
 }

@@ -1,6 +1,7 @@
 /* The columns of heights, error variances and drift. */
 
 #include "qd-coordinate-cells.h"
+#include "qd-file.h"
 #include "qd-sample-reader.h"
 #include "qd-text.h"
 
@@ -26,7 +27,8 @@ qd_sample_reader_choose_drift (QdSampleReader *reader, GError **error)
       if (i == QD_MAX_DRIFT_VARIABLES)
         return qd_fail (error, QD_ERROR_USAGE, _ ("A drift can have at most %d variables."),
                         QD_MAX_DRIFT_VARIABLES);
-      if (*name == '\0' || !g_utf8_validate (name, -1, NULL) || g_strcmp0 (raster, "") == 0)
+      if (*name == '\0' || !g_utf8_validate (name, -1, NULL) || g_strcmp0 (raster, "") == 0
+          || qd_file_has_extension (name, ".asc .nc .tif .tiff"))
         return qd_fail (
             error, QD_ERROR_USAGE,
             _ ("A drift is COLUMN=RASTER, such as elevation=dem.tif, or a column alone."));

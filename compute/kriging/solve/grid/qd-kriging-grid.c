@@ -119,6 +119,17 @@ check_near (const QdExtent *extent, const QdSamples *samples, GError **error)
              box->x_min, box->y_min, box->x_max, box->y_max);
 }
 
+/* Catches an extent in depths. */
+static gboolean
+check_below (double z_min, const QdSamples *samples, GError **error)
+{
+  return !samples->record.has_depths || !(z_min >= samples->z_max)
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("The extent lies above every sample. Their depths are taken as negative heights, so z runs from %.9g to %.9g."),
+             samples->z_min, samples->z_max);
+}
+
 static gboolean
 check_extent (const QdExtent *extent, gboolean lonlat, GError **error)
 {
@@ -263,7 +274,7 @@ cover (QdKrigingGrid *grid,
   *grid = (QdKrigingGrid){ params->extent, params->size };
   if (!check_dimensions (samples, params, error)
       || !check_extent (&params->extent, samples->lonlat, error)
-      || !check_cell_size (samples, params, error))
+      || !check_below (params->z_min, samples, error) || !check_cell_size (samples, params, error))
     return FALSE;
   if (samples->is_3d)
     {

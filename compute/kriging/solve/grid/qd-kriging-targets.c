@@ -64,8 +64,11 @@ apply_boundary (QdKrigingTargets *self, gboolean is_view, QdJob *job, GError **e
     {
 #pragma omp parallel for num_threads(qd_job_get_threads(job))
       for (gsize i = 0; i < n; i++)
-        self->is_inside[i] = qd_boundary_contains (boundary, self->points->coordinates[i]);
+        self->is_inside[i] = !g_cancellable_is_cancelled (qd_job_get_cancellable (job))
+                             && qd_boundary_contains (boundary, self->points->coordinates[i]);
     }
+  if (qd_job_check_cancelled (job, error))
+    return FALSE;
   if (is_view || memchr (self->is_inside, TRUE, n) != NULL)
     return TRUE;
   if (self->points != NULL)
