@@ -2,6 +2,15 @@
 
 #include "qd-sort.h"
 
+/* A bin has its upper edge, as a limit is exceeded only above it. */
+static int
+find_bin (const QdHistogram *histogram, double value)
+{
+  const double bin = ceil ((value - histogram->first) / histogram->width - 1e-9) - 1;
+
+  return bin > 0 ? MIN (bin, histogram->n_bins - 1) : 0;
+}
+
 QdHistogram
 qd_histogram_count (double *values, gsize n)
 {
@@ -16,22 +25,13 @@ qd_histogram_count (double *values, gsize n)
     qd_plot_pad_range (&low, &high);
 
   self.width = qd_ticks_choose (QD_AXIS_NUMBER, low, high,
-                                CLAMP (2.5 * sqrt (n), 10, QD_HISTOGRAM_MAX_BINS - 2), 1)
+                                CLAMP (2 * sqrt (n), 10, QD_HISTOGRAM_MAX_BINS - 2), 1)
                    .step;
   self.first = floor (low / self.width) * self.width;
   self.n_bins = CLAMP (ceil ((high - self.first) / self.width), 1, QD_HISTOGRAM_MAX_BINS);
   for (gsize i = 0; i < n; i++)
-    self.counts[qd_histogram_find_bin (&self, values[i])]++;
+    self.counts[find_bin (&self, values[i])]++;
   return self;
-}
-
-/* A bin has its upper edge, as a limit is exceeded only above it. */
-int
-qd_histogram_find_bin (const QdHistogram *histogram, double value)
-{
-  const double bin = ceil ((value - histogram->first) / histogram->width - 1e-9) - 1;
-
-  return bin > 0 ? MIN (bin, histogram->n_bins - 1) : 0;
 }
 
 static QdView
@@ -41,21 +41,11 @@ lay_out (const QdHistogram *histogram, const QdRect *area)
 
   for (int i = 0; i < histogram->n_bins; i++)
     most = MAX (most, histogram->counts[i]);
-  return (QdView){ qd_rect_inset (*area, most < 1000 ? 40 : 58, 22, 16, 44),
+  return (QdView){ qd_rect_inset (*area, most < 1000 ? 40 : 58, 22, 20, 44),
                    { histogram->first, 0, histogram->first + histogram->n_bins * histogram->width,
                      1.08 * most },
                    QD_AXIS_NUMBER,
                    QD_AXIS_WHOLE };
-}
-
-int
-qd_histogram_pick (const QdHistogram *histogram, const QdRect *area, double x, double y)
-{
-  const QdView view = lay_out (histogram, area);
-
-  return qd_rect_contains (&view.frame, x, y)
-             ? qd_histogram_find_bin (histogram, qd_view_from_x (&view, x))
-             : -1;
 }
 
 /* Those parts of them that lie right of the pixel @from. A bin with any value can be seen. */

@@ -18,11 +18,6 @@ typedef struct
 /* Shuffles the @n @values, which are finite and at least one. */
 QdHistogram qd_histogram_count (double *values, gsize n);
 
-int qd_histogram_find_bin (const QdHistogram *histogram, double value);
-
-/* The bin whose column has this pixel, or -1. */
-int qd_histogram_pick (const QdHistogram *histogram, const QdRect *area, double x, double y);
-
 /* What lies above @limit, unless that is NaN, has another colour. Returns where the bars are. */
 QdView qd_histogram_draw (cairo_t *cr,
                           const QdRect *area,

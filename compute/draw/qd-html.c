@@ -16,10 +16,11 @@ static const char style[] =
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:.8em 0}\n"
     "th,td{padding:.25em 0 .25em 1.6em;text-align:left;border-bottom:1px solid #e3e5e8}\n"
     "th{color:#666a73;font-weight:600}tr :first-child{padding-left:0}.r{text-align:right}\n"
-    ".row{display:grid;grid-template-columns:1fr 1fr;gap:0 2em;align-items:start}.row table{width:100%}\n"
-    "dl{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}dl div,pre{background:#f3f5f8;border-radius:8px;padding:.8em 1.1em}\n"
+    ".row{display:grid;grid-template-columns:1fr 1fr;gap:0 3em;align-items:start}.row table{width:100%}\n"
+    "dl{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}dl div,.command{background:#f3f5f8;border-radius:8px;padding:.8em 1.1em}\n"
     "dl div{flex:1 1 9em}dt{color:#666a73}dd{margin:0;font-size:1.6em;font-weight:700}\n"
-    "pre{white-space:pre-wrap;font-size:.87em}img,tr,dl,pre,.row{break-inside:avoid}\n"
+    "code{display:inline-block;max-width:100%;margin-right:.3em;white-space:pre-wrap}\n"
+    "img,tr,dl,.command,.row{break-inside:avoid}\n"
     "@media screen and (max-width:640px){.row{display:block}}\n"
     "@media print{body{font-size:9.5pt;margin:0;padding:0;print-color-adjust:exact}img{max-height:15cm;object-fit:contain}}\n";
 

@@ -24,6 +24,7 @@ void qd_html_end (QdHtml *html);
 
 /* Elements that the page's style knows. What is in a row stands side by side. */
 #define QD_HTML_ROW "div class=\"row\""
+#define QD_HTML_COMMAND "p class=\"command\""
 #define QD_HTML_ASIDE "p class=\"aside\""
 
 /* @alignments has l or r for each column. @headings may be NULL, and so may a cell. */

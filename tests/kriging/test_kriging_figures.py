@@ -94,7 +94,9 @@ def test_the_groups_of_by_share_one_scale(tmp_path):
     for date in "2024-01-01", "2024-02-01":
         cells = np.genfromtxt(tmp_path / f"{date}.csv", delimiter=",", names=True)
         values += list(cells["prediction"])
-        positions += list(grey_to_position(pick(read(tmp_path / f"{date}.png"), cells["x"], cells["y"])))
+        positions += list(
+            grey_to_position(pick(read(tmp_path / f"{date}.png"), cells["x"], cells["y"]))
+        )
 
     assert np.corrcoef(values, positions)[0, 1] > 0.999
 
@@ -103,9 +105,22 @@ def test_listed_points_have_the_colour_of_their_prediction(tmp_path):
     # With these corners and their margin of 3%, the map is twice as wide as it is high.
     places = np.array([[0, 0], [1000, 470], [300, 200], [700, 300]])
     (tmp_path / "points.csv").write_text(as_text(places, "x,y"))
-    arguments = [save(tmp_path, scatter(60, (9, 9), (990, 460))), *model_options(), "--planar", *BARE]
+    arguments = [
+        save(tmp_path, scatter(60, (9, 9), (990, 460))),
+        *model_options(),
+        "--planar",
+        *BARE,
+    ]
     for name in "map.png", "map.csv":
-        run_cli("krige", *arguments, "--limits=0,150", "--at", tmp_path / "points.csv", "-o", tmp_path / name)
+        run_cli(
+            "krige",
+            *arguments,
+            "--limits=0,150",
+            "--at",
+            tmp_path / "points.csv",
+            "-o",
+            tmp_path / name,
+        )
     predictions = np.genfromtxt(tmp_path / "map.csv", delimiter=",", names=True)["prediction"]
     picture, (x, y) = read(tmp_path / "map.png"), (places.T + 30) / 1.06
 
@@ -138,7 +153,7 @@ def test_a_contour_file_has_the_listed_levels(tmp_path):
         (["--log-scale", "--limits=0,10"], "must be above 0"),
         (["--log-scale", "--log"], "logarithms already"),
         (["--contours=1,2", "--interval=1"], "either listed levels or an interval"),
-        (["--indicator=50", "--show=quantile"], "no quantiles"),
+        (["--indicator=100", "--show=quantile"], "no quantiles"),
         (["--crs=EPSG:28992", "--length-unit=ft"], "has its own"),
     ],
 )

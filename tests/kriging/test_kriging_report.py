@@ -28,7 +28,10 @@ def write(folder, command, *options):
 
 
 def numbers(text):
-    return [float(each) for each in re.findall(r"-?\d[\d.]*", text.replace("−", "-").replace("\u2009", ""))]
+    return [
+        float(each)
+        for each in re.findall(r"-?\d[\d.]*", text.replace("−", "-").replace("\u2009", ""))
+    ]
 
 
 def find_rows(page, start):
@@ -49,7 +52,9 @@ def site(tmp_path_factory):
 
 def test_the_findings_are_those_of_the_cells(site):
     folder, options = site
-    page, report, cells = write(folder, "krige", *options, "--cross-validate", "--units=<mm>", "--title=A & 'B'")
+    page, report, cells = write(
+        folder, "krige", *options, "--cross-validate", "--units=<mm>", "--title=A & 'B'"
+    )
     cells = cells[np.isfinite(cells["prediction"])]
     mean, above, area = (numbers(each.text) for each in page.iter("dd"))
     high = cells["prediction"][cells["prediction"] > LIMIT]
@@ -59,19 +64,31 @@ def test_the_findings_are_those_of_the_cells(site):
     assert mean[1] == pytest.approx(report["mask_mean"]["variance"] ** 0.5, rel=0.05)
     assert area == pytest.approx([len(cells) * CELL_HECTARES], rel=5e-3)
     assert above[0] == pytest.approx(cells["exceedance"].sum() * CELL_HECTARES, rel=5e-3)
-    assert find_rows(page, "Very likely above")[0][0] == pytest.approx((cells["exceedance"] >= 0.9).sum() * CELL_HECTARES, rel=5e-3)
-    assert find_rows(page, f"{LIMIT}\u00a0<mm>")[0][::2] == pytest.approx([len(high) * CELL_HECTARES, high.mean()], rel=5e-3)
+    assert find_rows(page, "Very likely above")[0][0] == pytest.approx(
+        (cells["exceedance"] >= 0.9).sum() * CELL_HECTARES, rel=5e-3
+    )
+    assert find_rows(page, f"{LIMIT}\u00a0<mm>")[0][::2] == pytest.approx(
+        [len(high) * CELL_HECTARES, high.mean()], rel=5e-3
+    )
     assert find_rows(page, "Median")[0] == pytest.approx([np.median(ROWS[:, 2])], rel=5e-4)
     assert find_rows(page, "Standard dev")[0] == pytest.approx([ROWS[:, 2].std(ddof=1)], rel=5e-4)
-    assert find_rows(page, "Root mean")[0] == pytest.approx([report["cross_validation"]["rmse"]], rel=5e-3)
+    assert find_rows(page, "Root mean")[0] == pytest.approx(
+        [report["cross_validation"]["rmse"]], rel=5e-3
+    )
     assert set(report["notes"]) <= {each.text for each in page.iter("li")}
 
     for image in page.iter("img"):
-        Image.open(io.BytesIO(base64.b64decode(image.get("src").partition("data:image/png;base64,")[2]))).load()
+        Image.open(
+            io.BytesIO(base64.b64decode(image.get("src").partition("data:image/png;base64,")[2]))
+        ).load()
     assert not {each.tag for each in page.iter()} & {"script", "link", "a", "mm"}
 
     first = (folder / "report.html").read_bytes()
-    run_cli(*shlex.split(page.find(".//pre").text)[1:-1], folder / "report.html", "--threads=1")
+    run_cli(
+        *shlex.split(" ".join(each.text for each in page.iter("code")))[1:-1],
+        folder / "report.html",
+        "--threads=1",
+    )
     assert (folder / "report.html").read_bytes() == first
 
 
@@ -81,23 +98,45 @@ def test_a_simulation_gives_the_spread_of_the_area(site):
     areas = [(cells[name] > LIMIT).sum() * CELL_HECTARES for name in cells.dtype.names[2:]]
     (sentence,) = (each.text for each in page.iter("li") if "P95" in each.text)
 
-    assert numbers(re.sub(r"\(P\d+\)", "", sentence)) == pytest.approx(np.quantile(areas, [0.05, 0.95, 0.5]), rel=5e-3)
-    assert {"rain: realisation 2", "rain: 5% quantile", "rain: 95% quantile"} <= set(list_figures(page))
+    assert numbers(re.sub(r"\(P\d+\)", "", sentence)) == pytest.approx(
+        np.quantile(areas, [0.05, 0.95, 0.5]), rel=5e-3
+    )
+    assert {"rain: realisation 2", "rain: 5% quantile", "rain: 95% quantile"} <= set(
+        list_figures(page)
+    )
 
 
 def test_a_block_model_gives_the_volume_above_cut_offs(tmp_path):
     rows = np.column_stack([ROWS[:, :2], np.arange(60) % 7 * 10, ROWS[:, 2]])
     box = ["--z=z", "--extent=0,0,0,1000,500,60", "--size=10x5x3", f"--contours={LIMIT}"]
-    page, _, cells = write(tmp_path, "krige", save(tmp_path, as_text(rows, "x,y,z,grade")), "--planar", *model_options(), *box)
+    page, _, cells = write(
+        tmp_path,
+        "krige",
+        save(tmp_path, as_text(rows, "x,y,z,grade")),
+        "--planar",
+        *model_options(),
+        *box,
+    )
     high = cells["prediction"][cells["prediction"] > LIMIT]
 
-    assert find_rows(page, f"{LIMIT}")[0][::2] == pytest.approx([len(high) * 2e5, high.mean()], rel=5e-3)
+    assert [each.text for each in page.iter("dd")][-1] == "30\u00a0million units³"
+    assert find_rows(page, f"{LIMIT}")[0][::2] == pytest.approx(
+        [len(high) * 0.2, high.mean()], rel=5e-3
+    )
     assert sum("level" in each and "prediction" in each for each in list_figures(page)) >= 3
 
 
 def test_listed_points_are_validated_beside_a_grid(tmp_path):
     (tmp_path / "points.csv").write_text(as_text(ROWS[45:]))
-    page, _, cells = write(tmp_path, "krige", save(tmp_path, ROWS[:45]), "--planar", *model_options(), "--at", tmp_path / "points.csv")
+    page, _, cells = write(
+        tmp_path,
+        "krige",
+        save(tmp_path, ROWS[:45]),
+        "--planar",
+        *model_options(),
+        "--at",
+        tmp_path / "points.csv",
+    )
     errors = ROWS[45:, 2] - cells["prediction"]
 
     assert find_rows(page, "Places compared") == [[45], [15]]

@@ -263,8 +263,7 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
   shown =
       (QdShownCells){ surface, &figure->units, figure->quantity, .threads = threads,
                       .is_inside = figure->boundary != NULL ? surface->targets->is_inside : NULL };
-  if (!params->no_fade && !surface->is_masked && figure->boundary == NULL && !figure->is_of_points
-      && figure->layer != QD_KRIGING_SHOW_DEVICES)
+  if (!params->no_fade && qd_fade_suits (surface) && figure->layer != QD_KRIGING_SHOW_DEVICES)
     shown.fade = qd_fade_measure (surface, threads);
   is_done = colour_figure (figure, &shown, params, error);
   g_free (shown.fade.distances);

@@ -1,7 +1,7 @@
 #include "qd-kriging-histograms.h"
 
 #define HECTARE 1e4
-#define SQUARE_KILOMETRE 1e6
+#define MILLION 1e6
 
 double *
 qd_samples_dup_measurements (const QdSamples *samples, GError **error)
@@ -54,18 +54,23 @@ QdSizeUnit
 qd_kriging_choose_size_unit (const QdKrigingSurface *surface, const QdKrigingFigureParams *params)
 {
   const char *length = qd_kriging_find_length_unit (surface->samples, params);
-  const double area =
-      qd_extent_width (&surface->grid.extent) * qd_extent_height (&surface->grid.extent);
-  QdSizeUnit unit = { 1 };
+  const QdKrigingGrid *grid = &surface->grid;
+  const double size = qd_kriging_targets_measure_cell (surface->targets, grid->size.height / 2)
+                      * qd_kriging_grid_count_cells (grid);
+  QdSizeUnit unit = { size > 5 * MILLION ? 1 / MILLION : 1 };
 
   if (surface->targets->points != NULL)
-    g_strlcpy (unit.name.text, _ ("points"), sizeof unit.name.text);
-  else if (surface->grid.depth == 0 && g_strcmp0 (length, "m") == 0 && area > 5 * HECTARE)
-    unit = area > 100 * SQUARE_KILOMETRE ? (QdSizeUnit){ 1 / SQUARE_KILOMETRE, { "km²" } }
-                                         : (QdSizeUnit){ 1 / HECTARE, { "ha" } };
+    {
+      unit.factor = 1;
+      g_strlcpy (unit.name.text, _ ("points"), sizeof unit.name.text);
+    }
+  else if (grid->depth == 0 && g_strcmp0 (length, "m") == 0 && size > 5 * HECTARE)
+    unit = size > 100 * MILLION ? (QdSizeUnit){ 1 / MILLION, { "km²" } }
+                                : (QdSizeUnit){ 1 / HECTARE, { "ha" } };
   else
-    g_snprintf (unit.name.text, sizeof unit.name.text, "%s%s",
-                length != NULL ? length : _ ("units"), surface->grid.depth > 0 ? "³" : "²");
+    g_snprintf (unit.name.text, sizeof unit.name.text,
+                unit.factor < 1 ? _ ("million %s%s") : "%s%s",
+                length != NULL ? length : _ ("units"), grid->depth > 0 ? "³" : "²");
   return unit;
 }
 

@@ -2,6 +2,7 @@
 
 #include "qd-specks.h"
 
+#define FEW_DOTS 600
 #define MAX_DOTS 3000
 
 /* In pixels. */
@@ -43,64 +44,60 @@ qd_kriging_contrast_with (QdColor background)
                                                                                         : WHITE;
 }
 
-/* For a mark that does not show a value of its own. */
+/* NaN where no cell is drawn. */
+static double
+find_value_under (const QdKrigingMarks *self, QdPoint pixel)
+{
+  const QdContourField *field = &self->figure->field;
+  int column, row;
+
+  if (field->values == NULL
+      || !qd_kriging_grid_find_cell (&(QdKrigingGrid){ field->extent, field->size },
+                                     qd_view_from_x (self->view, pixel.x),
+                                     qd_view_from_y (self->view, pixel.y), &column, &row))
+    return NAN;
+  return field->values[row * field->size.width + column];
+}
+
 static QdColor
 contrast_with_cells (const QdKrigingMarks *self, QdPoint pixel)
 {
-  const QdKrigingFigure *figure = self->figure;
-  const QdKrigingGrid coarse = { figure->field.extent, figure->field.size };
-  double value = NAN;
-  int column, row;
+  const double value = find_value_under (self, pixel);
 
-  if (figure->layer == QD_KRIGING_SHOW_DEVICES)
+  if (self->figure->layer == QD_KRIGING_SHOW_DEVICES)
     return WHITE;
-  if (figure->field.values != NULL
-      && qd_kriging_grid_find_cell (&coarse, qd_view_from_x (self->view, pixel.x),
-                                    qd_view_from_y (self->view, pixel.y), &column, &row))
-    value = figure->field.values[row * coarse.size.width + column];
-  return isnan (value) ? GREY
-                       : qd_kriging_contrast_with (qd_colorbar_get_color (&figure->bar, value));
+  return isnan (value)
+             ? GREY
+             : qd_kriging_contrast_with (qd_colorbar_get_color (&self->figure->bar, value));
 }
 
-/* On the prediction, the colour under a sample is about that of its value. A dot large enough to
- * have an inside shows its own value there, so that a misfit stands out. */
+/* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
 static void
-colour_sample (const QdKrigingMarks *self,
-               Mark *mark,
-               double value,
-               gboolean is_on_its_value,
-               double opacity)
+colour_sample (const QdKrigingMarks *self, Mark *mark, double value, double opacity)
 {
   const QdKrigingFigure *figure = self->figure;
-  QdColor own;
+  const QdColor ink = contrast_with_cells (self, mark->pixel);
 
-  if (!is_on_its_value)
-    {
-      mark->fill = qd_color_fade (contrast_with_cells (self, mark->pixel), opacity);
-      return;
-    }
-
-  own =
+  mark->fill = qd_color_fade (ink, opacity);
+  if (mark->radius < MIN_FILLED_RADIUS)
+    return;
+  mark->fill =
       qd_colorbar_get_color (&figure->bar, qd_kriging_units_convert_sample (&figure->units, value));
-  mark->fill = mark->radius >= MIN_FILLED_RADIUS
-                   ? own
-                   : qd_color_fade (qd_kriging_contrast_with (own), opacity);
-  mark->line = mark->radius >= MIN_FILLED_RADIUS
-                   ? qd_color_fade (qd_kriging_contrast_with (own), 0.85)
-                   : CLEAR;
+  mark->line = qd_color_fade (ink, 0.85);
 }
 
-/* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
+/* The closer the samples stand, the smaller their marks, so that they never hide the surface. A few
+ * that stand in clumps hide little of it either. */
 static void
 add_samples (QdKrigingMarks *self)
 {
   const QdKrigingFigure *figure = self->figure;
   const QdView *view = self->view;
   const QdSamples *samples = figure->surface->samples;
-  const gboolean is_on_its_value =
+  const gboolean shows_values =
       figure->layer == QD_KRIGING_SHOW_PREDICTION && !figure->is_of_points;
-  const double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
-                         * view->frame.height / qd_extent_height (&view->extent);
+  double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
+                   * view->frame.height / qd_extent_height (&view->extent);
   const guint stride = samples->n / QD_MAX_DRAWN_SAMPLES + 1;
   Mark mark = { .shape = DOT };
   guint n_visible = 0;
@@ -109,14 +106,17 @@ add_samples (QdKrigingMarks *self)
   for (guint i = 0; i < samples->n; i += stride)
     n_visible += stride * qd_kriging_place_sample (figure->surface, i, view, &mark.pixel);
 
-  mark.radius = n_visible > MAX_DOTS ? 0 : CLAMP (0.18 * spacing, 0.8, is_on_its_value ? 4 : 2);
+  if (n_visible <= FEW_DOTS && !samples->is_3d)
+    spacing =
+        MAX (spacing, 0.35 * sqrt (view->frame.width * view->frame.height / MAX (n_visible, 1)));
+  mark.radius = n_visible > MAX_DOTS ? 0 : CLAMP (0.18 * spacing, 0.8, shows_values ? 4 : 2);
   opacity = figure->layer == QD_KRIGING_SHOW_DEVICES || figure->is_of_points
                 ? 0.9
                 : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
   for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
     if (qd_kriging_place_sample (figure->surface, i, view, &mark.pixel))
       {
-        colour_sample (self, &mark, samples->samples[i].value, is_on_its_value, opacity);
+        colour_sample (self, &mark, samples->samples[i].value, opacity);
         g_array_append_val (self->marks, mark);
       }
 }

@@ -5,6 +5,7 @@
 
 #define SIZES_PLOT ((QdSize){ 500, 260 })
 #define PLOT_SCALE 2
+#define LEAST_SHARE 0.001
 #define USUAL_CUT_OFFS 8
 #define MAX_CUT_OFFS (QD_MAX_LISTED_TICKS - 1)
 
@@ -32,6 +33,7 @@ typedef struct
   const char *name, *unit;
   double limit; /* NaN for none */
   QdSiteMean mean;
+  gboolean omits_far_cells;
 
   double size, lowest, highest;
   double expected_above, class_sizes[G_N_ELEMENTS (classes)];
@@ -144,8 +146,9 @@ label_share (double share)
 {
   QdLabel label;
 
-  g_snprintf (label.text, sizeof label.text, "%.*f%%",
-              share > 0 && share < 1 && fabs (share - 0.5) > 0.4, 100 * share);
+  g_snprintf (label.text, sizeof label.text,
+              share > 0 && share < LEAST_SHARE ? "<%.1f%%" : "%.1f%%",
+              100 * (share > 0 ? MAX (share, LEAST_SHARE) : 0));
   return label;
 }
 
@@ -232,7 +235,11 @@ add_mean (QdHtml *html, const Findings *self)
     }
   qd_html_end (html);
 
-  if (boundary == NULL && targets->points == NULL && !self->surface->params.hull)
+  if (self->omits_far_cells)
+    qd_html_add (
+        html, QD_HTML_ASIDE,
+        _ ("There is no boundary, so these numbers are for what the maps show: the parts of the grid near the samples."));
+  else if (boundary == NULL && targets->points == NULL && !self->surface->params.hull)
     qd_html_add (
         html, QD_HTML_ASIDE,
         _ ("There is no boundary, so these numbers are for the whole grid, including any parts far from the samples."));
@@ -262,7 +269,10 @@ add_cut_offs (QdHtml *html, const Findings *self)
   qd_html_begin_table (
       html, "lrrr",
       QD_HTML_CELLS (_ ("Predicted above"), name_size (self), _ ("Share"), _ ("Mean there")));
-  for (int i = 0; i < self->cut_offs.count && (i == 0 || self->sizes_above[i] > 0); i++)
+  for (int i = 0; i < self->cut_offs.count
+                  && (i == 0 || self->sizes_above[i] > LEAST_SHARE * self->size
+                      || self->cut_offs.listed[i] <= self->limit);
+       i++)
     ADD_ROW (html, label_value (self, self->cut_offs.listed[i], 6).text,
              label_size (self, self->sizes_above[i]).text,
              label_share (self->sizes_above[i] / self->size).text,
@@ -270,7 +280,7 @@ add_cut_offs (QdHtml *html, const Findings *self)
   qd_html_end (html);
   qd_html_add (
       html, QD_HTML_ASIDE,
-      _ ("Predictions vary less than the true values, so they understate how much is very high or very low."));
+      _ ("This table goes by the predictions alone. They vary less than the true values, so they understate how much is very high or very low."));
   qd_html_end (html);
 }
 
@@ -300,6 +310,24 @@ add_details (QdHtml *html, Findings *self, QdJob *job, GError **error)
   return TRUE;
 }
 
+/* Empties the cells that a map fades out, in @predictions. Returns whether there are any. */
+static gboolean
+empty_far_cells (const QdKrigingSurface *surface, double *predictions, int threads)
+{
+  const QdFade fade = qd_fade_measure (surface, threads);
+  gboolean has_any = FALSE;
+
+  for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid); cell++)
+    {
+      const gboolean is_shown = qd_fade_shows (&fade, surface, cell);
+
+      predictions[cell] = is_shown ? surface->prediction[cell] : NAN;
+      has_any |= !is_shown;
+    }
+  g_free (fade.distances);
+  return has_any;
+}
+
 gboolean
 qd_site_findings_add (QdHtml *html,
                       const QdKrigingSurface *surface,
@@ -309,7 +337,9 @@ qd_site_findings_add (QdHtml *html,
 {
   const QdSamples *samples = surface->samples;
   QdKrigingUnitsParams measured = params->units;
-  Findings self = { surface,
+  QdKrigingSurface near = *surface;
+  g_autofree double *predictions = NULL;
+  Findings self = { &near,
                     params,
                     .size_unit = qd_kriging_choose_size_unit (surface, params),
                     qd_samples_name_values (samples),
@@ -318,6 +348,17 @@ qd_site_findings_add (QdHtml *html,
                     .lowest = INFINITY,
                     -INFINITY };
 
+  /* A simulation has summed its cells already, and a block model is what its extent says. */
+  if (!params->no_fade && qd_fade_suits (surface) && surface->simulated == NULL
+      && surface->grid.depth == 0)
+    {
+      near.prediction = predictions =
+          qd_try_alloc (qd_kriging_grid_count_cells (&surface->grid), sizeof *predictions, error);
+      if (predictions == NULL)
+        return FALSE;
+      self.omits_far_cells = empty_far_cells (surface, predictions, qd_job_get_threads (job));
+    }
+
   measured.back_transform = TRUE;
   self.units = qd_kriging_surface_get_units (surface, &measured, TRUE);
   if (samples->transform.kind != QD_TRANSFORM_INDICATOR
@@ -325,7 +366,7 @@ qd_site_findings_add (QdHtml *html,
     self.cut_offs = choose_cut_offs (&self);
   if (!add_cells (&self, job, error)
       || (surface->targets->points == NULL
-          && !qd_site_mean_compute (&self.mean, surface, &self.units, job, error)))
+          && !qd_site_mean_compute (&self.mean, &near, &self.units, job, error)))
     return FALSE;
 
   qd_html_add (html, "h2", _ ("Findings"));

@@ -50,7 +50,7 @@ plan_map (Plan *plan, QdKrigingLayer layer, gboolean is_large)
   params->show = layer;
   params->title = NULL;
   params->weights_at.x = NAN;
-  params->no_contours |= !is_large && params->contours.n == 0;
+  params->no_contours |= (!is_large || plan->surface->simulated != NULL) && params->contours.n == 0;
   return map;
 }
 

@@ -367,6 +367,20 @@ begin_page (const QdSiteReport *report)
   return html;
 }
 
+/* In pieces, so that no line ends within an option. */
+static void
+add_command (QdHtml *html, const char *command)
+{
+  g_auto (GStrv) pieces = g_regex_split_simple (" (?=-)", command, G_REGEX_RAW, 0);
+
+  qd_html_add (html, "h2", _ ("To make this report again"));
+  qd_html_begin (html, QD_HTML_COMMAND);
+  for (char **piece = pieces; *piece != NULL; piece++)
+    qd_html_add (html, "code", *piece);
+  qd_html_end (html);
+  qd_html_add_printf (html, QD_HTML_ASIDE, _ ("Made with Quadrant %s."), QD_VERSION);
+}
+
 gboolean
 qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, GError **error)
 {
@@ -393,8 +407,6 @@ qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, G
       || !add_validations (html, &report, given->surface, job, error))
     return FALSE;
 
-  qd_html_add (html, "h2", _ ("To make this report again"));
-  qd_html_add (html, "pre", report.command);
-  qd_html_add_printf (html, QD_HTML_ASIDE, _ ("Made with Quadrant %s."), QD_VERSION);
+  add_command (html, report.command);
   return qd_html_write (html, path, error);
 }

@@ -222,9 +222,11 @@ qd_colour_scale_point_ends (QdColorbar *bar, const QdShownCells *shown)
   const QdSamples *samples = shown->surface->samples;
   const QdExtent extent = qd_kriging_find_map_extent (shown->surface);
   const double slack = 1e-6 * (bar->is_log ? bar->low : bar->high - bar->low);
+  const gboolean counts_samples =
+      shown->quantity == QD_QUANTITY_PREDICTION && shown->surface->targets->points == NULL;
   double least = INFINITY, most = -INFINITY;
 
-  for (guint i = 0; i < samples->n && shown->quantity == QD_QUANTITY_PREDICTION; i++)
+  for (guint i = 0; i < samples->n && counts_samples; i++)
     if ((samples->samples[i].value < least || samples->samples[i].value > most)
         && is_in_view (shown->surface, &extent, i))
       {

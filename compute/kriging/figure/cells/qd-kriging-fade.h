@@ -12,6 +12,14 @@ typedef struct
   float *distances; /* NULL where nothing fades */
 } QdFade;
 
+/* Nothing fades where a boundary or a hull tells what belongs to the site. */
+static inline gboolean
+qd_fade_suits (const QdKrigingSurface *surface)
+{
+  return !surface->is_masked && surface->targets->site->boundary == NULL
+         && surface->targets->points == NULL;
+}
+
 QdFade qd_fade_measure (const QdKrigingSurface *surface, int threads);
 float qd_fade_get_opacity (const QdFade *fade, int column, int row);
 
