@@ -320,13 +320,9 @@ qd_cli_report_simulation (QdCall *call, gconstpointer data)
     report_sizes (call, surface);
 }
 
-void
-qd_cli_report_variogram (QdCall *call, gconstpointer data)
+static void
+report_bins (QdCall *call, const QdVariogram *variogram)
 {
-  const QdVariogramFit *fit = data;
-  const QdVariogram *variogram = fit->empirical;
-
-  report_samples (call, fit->samples, NULL, NULL);
   qd_json_add_double (call->json, "cutoff", variogram->cutoff);
   qd_json_add_double (call->json, "width", variogram->width);
 
@@ -343,6 +339,62 @@ qd_cli_report_variogram (QdCall *call, gconstpointer data)
       qd_call_print (call, "%12.0f %14.7g %14.7g", bin->pairs, bin->distance, bin->gamma);
     }
   qd_json_end_array (call->json);
+}
 
-  report_model (call, &fit->model, fit->samples);
+static void
+report_axis (QdCall *call, const char *name, const char *heading, const QdVariogram *variogram)
+{
+  if (variogram->cutoff == 0)
+    return;
+
+  qd_call_print (call, "%s", heading);
+  qd_json_begin_object (call->json, name);
+  qd_json_add_double (call->json, "direction", variogram->params.direction);
+  qd_json_add_double (call->json, "dip", variogram->dip);
+  report_bins (call, variogram);
+  qd_json_end_object (call->json);
+}
+
+static void
+report_map (QdCall *call, const QdVariogramMap *map)
+{
+  qd_json_add_double (call->json, "cutoff", map->cells->dy);
+  qd_json_add_double (call->json, "width", map->width);
+  qd_json_begin_array (call->json, "map");
+  for (const QdLagCell *cell = map->cells; cell < map->cells + (gsize) map->side * map->side;
+       cell++)
+    {
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_double (call->json, "dx", cell->dx);
+      qd_json_add_double (call->json, "dy", cell->dy);
+      qd_json_add_int (call->json, "np", cell->pairs);
+      qd_json_add_double (call->json, "gamma", cell->gamma);
+      qd_json_end_object (call->json);
+    }
+  qd_json_end_array (call->json);
+  qd_call_print (call, _ ("A variogram map of %u×%u cells, each %g wide"), map->side, map->side,
+                 map->width);
+}
+
+void
+qd_cli_report_variogram (QdCall *call, gconstpointer data)
+{
+  const QdVariogramResult *result = data;
+  const QdVariogramAxes *axes;
+
+  report_samples (call, result->samples, NULL, NULL);
+  if (result->map != NULL)
+    {
+      report_map (call, result->map);
+      return;
+    }
+
+  axes = result->fit->axes;
+  report_bins (call, &result->variogram);
+  if (axes->main.params.band > 0)
+    report_axis (call, "horizontal", _ ("Horizontal pairs:"), &axes->main);
+  report_axis (call, "across", _ ("Pairs across the long axis:"), &axes->across);
+  report_axis (call, "vertical", _ ("Vertical pairs, or those down inclined holes:"),
+               &axes->vertical);
+  report_model (call, &result->fit->model, result->samples);
 }

@@ -9,10 +9,10 @@
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
 #define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
 
-/* The smaller commands take the first so many rows. */
-#define N_VARIOGRAM_SPECS 42
+/* The smaller commands take the first so many rows. The very first is the variogram's own. */
+#define N_VARIOGRAM_SPECS 43
 #define N_VALIDATION_SPECS (N_VARIOGRAM_SPECS + 4)
-#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 3)
+#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 4)
 
 static const QdParamChoice kinds[] = {
   { "ordinary", N_ ("Ordinary") },
@@ -157,6 +157,9 @@ check_limits (const double *limits, const char *text, GError **error)
 }
 
 static const QdParamSpec specs[] = {
+  { "map", NULL, N_ ("Make a variogram map: the semivariance in square cells of the lag"),
+    QD_PARAM_FLAG, AT (is_map) },
+
   { "x", N_ ("X"), N_ ("Column of eastings or longitudes, by name or number"), QD_PARAM_STRING,
     AT (samples.x), .metavar = "COLUMN", .flags = READING },
   { "y", N_ ("Y"), N_ ("Column of northings or latitudes"), QD_PARAM_STRING, AT (samples.y),
@@ -225,6 +228,8 @@ static const QdParamSpec specs[] = {
     AT (bins.width), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
   { "direction", N_ ("Direction"), N_ ("Use only pairs in this direction, clockwise from north"),
     QD_PARAM_DOUBLE, AT (bins.direction), NULL, "DEGREES", -360, 360, .flags = QD_PARAM_PER_FILE },
+  { "dip", N_ ("Dip"), N_ ("In three dimensions, use only pairs that rise at this angle"),
+    QD_PARAM_DOUBLE, AT (bins.dip), NULL, "DEGREES", -90, 90, .flags = QD_PARAM_PER_FILE },
   { "tolerance", N_ ("Tolerance"), N_ ("How far pairs may turn from that direction"),
     QD_PARAM_DOUBLE, AT (bins.tolerance), "22.5", "DEGREES", 0, 90 },
   { "kind", N_ ("Kind"),
@@ -242,9 +247,9 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (model.kappa), NULL, "K", QD_MATERN_MIN_KAPPA, QD_MATERN_MAX_KAPPA,
     .flags = SWEPT },
   { "anisotropy", N_ ("Anisotropy"),
-    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_NUMBERS,
-    AT (model.anisotropy), NULL, "ANGLE,RATIO", -INFINITY, INFINITY, .flags = QD_PARAM_PER_FILE,
-    .check = qd_anisotropy_check },
+    N_ ("Long axis clockwise from north, and short over long range; 0,1 for none"),
+    QD_PARAM_NUMBERS, AT (model.anisotropy), NULL, "ANGLE,RATIO", -INFINITY, INFINITY,
+    .flags = QD_PARAM_PER_FILE, .check = qd_anisotropy_check },
   { "structure", N_ ("Structures"), N_ ("One structure of a nested model; repeatable"),
     QD_PARAM_LIST, AT (model.structures), .metavar = "TYPE,PSILL,RANGE[,ANISOTROPY]",
     .flags = QD_PARAM_PER_FILE },
@@ -370,25 +375,28 @@ static const QdParamSpec specs[] = {
     AT (simulation.shown), NULL, "K", 1, 1000000 },
 };
 
-const QdParamTable qd_simulation_params = QD_PARAM_TABLE (QdKrigingParams, specs);
-const QdParamTable qd_kriging_params = { specs, N_KRIGING_SPECS, sizeof (QdKrigingParams) };
-const QdParamTable qd_variogram_params = { specs, N_VARIOGRAM_SPECS, sizeof (QdKrigingParams) };
-const QdParamTable qd_validation_params = { specs, N_VALIDATION_SPECS, sizeof (QdKrigingParams) };
+#define TABLE(first, n)                                                                            \
+  {                                                                                                \
+    specs + (first), n, sizeof (QdKrigingParams)                                                   \
+  }
+
+const QdParamTable qd_simulation_params = TABLE (1, G_N_ELEMENTS (specs) - 1);
+const QdParamTable qd_kriging_params = TABLE (1, N_KRIGING_SPECS);
+const QdParamTable qd_variogram_params = TABLE (0, 1 + N_VARIOGRAM_SPECS);
+const QdParamTable qd_validation_params = TABLE (1, N_VALIDATION_SPECS);
 
 QdBinParams
 qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
 {
   QdBinParams bins = params->bins;
-  QdAnisotropy anisotropy = QD_ISOTROPY;
   QdVariogramModel model;
 
-  if (qd_variogram_model_read (&model, &params->model, TRUE, NULL))
-    anisotropy = qd_variogram_model_get_anisotropy (&model);
+  bins.long_axis = qd_variogram_model_read (&model, &params->model, TRUE, NULL)
+                       ? qd_variogram_model_get_long_axis (&model)
+                       : NAN;
   bins.detrends = params->trend.kind == QD_KRIGING_UNIVERSAL;
   bins.allows_close_up = is_local;
-  /* The range of an anisotropic model is the one along its long axis. */
-  if (isnan (bins.direction) && anisotropy.ratio < 1)
-    bins.direction = anisotropy.angle;
+  bins.seeks_anisotropy = isnan (bins.direction) && qd_variogram_model_is_open (&params->model);
   return bins;
 }
 

@@ -19,7 +19,7 @@ typedef struct
   QdKrigingGridParams grid;
   QdKrigingSurfaceParams surface;
   QdKrigingFigureParams figure;
-  gboolean cross_validate;
+  gboolean cross_validate, is_map;
   QdSimulationParams simulation;
   char *by; /* the command line turns it into one more condition on the table for each result */
 } QdKrigingParams;

@@ -1,5 +1,6 @@
 #include "qd-kriging.h"
 
+#include "qd-anisotropy-choice.h"
 #include "qd-command-line.h"
 #include "qd-encoding.h"
 #include "qd-file.h"
@@ -84,16 +85,17 @@ set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
 
 /* A model that is given whole needs no empirical variogram. */
 static QdVariogramFit *
-find_model (QdSamples *samples, const QdKrigingParams *params, QdJob *job, GError **error)
+find_model (QdSampleIndex *index, const QdKrigingParams *params, QdJob *job, GError **error)
 {
+  QdSamples *samples = index->samples;
   const QdBinParams bins = qd_kriging_params_get_bins (
       params, qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0);
   const gboolean is_given = qd_variogram_model_is_given (&params->model);
-  QdVariogram empirical;
+  QdVariogramAxes axes;
 
-  if (!is_given && !qd_variogram_compute (&empirical, samples, &bins, job, error))
+  if (!is_given && !qd_variogram_axes_choose (&axes, index, &bins, job, error))
     return NULL;
-  return qd_variogram_fit_new (samples, is_given ? NULL : &empirical, &params->model, job, error);
+  return qd_variogram_fit_new (samples, is_given ? NULL : &axes, &params->model, job, error);
 }
 
 static QdKrigingPredictor *
@@ -103,12 +105,8 @@ make_predictor (const QdVariogramFit *fit,
                 QdJob *job,
                 GError **error)
 {
-  g_autoptr (QdKrigingPredictor) predictor = qd_kriging_predictor_choose (
-      index, &fit->model, &params->trend, &params->neighbourhood, job, error);
-
-  if (predictor == NULL || !qd_kriging_suggest_anisotropy (predictor, fit, job, error))
-    return NULL;
-  return g_steal_pointer (&predictor);
+  return qd_kriging_predictor_choose (index, &fit->model, &params->trend, &params->neighbourhood,
+                                      job, error);
 }
 
 /* The stages after the fit. */
@@ -170,8 +168,8 @@ krige (QdSite *site, const QdKrigingParams *params, QdJob *job, GError **error)
   if (!qd_kriging_params_check (params, samples, error)
       || !qd_kriging_grid_choose (&grid, site, &params->grid, &params->surface.block, error)
       || (targets = qd_kriging_targets_new (site, &grid, job, error)) == NULL
-      || (fit = find_model (samples, params, job, error)) == NULL
-      || (index = qd_sample_index_new (samples, job, error)) == NULL)
+      || (index = qd_sample_index_new (samples, job, error)) == NULL
+      || (fit = find_model (index, params, job, error)) == NULL)
     return NULL;
   return solve (fit, index, targets, params, job, error);
 }
@@ -234,15 +232,8 @@ run_variogram (gpointer site, gconstpointer data, QdJob *job, GError **error)
   QdSamples *samples = ((QdSite *) site)->samples;
   const QdKrigingParams *params = data;
   const QdBinParams bins = qd_kriging_params_get_bins (params, FALSE);
-  QdVariogram empirical;
-  QdVariogramFit *fit;
 
-  if (!qd_variogram_compute (&empirical, samples, &bins, job, error))
-    return NULL;
-  fit = qd_variogram_fit_new (samples, &empirical, &params->model, job, error);
-  if (fit != NULL && fit->model.has_no_sill)
-    qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
-  return fit;
+  return qd_variogram_result_new (samples, &bins, &params->model, params->is_map, job, error);
 }
 
 static gpointer
@@ -254,8 +245,8 @@ run_validation (gpointer site, gconstpointer params, QdJob *job, GError **error)
   g_autoptr (QdKrigingPredictor) predictor = NULL;
 
   if (!qd_kriging_params_check_predictor (params, samples, error)
-      || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL
+      || (fit = find_model (index, params, job, error)) == NULL
       || (predictor = make_predictor (fit, index, params, job, error)) == NULL)
     return NULL;
   return qd_cross_validate (predictor, G_MAXUINT, TRUE, job, error);
@@ -356,9 +347,13 @@ write_simulation (gpointer data,
 }
 
 static gboolean
-write_variogram (gpointer fit, gconstpointer params, const char *path, QdJob *job, GError **error)
+write_variogram (gpointer result,
+                 gconstpointer params,
+                 const char *path,
+                 QdJob *job,
+                 GError **error)
 {
-  return qd_variogram_write (fit, path, job, error);
+  return qd_variogram_write (result, path, job, error);
 }
 
 static gboolean
@@ -409,7 +404,7 @@ const QdWorkload qd_variogram_workload = {
   .output_formats = ".png .svg .pdf .csv",
   .set_up = set_up_for_doubles,
   .run = run_variogram,
-  .result_unref = (GDestroyNotify) qd_variogram_fit_unref,
+  .result_unref = (GDestroyNotify) qd_variogram_result_free,
   .write = write_variogram,
   READS_SAMPLES (load),
 };

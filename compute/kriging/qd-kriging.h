@@ -6,7 +6,7 @@
 #include "qd-cross-validation.h"
 #include "qd-kriging-params.h"
 #include "qd-site-mean.h"
-#include "qd-variogram-fit.h"
+#include "qd-variogram-result.h"
 #include "qd-workload.h"
 
 /* Immutable and reference counted. */
@@ -20,7 +20,8 @@ typedef struct
   QdSiteMean site_mean;                /* has no cells without a boundary */
 } QdKrigingResult;
 
-/* Their results are a QdKrigingResult for the first two, a QdVariogramFit and a QdCrossValidation.
+/* Their results are a QdKrigingResult for the first two, a QdVariogramResult and a
+ * QdCrossValidation.
  */
 extern const QdWorkload qd_kriging_workload, qd_simulation_workload, qd_variogram_workload,
     qd_validation_workload;

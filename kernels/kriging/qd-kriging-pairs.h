@@ -5,6 +5,16 @@
 
 #include "qd-kriging-rules.h"
 
+/* For a pair that goes so far @ahead on the map, and so far up. */
+QD_FN QdMask
+qd_kriging_has_dip (const QdKrigingPairPlan *plan, QdReal ahead, QdReal rise, QdReal distance)
+{
+  const QdReal along = ahead * plan->level + rise * plan->up,
+               least = distance * plan->min_dip_cosine;
+
+  return (along * along >= least * least) & (rise * rise <= plan->band * plan->band);
+}
+
 /* On the globe, a pair's direction is its bearing half way between the two. */
 QD_FN QdMask
 qd_kriging_has_direction (const QdKrigingPairPlan *plan,
@@ -12,19 +22,25 @@ qd_kriging_has_direction (const QdKrigingPairPlan *plan,
                           QdKrigingPlace b,
                           QdReal distance)
 {
-  QdReal east = a.x - b.x, north = a.y - b.y, along, least;
+  QdReal east = a.x - b.x, north = a.y - b.y, rise = a.z - b.z, flat = distance, along, least;
 
-  if (plan->lonlat && plan->min_cosine > 0)
+  if (plan->space == QD_SPACE_GLOBE && plan->is_directed)
     {
       const QdReal x = a.x + b.x, y = a.y + b.y, z = a.z + b.z;
 
       east = x * north - y * east;
-      north = (a.z - b.z) * qd_sqrt (x * x + y * y + z * z);
-      distance = qd_sqrt (east * east + north * north);
+      north = rise * qd_sqrt (x * x + y * y + z * z);
     }
+  if (plan->space != QD_SPACE_PLANE && plan->is_directed)
+    flat = qd_sqrt (east * east + north * north);
   along = east * plan->east + north * plan->north;
-  least = distance * plan->min_cosine;
-  return along * along >= least * least;
+  least = flat * plan->min_cosine;
+  if (plan->space != QD_SPACE_SOLID)
+    return along * along >= least * least;
+
+  /* A pair is taken from the end that makes it go ahead or, without a direction, upwards. */
+  rise = qd_select ((plan->min_cosine > 0 ? along : rise) < 0, -rise, rise);
+  return (along * along >= least * least) & qd_kriging_has_dip (plan, flat, rise, distance);
 }
 
 /* The bin of a pair, or n_bins for one that does not count. Bins are (lower, upper]. */
@@ -56,7 +72,7 @@ qd_kriging_add_pair (const QdKrigingPairPlan *plan,
                      QdKrigingSample b,
                      QdKrigingBinSums *bins)
 {
-  const double distance = sqrt (qd_kriging_key (plan->lonlat, qd_place_of (a), qd_place_of (b)));
+  const double distance = sqrt (qd_kriging_key (plan->space, qd_place_of (a), qd_place_of (b)));
   const uint32_t bin = (uint32_t) qd_kriging_bin (plan, qd_place_of (a), qd_place_of (b), distance);
   const QdKrigingBinSums pair = { 1, distance, (a.value - b.value) * (a.value - b.value) };
 

@@ -242,9 +242,12 @@ typedef struct
 typedef struct
 {
   QdDouble cutoff, width;
-  QdDouble east, north; /* the direction that pairs must have */
-  QdDouble min_cosine;  /* of their angle with it; 0 takes all */
-  uint32_t n_samples, n_bins, lonlat, unused;
+  QdDouble east, north;               /* the direction that pairs must have, seen from above */
+  QdDouble min_cosine;                /* of their angle with it; 0 takes all */
+  QdDouble level, up, min_dip_cosine; /* the same for their dip, in three dimensions */
+  QdDouble band;                      /* by which their heights may differ there */
+  uint32_t n_samples, n_bins, space;
+  uint32_t is_directed; /* some of that leaves pairs out */
 } QdKrigingPairPlan;
 
 /* Sums over the pairs in a bin. */

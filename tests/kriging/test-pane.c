@@ -2,7 +2,7 @@
 
 #include "qd-hints.h"
 #include "qd-kriging-model.h"
-#include "qd-kriging-plots.h"
+#include "qd-variogram-plots.h"
 #include "qd-window-driver.h"
 
 typedef struct
@@ -164,6 +164,7 @@ static void
 test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
 {
   GtkWidget *plot = qd_find_widget (fixture->pane, "variogram", 0);
+  QdVariogramSeries series[QD_VARIOGRAM_MAX_SERIES];
   const QdVariogramModel fitted = wait_for_result (fixture)->fit->model;
   gpointer drag = qd_find_controller (plot, GTK_TYPE_GESTURE_DRAG);
   QdVariogramModel dragged;
@@ -173,7 +174,8 @@ test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
   qd_wait_until (gtk_widget_get_width (plot) > 0);
   area = qd_rect_inset ((QdRect){ 0, 0, gtk_widget_get_width (plot), gtk_widget_get_height (plot) },
                         6, 8, 0, 6);
-  view = qd_variogram_lay_out (&area, wait_for_result (fixture)->fit);
+  qd_variogram_lay_out (&area, wait_for_result (fixture)->fit, series);
+  view = series->view;
   g_signal_emit_by_name (drag, "drag-begin", view.frame.x, qd_view_to_y (&view, fitted.nugget));
   g_signal_emit_by_name (drag, "drag-update", view.frame.x, qd_view_to_y (&view, 20000));
 
@@ -325,7 +327,7 @@ test_a_new_nugget_reuses_earlier_stages (Fixture *fixture, gconstpointer data)
 
   /* A variogram that was computed again would lose this mark. */
   g_mutex_lock (&source->lock);
-  source->variogram.bins[0].pairs = 12345;
+  source->variogram.main.bins[0].pairs = 12345;
   g_mutex_unlock (&source->lock);
   g_assert_cmpfloat (set (fixture, "nugget", "9000")->fit->empirical->bins[0].pairs, ==, 12345);
   g_assert_cmpuint (wait_for_result (fixture)->surface->predictor->index->stamp, ==, index);
@@ -342,7 +344,7 @@ test_the_baseline_times_the_same_stages (Fixture *fixture, gconstpointer data)
   g_autoptr (QdKrigingResult) result = NULL;
 
   g_mutex_lock (&source->lock);
-  source->variogram.bins[0].pairs = 12345;
+  source->variogram.main.bins[0].pairs = 12345;
   g_mutex_unlock (&source->lock);
   result = qd_workload_run (scene->workload, source, scene->params, job, QD_ONCE, &(QdTiming){ 0 },
                             NULL);

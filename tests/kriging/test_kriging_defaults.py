@@ -202,20 +202,6 @@ def test_cells_on_samples_under_a_nugget_are_explained(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("stretch", "is_told"), [(8, True), (1, False)])
-def test_anisotropy_is_detected(stretch, is_told, tmp_path):
-    random = np.random.default_rng(5)
-    rows = scatter(180, (0, 0), (1000, 1000))
-    along, across = rows[:, :2] @ (np.sqrt(3) / 2, 0.5), rows[:, :2] @ (-0.5, np.sqrt(3) / 2)
-    waves = random.normal(0, 1 / 60, (2, 80))
-    phases = np.outer(along / stretch, waves[0]) + np.outer(across, waves[1])
-    rows[:, 2] = 100 + np.cos(phases + random.uniform(0, 7, 80)).sum(axis=1)
-    report = run_cli("cross-validate", save(tmp_path, rows)).json
-
-    assert any(warned(report, f"azimuth {angle}°") for angle in (55, 60, 65)) == is_told
-    assert len(report["warnings"]) == is_told
-
-
 def test_the_example_gives_no_warning(tmp_path):
     (path,) = run_cli("example", "kriging", "-o", tmp_path).json["files"]
     assert run_cli("krige", path, "--size=64x40").json["warnings"] == []

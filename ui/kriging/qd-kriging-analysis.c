@@ -1,7 +1,6 @@
 #include "qd-kriging-analysis.h"
 
 #include "qd-kriging-advice.h"
-#include "qd-predictor-choice.h"
 
 /* So that cross-validation keeps up with a slider. */
 #define MAX_VALIDATED 2000
@@ -12,7 +11,6 @@ qd_kriging_analysis_free (gpointer data)
   g_autofree QdKrigingAnalysis *analysis = data;
 
   g_clear_pointer (&analysis->validation, qd_cross_validation_unref);
-  g_strfreev (analysis->suggestions);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingAnalysis, qd_kriging_analysis_free)
@@ -27,12 +25,6 @@ qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GErro
 
   if (input->predictor == NULL)
     return g_steal_pointer (&self);
-
-  if (known != NULL)
-    qd_repeat_warnings (known->suggestions, job);
-  else if (!qd_kriging_suggest_anisotropy (input->predictor, input->fit, job, error))
-    return NULL;
-  self->suggestions = qd_job_dup_warnings (job);
 
   if (params->cross_validate)
     {

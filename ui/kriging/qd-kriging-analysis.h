@@ -8,7 +8,6 @@
 typedef struct
 {
   QdCrossValidation *validation; /* NULL unless asked for */
-  GStrv suggestions;             /* the warnings that do not depend on the grid */
 } QdKrigingAnalysis;
 
 gpointer qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GError **error);

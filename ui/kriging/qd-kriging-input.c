@@ -1,5 +1,6 @@
 #include "qd-kriging-input.h"
 
+#include "qd-anisotropy-choice.h"
 #include "qd-kriging-predict.h"
 #include "qd-predictor-choice.h"
 
@@ -26,18 +27,20 @@ qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError 
   QdKrigingSource *source = data;
   const QdKrigingParams *params = settings;
   const QdSamples *samples = source->samples;
-  const QdBinParams bins = qd_kriging_params_get_bins (
+  QdBinParams bins = qd_kriging_params_get_bins (
       params,
       samples != NULL && qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0);
   QD_LOCK_SCOPE (&source->lock);
 
+  bins.is_plotted = TRUE;
   /* The bins are compared by their bits, so that NaN equals NaN. */
   if (samples != NULL
       && (!source->has_variogram
           || memcmp ((gconstpointer) &bins, (gconstpointer) &source->variogram.params, sizeof bins)
                  != 0))
     {
-      source->has_variogram = qd_variogram_compute (&source->variogram, samples, &bins, job, error);
+      source->has_variogram =
+          qd_variogram_axes_choose (&source->variogram, source->index, &bins, job, error);
       if (!source->has_variogram)
         return NULL;
     }
@@ -51,12 +54,12 @@ fit_or_guess (const QdKrigingInput *input, QdVariogramModelParams model, QdJob *
 {
   QdSamples *samples = input->source->samples;
 
-  if (input->variogram.n_bins < QD_VARIOGRAM_MIN_BINS && samples->variance > 0
-      && !qd_variogram_model_is_given (&model))
+  if (qd_variogram_axes_count_bins (&input->variogram) < QD_VARIOGRAM_MIN_BINS
+      && samples->variance > 0 && !qd_variogram_model_is_given (&model) && model.structures == NULL)
     {
       model.nugget = isnan (model.nugget) ? 0 : model.nugget;
       model.psill = isnan (model.psill) ? samples->variance : model.psill;
-      model.range = isnan (model.range) ? 3 * input->variogram.cutoff : model.range;
+      model.range = isnan (model.range) ? 3 * input->variogram.main.cutoff : model.range;
       model.kappa = isnan (model.kappa) && model.shape == QD_SHAPE_MATERN ? 0.5 : model.kappa;
       qd_job_warn (
           job,
@@ -93,8 +96,8 @@ qd_kriging_input_fit (QdKrigingInput *input,
   return fit_model (fitted, params, job, error) ? g_steal_pointer (&fitted) : NULL;
 }
 
-void
-qd_repeat_warnings (GStrv warnings, QdJob *job)
+static void
+repeat_warnings (GStrv warnings, QdJob *job)
 {
   for (guint i = 0; warnings != NULL && warnings[i] != NULL; i++)
     qd_job_warn (job, "%s", warnings[i]);
@@ -120,7 +123,7 @@ qd_kriging_input_fit_for_scene (const QdScene *scene, GError **error)
   if (scene->last != NULL && have_same_model (scene, scene->last))
     {
       input = g_atomic_rc_box_acquire (scene->last->input);
-      qd_repeat_warnings (input->warnings, scene->job);
+      repeat_warnings (input->warnings, scene->job);
     }
   else if ((input = qd_kriging_input_new (scene->source, scene->params, scene->job, error)) == NULL
            || (input->source->samples != NULL

@@ -10,7 +10,7 @@
 typedef struct
 {
   const QdKrigingSource *source;
-  QdVariogram variogram;
+  QdVariogramAxes variogram;
   QdVariogramFit *fit;
   QdKrigingPredictor *predictor;
   GStrv warnings; /* of making those */
@@ -35,8 +35,5 @@ QdKrigingResult *qd_kriging_input_predict (const QdKrigingInput *input,
                                            GError **error);
 
 void qd_kriging_input_unref (gpointer input);
-
-/* For a stage that is taken over from an earlier job. @warnings may be NULL. */
-void qd_repeat_warnings (GStrv warnings, QdJob *job);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingInput, qd_kriging_input_unref)

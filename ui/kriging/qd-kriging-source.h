@@ -18,7 +18,7 @@ typedef struct
 
   GMutex lock; /* guards the latest variogram */
   gboolean has_variogram;
-  QdVariogram variogram;
+  QdVariogramAxes variogram;
 } QdKrigingSource;
 
 gpointer qd_kriging_source_load (const char *const *paths,

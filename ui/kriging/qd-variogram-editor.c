@@ -1,8 +1,8 @@
 #include "qd-variogram-editor.h"
 
 #include "qd-kriging-model.h"
-#include "qd-kriging-plots.h"
 #include "qd-model-view.h"
+#include "qd-variogram-plots.h"
 
 #define HANDLE_RADIUS 5
 #define GRAB_RADIUS 13
@@ -39,8 +39,10 @@ static QdView
 find_view (Editor *self)
 {
   const QdRect plot = find_plot (self);
+  QdVariogramSeries series[QD_VARIOGRAM_MAX_SERIES];
 
-  return qd_variogram_lay_out (&plot, get_fit (self));
+  qd_variogram_lay_out (&plot, get_fit (self), series);
+  return series->view;
 }
 
 /* A handle that is off the plot stays at its edge. */

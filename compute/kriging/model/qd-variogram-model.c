@@ -92,6 +92,14 @@ qd_variogram_model_is_given (const QdVariogramModelParams *params)
          && !(isnan (model.kappa) && qd_variogram_model_has_shape (&model, QD_SHAPE_MATERN));
 }
 
+gboolean
+qd_variogram_model_is_open (const QdVariogramModelParams *params)
+{
+  return params->shape == QD_PARAM_UNSET && params->structures == NULL && params->anisotropy.n == 0
+         && isnan (params->nugget) && isnan (params->psill) && isnan (params->range)
+         && isnan (params->kappa);
+}
+
 double
 qd_variogram_model_get_sill (const QdVariogramModel *model)
 {
@@ -111,15 +119,24 @@ qd_variogram_model_has_shape (const QdVariogramModel *model, QdKrigingShape shap
   return FALSE;
 }
 
-QdAnisotropy
-qd_variogram_model_get_anisotropy (const QdVariogramModel *model)
+double
+qd_variogram_model_get_long_axis (const QdVariogramModel *model)
 {
-  QdStructure largest = { .psill = -1, .anisotropy = QD_ISOTROPY };
+  double azimuth = NAN, largest = -1;
 
   for (const QdStructure *s = model->structures; s < model->structures + model->n_structures; s++)
-    if (qd_anisotropy_to_numbers (&s->anisotropy).n > 0 && !(s->psill <= largest.psill))
-      largest = *s;
-  return largest.anisotropy;
+    {
+      const QdAnisotropy *a = &s->anisotropy;
+      const double difference = qd_anisotropy_get_ratio_along (a, a->angle, 0)
+                                - qd_anisotropy_get_ratio_along (a, a->angle + 90, 0);
+
+      if (fabs (difference) > 1e-9 && !(s->psill <= largest))
+        {
+          azimuth = a->angle;
+          largest = s->psill;
+        }
+    }
+  return azimuth;
 }
 
 QdVariogramModel

@@ -24,8 +24,9 @@ typedef struct
   /* Of every measurement, beside any that a sample has of its own. It is no part of the sill. */
   double error_variance;
 
-  double sse;           /* weighted by pairs / distance²; NaN without an empirical variogram */
-  gboolean has_no_sill; /* the data reach no sill within the cutoff, whatever the model says */
+  double sse;             /* weighted by pairs / distance²; NaN without an empirical variogram */
+  double anisotropy_gain; /* the share of the leave-one-out error that a fitted one saves, or 0 */
+  gboolean has_no_sill;   /* the data reach no sill within the cutoff, whatever the model says */
 } QdVariogramModel;
 
 /* An isotropic model of one structure. */
@@ -45,14 +46,17 @@ gboolean qd_variogram_model_read (QdVariogramModel *model,
 /* Whether @params leave nothing to fit. */
 gboolean qd_variogram_model_is_given (const QdVariogramModelParams *params);
 
+/* Whether they leave everything to fit. */
+gboolean qd_variogram_model_is_open (const QdVariogramModelParams *params);
+
 /* The nugget and all the partial sills. */
 double qd_variogram_model_get_sill (const QdVariogramModel *model);
 
 /* Whether any structure has @shape. */
 gboolean qd_variogram_model_has_shape (const QdVariogramModel *model, QdKrigingShape shape);
 
-/* That of the anisotropic structure with the largest partial sill, or none. */
-QdAnisotropy qd_variogram_model_get_anisotropy (const QdVariogramModel *model);
+/* The azimuth of the largest structure that differs between horizontal directions, or NaN. */
+double qd_variogram_model_get_long_axis (const QdVariogramModel *model);
 
 /* The isotropic model that equals @model in one direction. */
 QdVariogramModel

@@ -200,6 +200,12 @@ qd_kriging_list_notes (const QdSamples *samples,
       note_neighbourhood (&predictor->neighbourhood, predictor->samples->is_3d, notes);
       note_system (predictor, notes);
     }
+  if (predictor != NULL && predictor->model.anisotropy_gain > 0)
+    NOTE (
+        notes,
+        _ ("An anisotropy along %g° with a ratio of %g is fitted, as it cuts the leave-one-out error by %.0f%%."),
+        predictor->model.structures->anisotropy.angle,
+        predictor->model.structures->anisotropy.ratio, 100 * predictor->model.anisotropy_gain);
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
   if (params != NULL && qd_kriging_wants_exceedance (params)

@@ -2,9 +2,12 @@
 
 #include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
+#include "qd-variogram-plots.h"
 
 #define MAP_FRAME ((QdSize){ 960, 840 })
 #define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
+#define SOLID_VARIOGRAM_SIZE ((QdSize){ 1120, 420 })
+#define VARIOGRAM_MAP_SIZE ((QdSize){ 620, 540 })
 #define VALIDATION_SIZE ((QdSize){ 560, 560 })
 #define PNG_SCALE 2
 #define PLOT_INDENT 20
@@ -40,10 +43,15 @@ draw_plot_title (cairo_t *cr,
 static void
 draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  const QdVariogramFit *fit = data;
-  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Variogram of %s"), fit->samples);
+  const QdVariogramResult *result = data;
+  const QdRect plot = draw_plot_title (
+      cr, area, theme, result->map != NULL ? _ ("Variogram map of %s") : _ ("Variogram of %s"),
+      result->samples);
 
-  qd_variogram_draw (cr, &plot, theme, fit, &fit->model);
+  if (result->map != NULL)
+    qd_variogram_map_draw (cr, &plot, theme, result->samples, result->map, NULL);
+  else
+    qd_variogram_draw (cr, &plot, theme, result->fit, &result->fit->model);
 }
 
 static void
@@ -109,12 +117,19 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 }
 
 gboolean
-qd_variogram_save_plot (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
+qd_variogram_save_plot (QdVariogramResult *result, const char *path, QdJob *job, GError **error)
 {
-  g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
+  const QdSize size = result->map != NULL      ? VARIOGRAM_MAP_SIZE
+                      : result->samples->is_3d ? SOLID_VARIOGRAM_SIZE
+                                               : VARIOGRAM_SIZE;
+  g_autofree char *notes = qd_kriging_join_notes (result->samples, NULL, NULL);
+  g_autofree char *model =
+      result->fit != NULL ? qd_variogram_model_describe (&result->fit->model, 3, "; ") : NULL;
+  g_autofree char *caption =
+      model != NULL ? g_strconcat (model, ". ", notes, NULL) : g_strdup (notes);
 
-  return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption }, path,
-                    job, error);
+  return save_page (&(Page){ draw_variogram_page, result, size, PLOT_INDENT, caption }, path, job,
+                    error);
 }
 
 gboolean

@@ -64,16 +64,33 @@ put_bins (gconstpointer data, QdRange range, char *out)
   return out;
 }
 
-gboolean
-qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
+static char *
+put_lag_cells (gconstpointer data, QdRange range, char *out)
 {
-  if (!check_not_input (fit->samples, path, error))
+  const QdLagCell *cells = (const QdLagCell *) data + range.first;
+
+  for (const QdLagCell *cell = cells; cell < cells + range.count; cell++)
+    out =
+        qd_text_table_put_line (out, (double[]){ cell->dx, cell->dy, cell->pairs, cell->gamma }, 4);
+  return out;
+}
+
+gboolean
+qd_variogram_write (QdVariogramResult *result, const char *path, QdJob *job, GError **error)
+{
+  const QdVariogram *variogram = &result->variogram;
+  const QdVariogramMap *map = result->map;
+
+  if (!check_not_input (result->samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return qd_variogram_save_plot (fit, path, job, error);
-  return qd_text_table_save (&(QdTextTable){ "np,dist,gamma\n", fit->empirical->n_bins, 3, put_bins,
-                                             fit->empirical->bins },
-                             path, job, error);
+    return qd_variogram_save_plot (result, path, job, error);
+  return qd_text_table_save (
+      map != NULL
+          ? &(QdTextTable){ "dx,dy,np,gamma\n", (gsize) map->side * map->side, 4, put_lag_cells,
+                            map->cells }
+          : &(QdTextTable){ "np,dist,gamma\n", variogram->n_bins, 3, put_bins, variogram->bins },
+      path, job, error);
 }
 
 static char *

@@ -5,8 +5,10 @@
 
 #include "qd-kriging-figure.h"
 #include "qd-kriging-plots.h"
+#include "qd-variogram-result.h"
 
-gboolean qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error);
+gboolean
+qd_variogram_write (QdVariogramResult *result, const char *path, QdJob *job, GError **error);
 gboolean qd_cross_validation_write (QdCrossValidation *validation,
                                     const char *path,
                                     QdJob *job,

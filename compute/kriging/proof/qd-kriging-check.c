@@ -62,6 +62,8 @@ static const Case cases[] = {
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
+  { "pairs with a dip", HOLES, 43, "range=1 direction=30 dip=-60 tolerance=40" },
+  { "variogram map", HOLES, 37, "cutoff=900 width=200" },
   { "anisotropy", CLUSTERED, 700, "size=129x63 range=300 anisotropy=40,0.3", TRUE },
   { "universal", CLUSTERED, 300, "size=65x33 range=300 kind=universal nmax=12", TRUE },
   { "one neighbour", CLUSTERED, 300, "size=63x65 range=1e-6 model=gau nmax=1", TRUE },
@@ -136,6 +138,7 @@ static const Case cases[] = {
   { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
+  { "the largest variogram map", DATE_LINE, 401, "cutoff=1000 width=10", TRUE },
 };
 /* clang-format on */
 
@@ -234,27 +237,33 @@ static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
-  QdKrigingParams *params = qd_kriging_make_params (strstr (test->options, "structure") != NULL
+  const gboolean is_map = g_str_has_suffix (test->name, "variogram map");
+  QdKrigingParams *params = qd_kriging_make_params (is_map ? "nmax=16"
+                                                    : strstr (test->options, "structure") != NULL
                                                         ? "nugget=0.1 nmax=16"
                                                         : "nugget=0.1 psill=1 nmax=16",
                                                     test->options);
   g_autoptr (QdSite) site = make_site (test, params, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
-  g_autoptr (QdVariogramFit) fit = NULL;
+  g_autoptr (QdVariogramResult) pairs = NULL;
   g_autoptr (QdCrossValidation) validation = NULL;
 
+  params->is_map = is_map;
   if (site != NULL && (params->grid.size.width > 0 || site->points != NULL))
     result = qd_kriging_workload.run (site, params, job, error);
   else if (site != NULL && params->cross_validate)
     validation = qd_validation_workload.run (site, params, job, error);
   else if (site != NULL)
-    fit = qd_variogram_workload.run (site, params, job, error);
+    pairs = qd_variogram_workload.run (site, params, job, error);
   qd_params_free (&qd_kriging_params, params);
 
   if (validation != NULL)
     return copy_points (validation);
-  if (fit != NULL)
-    return g_bytes_new (fit->empirical->bins, sizeof fit->empirical->bins);
+  if (pairs != NULL && pairs->map != NULL)
+    return g_bytes_new (pairs->map->cells,
+                        sizeof (QdLagCell) * pairs->map->side * pairs->map->side);
+  if (pairs != NULL)
+    return g_bytes_new (pairs->variogram.bins, sizeof pairs->variogram.bins);
   return result != NULL ? copy_cells (result->surface) : NULL;
 }
 

@@ -8,8 +8,10 @@
 #include "qd-site-findings.h"
 #include "qd-site-maps.h"
 #include "qd-sort.h"
+#include "qd-variogram-plots.h"
 
 #define PLOT_SIZE ((QdSize){ 500, 330 })
+#define TWO_PLOTS_SIZE ((QdSize){ 500, 600 })
 #define SCATTER_SIZE ((QdSize){ 440, 400 })
 #define PLOT_SCALE 2
 #define MAX_VALIDATED 20000
@@ -179,8 +181,9 @@ add_variogram (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **er
              NULL);
   qd_html_end (html);
   qd_html_end (html);
-  if (!qd_html_add_figure (html, _ ("The variogram and its fitted model"), PLOT_SIZE, PLOT_SCALE,
-                           draw_variogram, (gpointer) report, job, error))
+  if (!qd_html_add_figure (html, _ ("The variogram and its fitted model"),
+                           samples->is_3d ? TWO_PLOTS_SIZE : PLOT_SIZE, PLOT_SCALE, draw_variogram,
+                           (gpointer) report, job, error))
     return FALSE;
   qd_html_end (html);
   return TRUE;
@@ -388,12 +391,13 @@ qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, G
   g_autoptr (QdKrigingSurface) whole = cover_site (given, job, error);
   QdSiteReport report = *given;
   QdVariogramFit fit = *given->fit;
-  QdVariogram empirical;
+  QdVariogramAxes axes;
 
-  if (whole == NULL
-      || (fit.empirical == NULL
-          && !qd_variogram_compute (fit.empirical = &empirical, fit.samples, &given->bins, job,
-                                    error)))
+  report.bins.long_axis = qd_variogram_model_get_long_axis (&fit.model);
+  report.bins.allows_close_up = fit.empirical != NULL && fit.empirical->is_close_up;
+  report.bins.is_plotted = TRUE;
+  fit.axes = &axes;
+  if (whole == NULL || !qd_variogram_axes_compute (&axes, fit.samples, &report.bins, job, error))
     return FALSE;
 
   report.surface = whole;

@@ -22,13 +22,6 @@
 #define LINE_SPACING_FACTOR 3.2
 #define MIN_LINE_EXCESS 1.5
 
-#define MIN_DIRECTION_SAMPLES 50
-#define DIRECTION_SAMPLES 300
-#define DIRECTION_NEIGHBOURS 8
-
-/* Differences between neighbours must vary with direction by this share of their mean. */
-#define MIN_DIRECTION_EFFECT 0.12
-
 static const QdExtent everywhere = { -INFINITY, -INFINITY, INFINITY, INFINITY };
 
 /* Room to sort a number from each sample. */
@@ -294,59 +287,6 @@ detect_lines (QdSamples *samples, const QdSampleIndex *index, int threads)
   samples->lies_on_lines = n_one_sided > MIN_ONE_SIDED_SHARE * n;
 }
 
-/* Towards a neighbour at bearing θ. */
-typedef struct
-{
-  double wave[2]; /* cos 2θ and sin 2θ */
-  double root;    /* of the difference in value, so that one hot spot does not decide */
-} Step;
-
-static void
-measure_steps (const QdSampleIndex *index, guint i, Step steps[DIRECTION_NEIGHBOURS])
-{
-  const QdSamples *samples = index->samples;
-  const QdKrigingProblem nearest = qd_sample_index_get_search (index, DIRECTION_NEIGHBOURS + 1, 0);
-  QdKrigingSet set;
-
-  qd_kriging_find_nearest (&nearest, samples->samples[i], &set);
-  for (guint j = 0; j < DIRECTION_NEIGHBOURS; j++)
-    {
-      const guint other = set.samples[j + 1];
-      const double angle = 2 * find_bearing (samples, samples->coordinates[i], other);
-
-      steps[j] = (Step){ { cos (angle), sin (angle) },
-                         sqrt (fabs (samples->samples[other].value - samples->samples[i].value)) };
-    }
-}
-
-/* Fits the waves to the roots. */
-static void
-find_continuity (QdSamples *samples, const QdSampleIndex *index, int threads)
-{
-  const gsize stride = samples->n / DIRECTION_SAMPLES + 1,
-              n = qd_div_up (samples->n, stride) * DIRECTION_NEIGHBOURS;
-  g_autofree Step *steps = g_new (Step, n);
-  double sum = 0, sums[2] = { 0 }, products[2] = { 0 };
-
-#pragma omp parallel for num_threads(threads)
-  for (guint i = 0; i < n / DIRECTION_NEIGHBOURS; i++)
-    measure_steps (index, i * stride, steps + (gsize) i * DIRECTION_NEIGHBOURS);
-
-  for (const Step *step = steps; step < steps + n; step++)
-    {
-      sum += step->root;
-      for (guint k = 0; k < 2; k++)
-        {
-          sums[k] += step->wave[k];
-          products[k] += step->root * step->wave[k];
-        }
-    }
-  for (guint k = 0; k < 2; k++)
-    products[k] -= sum * sums[k] / n;
-  if (2 * hypot (products[0], products[1]) > MIN_DIRECTION_EFFECT * sum)
-    samples->continuity_azimuth = atan2 (products[1], products[0]) / 2 / QD_RADIANS_PER_DEGREE + 90;
-}
-
 static gboolean
 measure_spacing (QdSamples *samples, int threads, QdJob *job, GError **error)
 {
@@ -376,10 +316,7 @@ measure_spacing (QdSamples *samples, int threads, QdJob *job, GError **error)
   qd_sort_doubles (distances, n);
   samples->median_spacing = qd_sorted_quantile (distances, n, 0.5);
   samples->wide_spacing = qd_sorted_quantile (distances, n, 0.95);
-  samples->continuity_azimuth = NAN;
   detect_lines (samples, index, threads);
-  if (samples->n >= MIN_DIRECTION_SAMPLES && !samples->lies_on_lines && !samples->is_3d)
-    find_continuity (samples, index, threads);
   return TRUE;
 }
 

@@ -104,7 +104,6 @@ typedef struct
   double median_spacing;            /* of the distances to the nearest other sample */
   double wide_spacing; /* their 95th percentile, or about the distance between survey lines */
   double nearest_semivariance; /* between the samples of the bulk and their nearest neighbours */
-  double continuity_azimuth;   /* along which the values change least; NaN if none stands out */
   gboolean lies_on_lines; /* or in tight clumps, so that a cell's neighbours are all on one side */
 
   /* The rest is empty unless the samples were read from a file. */

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "qd-kriging-predictor.h"
-#include "qd-variogram-fit.h"
 
 /* The predictor that @params ask for. A global one that was only the default gives way to the
  * nearest samples if it is singular, or predicts clearly worse. */
@@ -13,9 +12,3 @@ QdKrigingPredictor *qd_kriging_predictor_choose (QdSampleIndex *index,
                                                  const QdNeighbourhoodParams *params,
                                                  QdJob *job,
                                                  GError **error);
-
-/* Warns if an anisotropic model would predict clearly better than an automatic @fit. */
-gboolean qd_kriging_suggest_anisotropy (const QdKrigingPredictor *predictor,
-                                        const QdVariogramFit *fit,
-                                        QdJob *job,
-                                        GError **error);

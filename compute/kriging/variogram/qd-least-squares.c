@@ -39,12 +39,6 @@ typedef struct
 } Unknown;
 
 static double
-get_azimuth (const QdVariogram *variogram)
-{
-  return isnan (variogram->params.direction) ? 0 : variogram->params.direction;
-}
-
-static double
 weigh_bin (const QdVariogramBin *bin, double least_distance)
 {
   return bin->pairs / pow (MAX (bin->distance, least_distance), 2);
@@ -63,7 +57,7 @@ add_points (Problem *problem, const QdVariogram *variogram, double error_varianc
     {
       problem->shares[0][problem->n] = 1;
       problem->points[problem->n++] =
-          (Point){ bin->distance, get_azimuth (variogram), bin->dip, bin->gamma - error_variance,
+          (Point){ bin->distance, variogram->azimuth, variogram->dip, bin->gamma - error_variance,
                    weigh_bin (bin, variogram->least_distance) / total };
     }
 }
@@ -210,15 +204,14 @@ search_range (Problem *problem, const Unknown *unknown)
 {
   const double ratio = pow (unknown->most / unknown->least, 1.0 / SCAN_STEPS),
                golden = (sqrt (5) - 1) / 2;
-  const double start = get_range (problem, unknown);
-  double best = start, best_sse = INFINITY, low, high;
+  double best = get_range (problem, unknown), best_sse = problem->model.sse, low, high;
 
-  for (int step = 0; step <= SCAN_STEPS + 1; step++)
+  for (int step = 0; step <= SCAN_STEPS; step++)
     {
-      const double range = step <= SCAN_STEPS ? unknown->least * pow (ratio, step) : start;
+      const double range = unknown->least * pow (ratio, step);
       const double sse = try_range (problem, unknown, range);
 
-      if (sse < best_sse)
+      if (sse < (1 - 1e-12) * best_sse)
         {
           best = range;
           best_sse = sse;
@@ -245,7 +238,8 @@ search_range (Problem *problem, const Unknown *unknown)
   try_range (problem, unknown, best);
 }
 
-/* The structures start with ranges that rise from the first to the last, or that fall. */
+/* The structures start with ranges that rise from the first to the last, or that fall. The longest
+ * is searched for first, so that the others stay short. */
 static QdVariogramModel
 search_ranges (Problem *problem, const Unknown *unknowns, guint n, gboolean start_rising)
 {
@@ -273,7 +267,7 @@ search_ranges (Problem *problem, const Unknown *unknowns, guint n, gboolean star
       const double before = model->sse;
 
       for (guint i = 0; i < n; i++)
-        search_range (problem, &unknowns[i]);
+        search_range (problem, &unknowns[start_rising && model->n_structures > 1 ? n - 1 - i : i]);
       if (round > 0 && model->sse > (1 - 1e-4) * before)
         break;
     }
@@ -344,17 +338,15 @@ qd_least_squares_fit (const QdVariogramModel *open, const QdFitTarget *target)
 static double
 sum_errors (const QdVariogramModel *model, const QdVariogram *variogram, double error_variance)
 {
+  const QdVariogramModel along =
+      qd_variogram_model_along (model, variogram->azimuth, variogram->dip);
   double sum = 0;
 
-  for (guint i = 0; variogram != NULL && i < variogram->n_bins; i++)
-    {
-      const QdVariogramBin *bin = &variogram->bins[i];
-      const QdVariogramModel along =
-          qd_variogram_model_along (model, get_azimuth (variogram), bin->dip);
-      const double gamma = error_variance + qd_variogram_model_evaluate (&along, bin->distance);
-
-      sum += weigh_bin (bin, 0) * pow (bin->gamma - gamma, 2);
-    }
+  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
+       bin++)
+    sum += weigh_bin (bin, 0)
+           * pow (bin->gamma - error_variance - qd_variogram_model_evaluate (&along, bin->distance),
+                  2);
   return sum;
 }
 
@@ -362,5 +354,6 @@ double
 qd_least_squares_get_sse (const QdVariogramModel *model, const QdFitTarget *target)
 {
   return sum_errors (model, target->main, target->error_variance)
-         + sum_errors (model, target->vertical, target->error_variance);
+         + (target->vertical != NULL ? sum_errors (model, target->vertical, target->error_variance)
+                                     : 0);
 }

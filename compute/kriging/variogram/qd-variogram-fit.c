@@ -2,6 +2,7 @@
 
 #include "qd-least-squares.h"
 #include "qd-text.h"
+#include "qd-variogram-samples.h"
 
 /* As a multiple of the last bin's distance. */
 #define MAX_PRACTICAL_RANGE 2
@@ -153,10 +154,7 @@ ensure_nugget (QdVariogramModel *model, double least_error, QdJob *job)
 static void
 warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob *job)
 {
-  if (samples->n > QD_VARIOGRAM_MAX_SAMPLES)
-    qd_job_warn (job,
-                 _ ("The variogram uses the pairs of a seeded random sample: %s of the %s points."),
-                 qd_label_count (QD_VARIOGRAM_MAX_SAMPLES).text, qd_label_count (samples->n).text);
+  qd_variogram_warn_of_selection (samples, job);
   if (variogram->is_close_up)
     qd_job_warn (
         job,
@@ -179,9 +177,35 @@ measure_errors (const QdSamples *samples, double common, double *least)
   return common + sum / samples->n;
 }
 
+QdVariogramModel
+qd_variogram_fit_automatically (const QdSamples *samples,
+                                const QdVariogram *variogram,
+                                double psill,
+                                QdAnisotropy anisotropy)
+{
+  QdVariogramModel model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, NAN, psill, NAN, NAN);
+  double least;
+  const QdFitTarget target = { variogram, NULL, measure_errors (samples, 0, &least) };
+
+  model.structures->anisotropy = anisotropy;
+  model = fit_shape (model, &target);
+  model.nugget = MAX (model.nugget, find_least_nugget (&model) - least);
+  model.has_no_sill = !variogram->is_close_up && !reaches_sill (&model, &target);
+  return model;
+}
+
+/* It was found for measurements without a common error. */
+static QdVariogramModel
+take_found (QdVariogramModel found, double error_variance)
+{
+  found.error_variance = error_variance;
+  found.nugget = MAX (found.nugget - error_variance, 0);
+  return found;
+}
+
 QdVariogramFit *
 qd_variogram_fit_new (QdSamples *samples,
-                      const QdVariogram *empirical,
+                      const QdVariogramAxes *axes,
                       const QdVariogramModelParams *params,
                       QdJob *job,
                       GError **error)
@@ -189,40 +213,52 @@ qd_variogram_fit_new (QdSamples *samples,
   const gboolean is_given = qd_variogram_model_is_given (params);
   const gboolean any_shape = params->shape == QD_PARAM_UNSET && params->structures == NULL
                              && isnan (params->range) && isnan (params->kappa);
-  QdFitTarget target = { empirical };
+  const guint n_bins = axes != NULL ? qd_variogram_axes_count_bins (axes) : 0;
+  QdFitTarget target = { 0 };
   QdVariogramModel model;
   QdVariogramFit *fit;
-  double least_error;
+  double error_variance, least_error;
 
-  g_return_val_if_fail (empirical != NULL || is_given, NULL);
+  g_return_val_if_fail (axes != NULL || is_given, NULL);
 
   if (!qd_variogram_model_read (&model, params, samples->is_3d, error))
     return NULL;
-  target.error_variance = measure_errors (samples, model.error_variance, &least_error);
-  if (empirical != NULL)
-    warn_of_selection (empirical, samples, job);
+  error_variance = measure_errors (samples, model.error_variance, &least_error);
+  if (axes != NULL)
+    {
+      target = (QdFitTarget){ &axes->main, &axes->vertical, error_variance };
+      warn_of_selection (&axes->main, samples, job);
+    }
 
   if (!is_given && samples->variance == 0)
     {
-      model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, 0, 0, empirical->cutoff, NAN);
+      model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, 0, 0, axes->main.cutoff, NAN);
       qd_job_warn (job, _ ("All the values are the same, so the surface is flat."));
     }
-  else if (!is_given && empirical->n_bins < QD_VARIOGRAM_MIN_BINS)
+  else if (!is_given && n_bins < QD_VARIOGRAM_MIN_BINS)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
         _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
-        samples->name, empirical->n_bins, QD_VARIOGRAM_MIN_BINS);
+        samples->name, n_bins, QD_VARIOGRAM_MIN_BINS);
+  else if (!is_given && axes->found.anisotropy_gain > 0)
+    model = take_found (axes->found, model.error_variance);
   else if (!is_given)
     model = any_shape ? fit_shape (model, &target) : fit_kappa (model, &target);
 
-  if (empirical != NULL && empirical->n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
+  if (!is_given && qd_variogram_model_get_sill (&model) == 0 && error_variance > 0)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("%s: An error variance of %s is more than the values vary by, so it leaves nothing to fit a model to."),
+        samples->name, qd_label_number (error_variance, 3).text);
+  if (n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0 && model.anisotropy_gain == 0)
     check_correlation (&target, &model, job);
   ensure_nugget (&model, least_error, job);
-  model.sse = empirical != NULL ? qd_least_squares_get_sse (&model, &target) : NAN;
+  model.sse = axes != NULL ? qd_least_squares_get_sse (&model, &target) : NAN;
+
   fit = g_atomic_rc_box_new (QdVariogramFit);
-  *fit =
-      (QdVariogramFit){ g_atomic_rc_box_acquire (samples), g_memdup2 (empirical, sizeof *empirical),
-                        model, any_shape && params->anisotropy.n == 0, target.error_variance };
+  *fit = (QdVariogramFit){ g_atomic_rc_box_acquire (samples), g_memdup2 (axes, sizeof *axes), NULL,
+                           model, error_variance };
+  fit->empirical = axes != NULL ? &fit->axes->main : NULL;
   return fit;
 }
 
@@ -232,7 +268,7 @@ clear_fit (gpointer data)
   QdVariogramFit *fit = data;
 
   qd_samples_unref (fit->samples);
-  g_free (fit->empirical);
+  g_free (fit->axes);
 }
 
 void

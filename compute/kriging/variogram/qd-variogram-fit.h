@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "qd-variogram-axes.h"
 #include "qd-variogram-model.h"
-#include "qd-variogram.h"
 
 #define QD_VARIOGRAM_MIN_BINS 3
 
@@ -11,15 +11,15 @@
 typedef struct
 {
   QdSamples *samples;
-  QdVariogram *empirical; /* NULL if the user gave the whole model */
+  QdVariogramAxes *axes;        /* NULL if the user gave the whole model */
+  const QdVariogram *empirical; /* the main one of those */
   QdVariogramModel model;
-  gboolean is_automatic; /* nothing was given of its shape, range or anisotropy */
   double error_variance; /* the mean of the samples, by which the bins lie above the model */
 } QdVariogramFit;
 
-/* Takes what @params give, and fits the rest to @empirical. That may be NULL if they give all. */
+/* Takes what @params give, and fits the rest to @axes. Those may be NULL if they give all. */
 QdVariogramFit *qd_variogram_fit_new (QdSamples *samples,
-                                      const QdVariogram *empirical,
+                                      const QdVariogramAxes *axes,
                                       const QdVariogramModelParams *params,
                                       QdJob *job,
                                       GError **error);
@@ -27,6 +27,13 @@ void qd_variogram_fit_unref (QdVariogramFit *fit);
 
 /* The best model when nothing is given. Its numbers are NaN if there are too few bins. */
 QdVariogramModel qd_variogram_fit_freely (const QdVariogram *variogram);
+
+/* The same with this @anisotropy and, unless it is NaN, this @psill, ready to krige @samples with.
+ * The variogram needs enough bins. */
+QdVariogramModel qd_variogram_fit_automatically (const QdSamples *samples,
+                                                 const QdVariogram *variogram,
+                                                 double psill,
+                                                 QdAnisotropy anisotropy);
 
 const char *qd_variogram_explain_no_sill (void);
 

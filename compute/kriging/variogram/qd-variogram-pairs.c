@@ -3,11 +3,10 @@
 #include "qd-kriging-dsp.h"
 #include "qd-kriging-pairs.h"
 #include "qd-kriging-programs.h"
-#include "qd-variogram-fit.h"
+#include "qd-variogram-samples.h"
+#include "qd-variogram.h"
 
 #define PROGRESS 0.3 /* its share of the job */
-#define SAMPLE_SEED 2015
-#define DEFAULT_BINS 15
 #define PAIR_NS 2.0
 
 /* Fewer pairs say little, however close together they are. */
@@ -16,11 +15,8 @@
 /* Outliers that stretch the samples' box this many times are left out of the default cutoff. */
 #define MAX_STRETCH 3
 
-/* A close-up has a cutoff of this many median spacings. It is made if that is much shorter than the
- * default, and the default bins give a nugget well above the semivariance of nearest neighbours. */
-#define CLOSE_UP_SPACINGS 14
-#define MIN_MAGNIFICATION 3
-#define MAX_NUGGET_EXCESS 1.5
+/* Within this many degrees of a dip, pairs have much that dip. */
+#define NARROW_TOLERANCE 25
 
 typedef struct
 {
@@ -40,12 +36,12 @@ default_cutoff (const QdSamples *samples)
       > MAX_STRETCH * hypot (qd_extent_width (&samples->bulk), qd_extent_height (&samples->bulk));
   const QdExtent *box = samples->lonlat || is_stretched ? &samples->bulk : &samples->extent;
   const double east = samples->lonlat ? MIN (box->x_max, box->x_min + 180) : box->x_max;
+  const double height = samples->is_3d ? samples->z_max - samples->z_min : 0;
+  const double key = qd_kriging_key (
+      samples->lonlat, qd_place_of (qd_kriging_place (samples->lonlat, box->x_min, box->y_min)),
+      qd_place_of (qd_kriging_place (samples->lonlat, east, box->y_max)));
 
-  return 0.33333
-         * sqrt (qd_kriging_key (
-             samples->lonlat,
-             qd_place_of (qd_kriging_place (samples->lonlat, box->x_min, box->y_min)),
-             qd_place_of (qd_kriging_place (samples->lonlat, east, box->y_max))));
+  return MAX (0.33333 * sqrt (key + height * height), 1e-20);
 }
 
 static double
@@ -58,85 +54,28 @@ static QdKrigingPairPlan
 plan_pairs (const QdVariogram *variogram, const QdSamples *samples)
 {
   const QdBinParams *params = &variogram->params;
+  const double min_cosine = cos (params->tolerance * QD_RADIANS_PER_DEGREE) - 1e-14;
   QdKrigingPairPlan plan = { variogram->cutoff, variogram->width,
-                             .n_samples = MIN (samples->n, QD_VARIOGRAM_MAX_SAMPLES),
-                             .n_bins = count_bins (variogram), .lonlat = samples->lonlat };
+                             .band = params->band > 0 ? params->band : INFINITY,
+                             .n_bins = count_bins (variogram),
+                             .space = samples->is_3d ? QD_SPACE_SOLID : samples->lonlat };
 
-  if (!isnan (params->direction) && params->tolerance < 90)
+  if (!isnan (params->direction) && params->tolerance < 90 && fabs (params->dip) != 90)
     {
       plan.east = sin (params->direction * QD_RADIANS_PER_DEGREE);
       plan.north = cos (params->direction * QD_RADIANS_PER_DEGREE);
-      plan.min_cosine = cos (params->tolerance * QD_RADIANS_PER_DEGREE) - 1e-14;
+      plan.min_cosine = min_cosine;
     }
+  if (!isnan (params->dip) && params->tolerance < 90)
+    {
+      const double dip = plan.min_cosine > 0 ? params->dip : fabs (params->dip);
+
+      plan.level = cos (dip * QD_RADIANS_PER_DEGREE);
+      plan.up = sin (dip * QD_RADIANS_PER_DEGREE);
+      plan.min_dip_cosine = min_cosine;
+    }
+  plan.is_directed = plan.min_cosine > 0 || plan.min_dip_cosine > 0 || params->band > 0;
   return plan;
-}
-
-/* Knuth's selection sampling: the numbers of as many samples as a variogram takes, each as likely
- * as any other. */
-static guint *
-draw_samples (guint n_samples)
-{
-  g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
-  const guint wanted = MIN (n_samples, QD_VARIOGRAM_MAX_SAMPLES);
-  guint *drawn = g_new (guint, wanted);
-
-  for (guint i = 0, n = 0; n < wanted; i++)
-    if (wanted == n_samples || (n_samples - i) * g_rand_double (rand) < wanted - n)
-      drawn[n++] = i;
-  return drawn;
-}
-
-/* A close-up drops the samples outside the bulk. */
-static QdKrigingSample *
-select_samples (const QdSamples *samples,
-                const guint *drawn,
-                QdKrigingPairPlan *plan,
-                gboolean is_close_up,
-                QdCoordinates *coordinates)
-{
-  QdKrigingSample *selected = g_new0 (QdKrigingSample, plan->n_samples);
-  guint n = 0;
-
-  for (const guint *i = drawn; i < drawn + plan->n_samples; i++)
-    {
-      coordinates[n] = samples->coordinates[*i];
-      selected[n] = samples->samples[*i];
-      n += !is_close_up || qd_samples_is_in_bulk (samples, *i);
-    }
-  plan->n_samples = n;
-  return selected;
-}
-
-/* Subtracts the slope of the least-squares plane. */
-static void
-detrend (QdKrigingSample *samples, const QdCoordinates *coordinates, guint n)
-{
-  QdKrigingSample centre = { 0 };
-  double xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, determinant;
-
-  for (guint i = 0; i < n; i++)
-    {
-      centre.x += coordinates[i].x / n;
-      centre.y += coordinates[i].y / n;
-      centre.value += samples[i].value / n;
-    }
-  for (guint i = 0; i < n; i++)
-    {
-      const double x = coordinates[i].x - centre.x, y = coordinates[i].y - centre.y,
-                   v = samples[i].value - centre.value;
-
-      xx += x * x;
-      xy += x * y;
-      yy += y * y;
-      xv += x * v;
-      yv += y * v;
-    }
-
-  determinant = xx * yy - xy * xy;
-  for (guint i = 0; i < n && qd_kriging_spans_plane (xx, xy, yy); i++)
-    samples[i].value -= ((xv * yy - yv * xy) * (coordinates[i].x - centre.x)
-                         + (yv * xx - xv * xy) * (coordinates[i].y - centre.y))
-                        / determinant;
 }
 
 static void
@@ -191,15 +130,11 @@ find_least_distance (const QdVariogram *variogram)
 /* The partial sums are added in order, so the result does not depend on how threads shared them. */
 static gboolean
 fill_bins (QdVariogram *variogram,
-           const QdSamples *samples,
-           const guint *drawn,
+           QdKrigingPairPlan plan,
+           const QdKrigingSample *selected,
            QdJob *job,
            GError **error)
 {
-  QdKrigingPairPlan plan = plan_pairs (variogram, samples);
-  g_autofree QdCoordinates *coordinates = g_new0 (QdCoordinates, plan.n_samples);
-  g_autofree QdKrigingSample *selected =
-      select_samples (samples, drawn, &plan, variogram->is_close_up, coordinates);
   const gsize n_parts = qd_div_up (plan.n_samples, QD_KRIGING_PAIR_ROWS);
   qd_automemory QdKrigingBinSums *parts =
       qd_job_alloc (job, n_parts * plan.n_bins, sizeof *parts, error);
@@ -210,7 +145,7 @@ fill_bins (QdVariogram *variogram,
     .cpu_ns = PAIR_NS * plan.n_samples * plan.n_samples / 2,
     .bus_bytes =
         (double) plan.n_samples * sizeof *selected + (double) n_parts * plan.n_bins * sizeof *parts,
-    .progress = variogram->is_close_up ? 0 : PROGRESS,
+    .progress = variogram->is_close_up || plan.is_directed ? 0 : PROGRESS,
     .run_cpu = sum_on_cpu,
     .run_device = sum_on_device,
     .device_bytes = (double) n_parts * plan.n_bins * sizeof *parts,
@@ -218,8 +153,6 @@ fill_bins (QdVariogram *variogram,
     .program = &qd_kriging_program,
   };
 
-  if (variogram->params.detrends)
-    detrend (selected, coordinates, plan.n_samples);
   if (parts == NULL
       || !qd_job_run (job, &work, &(Pairs){ &plan, selected, qd_stamp_new (), parts }, error))
     return FALSE;
@@ -241,27 +174,65 @@ fill_bins (QdVariogram *variogram,
   return TRUE;
 }
 
+/* With heights for values, a bin's semivariance is half the mean square of its pairs' rise. The
+ * bins are weighed as in a fit. */
 static gboolean
-try_close_up (QdVariogram *variogram,
-              const QdSamples *samples,
-              const guint *drawn,
-              QdJob *job,
-              GError **error)
+measure_dip (QdVariogram *variogram,
+             QdKrigingPairPlan plan,
+             QdKrigingSample *selected,
+             QdJob *job,
+             GError **error)
 {
-  const double cutoff = CLOSE_UP_SPACINGS * samples->median_spacing
-                        * sqrt ((double) samples->n / MIN (samples->n, QD_VARIOGRAM_MAX_SAMPLES));
-  QdVariogram close_up = { variogram->params, cutoff, cutoff / DEFAULT_BINS, .is_close_up = TRUE };
+  QdVariogram rises = { 0 };
+  double sum = 0, total = 0;
 
-  if (MIN_MAGNIFICATION * cutoff > variogram->cutoff
-      || !(qd_variogram_fit_freely (variogram).nugget
-           > MAX_NUGGET_EXCESS * samples->nearest_semivariance))
-    return TRUE;
-  if (!fill_bins (&close_up, samples, drawn, job, error))
+  for (guint i = 0; i < plan.n_samples; i++)
+    selected[i].value = selected[i].z;
+  if (!fill_bins (&rises, plan, selected, job, error))
     return FALSE;
 
-  /* Dense clumps far apart can leave a close-up with too little to fit. */
-  if (close_up.n_bins >= DEFAULT_BINS / 2)
-    *variogram = close_up;
+  for (const QdVariogramBin *bin = rises.bins; bin < rises.bins + rises.n_bins; bin++)
+    {
+      const double squared = bin->distance * bin->distance, weight = bin->pairs / squared;
+
+      sum += weight * 2 * bin->gamma / squared;
+      total += weight;
+    }
+  variogram->dip = asin (fmin (sqrt (sum / total), 1)) / QD_RADIANS_PER_DEGREE;
+  return TRUE;
+}
+
+static gboolean
+compute (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
+{
+  const QdBinParams *params = &variogram->params;
+  QdKrigingPairPlan plan = plan_pairs (variogram, samples);
+  g_autofree QdKrigingSample *selected = qd_variogram_select_samples (
+      samples, params->detrends, variogram->is_close_up, &plan.n_samples);
+
+  variogram->azimuth = isnan (params->direction) ? 0 : params->direction;
+  variogram->dip = isnan (params->dip) ? 0 : params->dip;
+  return fill_bins (variogram, plan, selected, job, error)
+         && (params->dip != 90 || params->tolerance <= NARROW_TOLERANCE
+             || measure_dip (variogram, plan, selected, job, error));
+}
+
+gboolean
+qd_variogram_choose_bins (QdVariogram *variogram,
+                          const QdSamples *samples,
+                          const QdBinParams *params,
+                          GError **error)
+{
+  const double cutoff = isnan (params->cutoff) ? default_cutoff (samples) : params->cutoff;
+
+  *variogram =
+      (QdVariogram){ *params, cutoff,
+                     isnan (params->width) ? cutoff / QD_VARIOGRAM_DEFAULT_BINS : params->width };
+  if (count_bins (variogram) > QD_KRIGING_MAX_BINS)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
+        QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
   return TRUE;
 }
 
@@ -272,18 +243,19 @@ qd_variogram_compute (QdVariogram *variogram,
                       QdJob *job,
                       GError **error)
 {
-  const double cutoff =
-      isnan (params->cutoff) ? MAX (default_cutoff (samples), 1e-20) : params->cutoff;
-  g_autofree guint *drawn = draw_samples (samples->n);
+  return qd_variogram_choose_bins (variogram, samples, params, error)
+         && compute (variogram, samples, job, error);
+}
 
-  *variogram = (QdVariogram){ *params, cutoff,
-                              isnan (params->width) ? cutoff / DEFAULT_BINS : params->width };
-  if (count_bins (variogram) > QD_KRIGING_MAX_BINS)
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
-        QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
-  return fill_bins (variogram, samples, drawn, job, error)
-         && (!params->allows_close_up || !isnan (params->cutoff) || !isnan (params->width)
-             || try_close_up (variogram, samples, drawn, job, error));
+gboolean
+qd_variogram_compute_close_up (QdVariogram *variogram,
+                               const QdSamples *samples,
+                               const QdBinParams *params,
+                               double cutoff,
+                               QdJob *job,
+                               GError **error)
+{
+  *variogram =
+      (QdVariogram){ *params, cutoff, cutoff / QD_VARIOGRAM_DEFAULT_BINS, .is_close_up = TRUE };
+  return compute (variogram, samples, job, error);
 }

@@ -4,6 +4,7 @@
  * QD_KRIGING_MAX_PER_THREAD. A model that is not plain is factored as for many, and
  * predicted by the "any" kernel. kriging-patches.cl takes any number. */
 
+#include "qd-kriging-lags.h"
 #include "qd-kriging-local.h"
 #include "qd-kriging-pairs.h"
 #include "qd-kriging-quadrants.h"
@@ -127,4 +128,15 @@ qd_kriging_sum_pairs (QdKrigingPairPlan plan,
         }
       qd_barrier ();
     }
+}
+
+QD_KERNEL void
+qd_kriging_map_lags (QdKrigingLagPlan plan,
+                     QD_GLOBAL const QdKrigingSample *samples,
+                     uint32_t first_part,
+                     uint32_t n_parts,
+                     QD_GLOBAL QdKrigingLagSums *parts)
+{
+  if (qd_gid () < n_parts)
+    qd_kriging_sum_lags (&plan, samples, first_part + qd_gid (), parts + qd_gid () * plan.side);
 }

@@ -29,13 +29,6 @@ typedef struct
   uint32_t samples[BATCH], n;
 } Batch;
 
-/* The squared chord, or the squared distance on a plane. */
-QD_FN QdReal
-measure_chord (uint32_t lonlat, QdKrigingPlace a, QdKrigingPlace b)
-{
-  return lonlat ? qd_kriging_key (0, a, b) + (a.z - b.z) * (a.z - b.z) : qd_kriging_key (0, a, b);
-}
-
 /* As qd_kriging_bin (), but it multiplies instead of dividing unless a pair is next to an edge. */
 QD_FN QdReal
 find_bins (const QdKrigingPairPlan *plan,
@@ -49,9 +42,9 @@ find_bins (const QdKrigingPairPlan *plan,
 
   if (qd_any (~((from_middle - bin) * (from_middle - bin) < 0.25 - 1e-9)))
     return qd_kriging_bin (plan, a, b, distances);
-  return qd_select (plan->min_cosine > 0 ? (distances <= plan->cutoff)
-                                               & qd_kriging_has_direction (plan, a, b, distances)
-                                         : distances <= plan->cutoff,
+  return qd_select (plan->is_directed ? (distances <= plan->cutoff)
+                                            & qd_kriging_has_direction (plan, a, b, distances)
+                                      : distances <= plan->cutoff,
                     qd_at_most (bin, plan->n_bins - 1), qd_real (plan->n_bins));
 }
 
@@ -72,7 +65,7 @@ add_pairs (LaneBins bins, const Batch *batch, uint32_t k)
     }
 }
 
-/* Leaves out the samples from @start on that lie beyond the cutoff for all @rows. */
+/* Leaves out the samples from @start on that lie beyond the cutoff or the band for all @rows. */
 QD_FN void
 choose_near (const QdKrigingPairPlan *plan,
              QdKrigingPlace rows,
@@ -80,18 +73,23 @@ choose_near (const QdKrigingPairPlan *plan,
              uint32_t start,
              Batch *batch)
 {
-  const double reach = (1 + 1e-9) * plan->cutoff / (plan->lonlat ? LEAST_RADIUS_KM : 1);
+  const uint32_t is_globe = plan->space == QD_SPACE_GLOBE,
+                 straight = is_globe ? QD_SPACE_SOLID : plan->space;
+  const double reach = (1 + 1e-9) * plan->cutoff / (is_globe ? LEAST_RADIUS_KM : 1);
   uint32_t n = 0;
 
   for (uint32_t j = start; j < QD_MIN (start + BATCH, plan->n_samples); j++)
     {
-      const QdReal chords = measure_chord (plan->lonlat, rows, qd_place_of (samples[j]));
+      const QdReal chords = qd_kriging_key (straight, rows, qd_place_of (samples[j]));
+      const QdReal rise = rows.z - samples[j].z;
 
       batch->samples[n] = j;
       batch->keys[n] = chords;
-      n += qd_any (chords <= reach * reach);
+      n += plan->space == QD_SPACE_SOLID
+               ? qd_any ((chords <= reach * reach) & (rise * rise <= plan->band * plan->band))
+               : qd_any (chords <= reach * reach);
     }
-  for (uint32_t k = 0; k < n && plan->lonlat; k++)
+  for (uint32_t k = 0; k < n && is_globe; k++)
     batch->keys[k] = qd_globe_key (rows, qd_place_of (samples[batch->samples[k]]));
   batch->n = n;
 }
