@@ -264,6 +264,17 @@ def test_a_table_of_corners_is_a_boundary(tmp_path):
     )
 
 
+def test_a_boundary_with_very_many_corners(tmp_path):
+    angles = np.linspace(0, 2 * np.pi, 50000, endpoint=False)[:, None]
+    centre = ROWS[0, :2] + 20
+    ring = centre + 9 * np.hstack([np.cos(angles), np.sin(angles)])
+    path = write(tmp_path / "pond.wkt", f"POLYGON {spell(ring)}")
+    report, grid = run_krige(tmp_path, ROWS, *MODEL, "--size=5x401", "--mask", path)
+
+    assert warned(report, "No sample lies inside")
+    np.testing.assert_array_equal(~np.isnan(grid[:, 2]), np.hypot(*(grid[:, :2] - centre).T) < 9)
+
+
 def test_a_boundary_crosses_the_date_line(tmp_path):
     path = write(tmp_path / "site.wkt", "POLYGON ((175 52, -170 52, -170 58, 175 58, 175 52))")
     rows = as_text(scatter(30, (170, 50), (195, 60)), "lon,lat,rain")

@@ -14,8 +14,9 @@
 /* While they are read: a corner takes at least four bytes of text, and the arrays double. */
 #define ROOM_PER_BYTE 12
 
-/* Only so many edges of a table are compared with each other. */
+/* Only so many edges of a table are compared with each other, and samples with the boundary. */
 #define CHECKED_CORNERS 2000
+#define CHECKED_SAMPLES 2000
 
 typedef struct
 {
@@ -150,7 +151,7 @@ parse_polygons (const char *text, Outline *outline, GError **error)
   if (strcasestr (text, "CURVEPOLYGON") != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("It has curved polygons. Save them with straight edges, or as a GeoPackage."));
+        _ ("The file has curved polygons. Save them with straight edges, or as a GeoPackage."));
   if (!qd_check_room (ROOM_PER_BYTE * strlen (text), error))
     return FALSE;
   for (const char *next = text; (next = find_polygon (text, next, &is_multiple)) != NULL; number++)
@@ -167,15 +168,15 @@ fail_without_polygon (GError **error)
 {
   return qd_fail (
       error, QD_ERROR_INPUT,
-      _ ("It holds no polygon. A boundary is a layer of areas, WKT polygons, or a table of corners in their order."));
+      _ ("The file holds no polygon. A boundary is a layer of areas, WKT polygons, or a table of corners in their order."));
 }
 
 static gboolean
 convert_outline (Outline *outline, const QdCrs *own, QdSamples *samples, GError **error)
 {
   return (outline->rings->len > 0 || fail_without_polygon (error))
-         && qd_site_convert_places (samples, own, QD_SITE_FAR, get_corners (outline, 0),
-                                    outline->corners->len, &samples->record.boundary_crs, error);
+         && qd_site_convert_places (samples, QD_SITE_BOUNDARY, own, get_corners (outline, 0),
+                                    outline->corners->len, error);
 }
 
 /* Plain degrees need no GDAL. */
@@ -269,8 +270,7 @@ read_corners (const char *path,
     return fail_without_polygon (error);
 
   reader = qd_sample_reader_start (table, &plain, job);
-  places =
-      qd_site_read_places (&reader, samples, QD_SITE_FAR, &samples->record.boundary_crs, error);
+  places = qd_site_read_places (samples, QD_SITE_BOUNDARY, &reader, error);
   return places != NULL && join_corners (places, reader.n, outline, error);
 }
 
@@ -348,7 +348,25 @@ check_extent (const QdExtent *extent, const QdSamples *samples, GError **error)
 {
   if (qd_extent_width (extent) == 0 || qd_extent_height (extent) == 0)
     return fail_without_polygon (error);
-  return qd_site_is_near (samples, extent, 0) || qd_site_fail_to_meet (samples, extent, error);
+  return qd_site_check_overlap (samples, QD_SITE_BOUNDARY, extent, error);
+}
+
+/* Where many samples lie in its box, it is taken to have some. */
+static gboolean
+holds_samples (const QdBoundary *boundary, const QdSamples *samples)
+{
+  const QdExtent *box = &boundary->extent;
+
+  for (guint i = 0, n_tried = 0; i < samples->n; i++)
+    {
+      const QdCoordinates place = samples->coordinates[i];
+
+      if (place.x >= box->x_min && place.x <= box->x_max && place.y >= box->y_min
+          && place.y <= box->y_max
+          && (++n_tried > CHECKED_SAMPLES || qd_boundary_contains (boundary, place)))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 QdBoundary *
@@ -377,6 +395,8 @@ qd_boundary_read (const char *path,
   if (!check_extent (&boundary->extent, samples, error))
     return NULL;
 
+  if (!holds_samples (boundary, samples))
+    qd_job_warn (job, _ ("No sample lies inside the boundary in “%s”."), boundary->name);
   samples->record.boundary = g_strdup (boundary->name);
   return g_steal_pointer (&boundary);
 }

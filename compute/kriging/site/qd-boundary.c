@@ -2,6 +2,9 @@
 
 #include "qd-sort.h"
 
+/* A grid is filled in bands of rows that cannot have more crossings than this. */
+#define MAX_CROSSINGS (1 << 23)
+
 static void
 clear_boundary (gpointer data)
 {
@@ -61,16 +64,26 @@ qd_boundary_contains (const QdBoundary *boundary, QdCoordinates place)
   return FALSE;
 }
 
+/* Some rows of a grid. */
+typedef struct
+{
+  QdExtent extent;
+  QdSize size;
+  int first, end;
+} Band;
+
 /* Adds, for each row that the edge crosses, the number of the first cell east of it. */
 static void
-add_crossings (GArray *cells, QdCoordinates a, QdCoordinates b, const QdExtent *extent, QdSize size)
+add_crossings (GArray *cells, QdCoordinates a, QdCoordinates b, const Band *band)
 {
+  const QdExtent *extent = &band->extent;
+  const QdSize size = band->size;
   const double columns_per_x = size.width / qd_extent_width (extent),
                rows_per_y = size.height / qd_extent_height (extent);
   const double first = (extent->y_max - MAX (a.y, b.y)) * rows_per_y - 1,
                end = (extent->y_max - MIN (a.y, b.y)) * rows_per_y + 1;
 
-  for (int row = CLAMP (first, 0, size.height); row < MIN (end, size.height); row++)
+  for (int row = CLAMP (first, band->first, band->end); row < MIN (end, band->end); row++)
     {
       const double x = find_crossing (a, b, qd_extent_row_centre (extent, row, size.height));
       const double column = ceil ((x - extent->x_min) * columns_per_x - 0.5),
@@ -83,7 +96,7 @@ add_crossings (GArray *cells, QdCoordinates a, QdCoordinates b, const QdExtent *
 
 /* In the order of the cells, the crossings of a polygon lead in and out in turn. */
 static void
-fill_polygons (const QdBoundary *boundary, const QdExtent *extent, QdSize size, guint8 *is_inside)
+fill_band (const QdBoundary *boundary, const Band *band, guint8 *is_inside)
 {
   g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (double));
 
@@ -93,7 +106,7 @@ fill_polygons (const QdBoundary *boundary, const QdExtent *extent, QdSize size, 
       double *ends;
 
       for (guint i = 0, last = boundary->rings[ring].n - 1; i < boundary->rings[ring].n; last = i++)
-        add_crossings (cells, corners[last], corners[i], extent, size);
+        add_crossings (cells, corners[last], corners[i], band);
       if (!ends_polygon (boundary, ring) || cells->len == 0)
         continue;
 
@@ -112,13 +125,19 @@ qd_boundary_fill (const QdBoundary *boundary,
                   QdSize size,
                   guint8 *is_inside)
 {
-  const double shift =
-      boundary->lonlat ? qd_longitude_from (extent->x_min, boundary->extent.x_min) - extent->x_min
-                       : 0;
+  const QdBoundaryRing *last = &boundary->rings[boundary->n_rings - 1];
+  const int rows = MAX (MAX_CROSSINGS / (last->first + last->n), 1);
+  double shift = boundary->lonlat
+                     ? qd_longitude_from (extent->x_min, boundary->extent.x_min) - extent->x_min
+                     : 0;
 
-  for (int turn = 0; turn < (boundary->lonlat ? 2 : 1); turn++)
-    fill_polygons (boundary,
-                   &(QdExtent){ extent->x_min + shift - 360 * turn, extent->y_min,
-                                extent->x_max + shift - 360 * turn, extent->y_max },
-                   size, is_inside);
+  for (int turn = 0; turn < (boundary->lonlat ? 2 : 1); turn++, shift -= 360)
+    for (int row = 0; row < size.height; row += rows)
+      fill_band (
+          boundary,
+          &(Band){ { extent->x_min + shift, extent->y_min, extent->x_max + shift, extent->y_max },
+                   size,
+                   row,
+                   MIN (row + rows, size.height) },
+          is_inside);
 }

@@ -86,8 +86,7 @@ qd_drift_raster_open (const char *path, const char *name, const QdSamples *sampl
       && (qd_esri_grid_sniff (head) ? read_esri_grid (grid, path, error)
                                     : qd_gis_grid_open (grid, path, name, error))
       && check_system (grid, samples, error)
-      && (qd_site_is_near (samples, &grid->extent, 0)
-          || qd_site_fail_to_meet (samples, &grid->extent, error)))
+      && qd_site_check_overlap (samples, QD_SITE_RASTER, &grid->extent, error))
     return g_steal_pointer (&raster);
   return NULL;
 }

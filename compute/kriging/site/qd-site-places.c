@@ -3,8 +3,18 @@
 #include "qd-alloc.h"
 #include "qd-bounding-box.h"
 
-gboolean
-qd_site_is_near (const QdSamples *samples, const QdExtent *box, double diagonals)
+/* Places more than this many of the samples' diagonals from them are in other coordinates. */
+#define FAR 2
+
+static const char *const misses[] = {
+  [QD_SITE_BOUNDARY] = N_ ("The boundary’s polygon misses the samples."),
+  [QD_SITE_POINTS] = N_ ("The points lie far from the samples."),
+  [QD_SITE_RASTER] = N_ ("The drift’s raster does not overlap the samples."),
+};
+
+/* Whether @box meets the samples' extent, grown by so many of its @diagonals. */
+static gboolean
+is_near (const QdSamples *samples, const QdExtent *box, double diagonals)
 {
   const QdExtent *own = &samples->extent;
   const double reach = diagonals * hypot (qd_extent_width (own), qd_extent_height (own));
@@ -27,8 +37,7 @@ fits_globe (const QdExtent *box)
 static gboolean
 is_near_if_swapped (const QdSamples *samples, const QdExtent *box)
 {
-  return qd_site_is_near (samples, &(QdExtent){ box->y_min, box->x_min, box->y_max, box->x_max },
-                          0);
+  return is_near (samples, &(QdExtent){ box->y_min, box->x_min, box->y_max, box->x_max }, 0);
 }
 
 static gboolean
@@ -36,28 +45,42 @@ ask_for_system (GError **error)
 {
   (void) qd_ask (
       error,
-      _ ("Its coordinates look like degrees, but the samples’ are lengths. They can be converted once the samples’ coordinate system is known."));
+      _ ("The file’s coordinates look like degrees, but the samples’ are lengths. They can be converted once the samples’ coordinate system is known."));
   qd_offer_typed (error, _ ("Name that system"), "crs", "CRS");
   return FALSE;
 }
 
-gboolean
-qd_site_fail_to_meet (const QdSamples *samples, const QdExtent *box, GError **error)
+static const char *
+guess_cause (const QdSamples *samples, const QdExtent *box)
+{
+  if (is_near_if_swapped (samples, box))
+    return _ ("Its x and y seem to be swapped.");
+  if (fits_globe (box) && !fits_globe (&samples->extent))
+    return _ ("Its numbers look like degrees, in another coordinate system than the samples’.");
+  if (samples->lonlat && !fits_globe (box))
+    return _ ("Its numbers are lengths, in another coordinate system than the samples’ degrees.");
+  return _ ("It may belong to another site, or be in another coordinate system.");
+}
+
+static gboolean
+fail_to_meet (const QdSamples *samples, QdSiteFile file, const QdExtent *box, GError **error)
 {
   const QdExtent *own = &samples->extent;
-  const char *cause =
-      is_near_if_swapped (samples, box) ? _ ("Its x and y seem to be swapped.")
-      : fits_globe (box) && !fits_globe (own)
-          ? _ ("Its coordinates look like degrees, but the samples’ are lengths.")
-      : samples->lonlat && !fits_globe (box)
-          ? _ ("Its coordinates are lengths, but the samples’ are degrees.")
-          : _ ("It may belong to another site, or be in another coordinate system.");
 
   return qd_fail (
       error, QD_ERROR_INPUT,
-      _ ("It misses the samples: it runs over %.9g,%.9g,%.9g,%.9g, and they over %.9g,%.9g,%.9g,%.9g. %s"),
-      box->x_min, box->y_min, box->x_max, box->y_max, own->x_min, own->y_min, own->x_max,
-      own->y_max, cause);
+      _ ("%s The file runs over %.9g,%.9g,%.9g,%.9g, and the samples over %.9g,%.9g,%.9g,%.9g. %s"),
+      _ (misses[file]), box->x_min, box->y_min, box->x_max, box->y_max, own->x_min, own->y_min,
+      own->x_max, own->y_max, guess_cause (samples, box));
+}
+
+gboolean
+qd_site_check_overlap (const QdSamples *samples,
+                       QdSiteFile file,
+                       const QdExtent *box,
+                       GError **error)
+{
+  return is_near (samples, box, 0) || fail_to_meet (samples, file, box, error);
 }
 
 static gboolean
@@ -79,7 +102,7 @@ convert (const QdSamples *samples,
   box = qd_bounding_box_find (places, n);
   if (!isfinite (box.x_max + box.y_max))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("Not all its places can be converted from “%s” to “%s”."), own->name,
+                    _ ("Not all the places can be converted from “%s” to “%s”."), own->name,
                     target->name);
   *from = g_strdup (own->name);
   return TRUE;
@@ -98,18 +121,19 @@ is_in_system (const QdSamples *samples, const QdCrs *guess, QdExtent box)
       || !qd_crs_convert (guess, samples->crs, (double *) corners, 2, G_N_ELEMENTS (corners), NULL))
     return FALSE;
   box = qd_bounding_box_find (corners, G_N_ELEMENTS (corners));
-  return qd_site_is_near (samples, &box, QD_SITE_FAR);
+  return is_near (samples, &box, FAR);
 }
 
 gboolean
-qd_site_convert_places (const QdSamples *samples,
+qd_site_convert_places (QdSamples *samples,
+                        QdSiteFile file,
                         const QdCrs *own,
-                        double diagonals,
                         QdCoordinates *places,
                         guint n,
-                        char **from,
                         GError **error)
 {
+  char **from =
+      file == QD_SITE_POINTS ? &samples->record.points_crs : &samples->record.boundary_crs;
   QdExtent box = qd_bounding_box_find (places, n);
   g_autoptr (QdCrs) degrees = NULL;
 
@@ -128,16 +152,15 @@ qd_site_convert_places (const QdSamples *samples,
         return FALSE;
       box = qd_bounding_box_find (places, n);
     }
-  else if (own != NULL && own->is_lonlat && !qd_site_is_near (samples, &box, 0))
+  else if (own != NULL && own->is_lonlat && !is_near (samples, &box, 0))
     return ask_for_system (error);
 
   if (samples->lonlat && !fits_globe (&box))
-    return qd_site_fail_to_meet (samples, &box, error);
+    return fail_to_meet (samples, file, &box, error);
   /* No place on the globe is too far to predict at, and one or two samples give no scale. */
-  return qd_site_is_near (samples, &box, diagonals)
-         || (diagonals > 0 && (samples->lonlat || samples->n < 3)
-             && !is_near_if_swapped (samples, &box))
-         || qd_site_fail_to_meet (samples, &box, error);
+  return is_near (samples, &box, FAR)
+         || ((samples->lonlat || samples->n < 3) && !is_near_if_swapped (samples, &box))
+         || fail_to_meet (samples, file, &box, error);
 }
 
 int
@@ -149,11 +172,7 @@ qd_site_find_same_column (const QdTable *table, const QdSamples *samples, int co
 }
 
 QdCoordinates *
-qd_site_read_places (QdSampleReader *reader,
-                     const QdSamples *samples,
-                     double diagonals,
-                     char **from,
-                     GError **error)
+qd_site_read_places (QdSamples *samples, QdSiteFile file, QdSampleReader *reader, GError **error)
 {
   const int x = qd_site_find_same_column (reader->table, samples, samples->columns[QD_ROLE_X]),
             y = qd_site_find_same_column (reader->table, samples, samples->columns[QD_ROLE_Y]);
@@ -170,7 +189,8 @@ qd_site_read_places (QdSampleReader *reader,
 
   chooser.params = &axes;
   if (!qd_sample_reader_choose_axes (&chooser, NULL))
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("It has no columns that are plainly x and y."));
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("The table has no columns that are plainly x and y."));
   memcpy (reader->columns, chooser.columns, sizeof reader->columns);
   if (!qd_sample_reader_read_rows (reader, error)
       || !qd_sample_reader_find_own_crs (reader, &own, error)
@@ -185,7 +205,7 @@ qd_site_read_places (QdSampleReader *reader,
 
   for (guint i = 0; i < reader->n; i++)
     places[i] = (QdCoordinates){ reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y] };
-  return qd_site_convert_places (samples, own, diagonals, places, reader->n, from, error)
+  return qd_site_convert_places (samples, file, own, places, reader->n, error)
              ? g_steal_pointer (&places)
              : NULL;
 }

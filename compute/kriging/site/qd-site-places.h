@@ -4,32 +4,32 @@
 
 #include "qd-sample-reader.h"
 
-/* A place more than this many of the samples' diagonals from them is in other coordinates. */
-#define QD_SITE_FAR 2
+typedef enum
+{
+  QD_SITE_BOUNDARY,
+  QD_SITE_POINTS,
+  QD_SITE_RASTER,
+} QdSiteFile;
 
-/* Whether @box meets the samples' extent, grown by so many of its @diagonals. */
-gboolean qd_site_is_near (const QdSamples *samples, const QdExtent *box, double diagonals);
+/* Fails, with the likely cause, unless @box meets the samples' extent. */
+gboolean qd_site_check_overlap (const QdSamples *samples,
+                                QdSiteFile file,
+                                const QdExtent *box,
+                                GError **error);
 
-/* Says why @box is not, and returns FALSE. */
-gboolean qd_site_fail_to_meet (const QdSamples *samples, const QdExtent *box, GError **error);
-
-/* @own is the system that their file names, or NULL. Fails unless they come within @diagonals of
- * the samples. If they were converted, sets @from to the name of their former system. */
-gboolean qd_site_convert_places (const QdSamples *samples,
+/* @own is the system that the file names, or NULL. Adds a conversion to the record of @samples, and
+ * fails if the places end up far from them. */
+gboolean qd_site_convert_places (QdSamples *samples,
+                                 QdSiteFile file,
                                  const QdCrs *own,
-                                 double diagonals,
                                  QdCoordinates *places,
                                  guint n,
-                                 char **from,
                                  GError **error);
 
 /* The same for the place of each row of a table, in the columns that the samples use if it has
  * them. @reader also reads the extras that it has columns for. */
-QdCoordinates *qd_site_read_places (QdSampleReader *reader,
-                                    const QdSamples *samples,
-                                    double diagonals,
-                                    char **from,
-                                    GError **error);
+QdCoordinates *
+qd_site_read_places (QdSamples *samples, QdSiteFile file, QdSampleReader *reader, GError **error);
 
 /* The column of @table that is named as the samples' @column is, or -1. */
 int qd_site_find_same_column (const QdTable *table, const QdSamples *samples, int column);

@@ -144,8 +144,7 @@ qd_site_points_read (const QdSampleTable *table,
   g_autoptr (QdSampleTable) observations = value >= 0 ? select_observations (table, where) : NULL;
 
   if (!choose_extras (&reader, samples, error)
-      || (points->coordinates = qd_site_read_places (&reader, samples, QD_SITE_FAR,
-                                                     &samples->record.points_crs, error))
+      || (points->coordinates = qd_site_read_places (samples, QD_SITE_POINTS, &reader, error))
              == NULL
       || !check_heights (&reader, samples, error))
     return NULL;

@@ -65,6 +65,7 @@ fill_gaps (double **values, double *found, guint n, guint *n_filled)
   return first;
 }
 
+/* @format says who needs the drift, by that @number. */
 static gboolean
 fail_for_gap (const QdDriftRaster *raster,
               const char *format,
@@ -72,13 +73,12 @@ fail_for_gap (const QdDriftRaster *raster,
               QdCoordinates place,
               GError **error)
 {
-  g_autofree char *what = g_strdup_printf (format, number);
+  g_autofree char *need = g_strdup_printf (format, number, place.x, place.y);
 
-  return qd_fail (error, QD_ERROR_INPUT,
+  return qd_fail (error, QD_ERROR_INPUT, "%s %s", need,
                   qd_drift_raster_reaches (raster, place, (QdCoordinates){ 0 })
-                      ? _ ("The raster has a hole at %.9g, %.9g, where %s needs its drift.")
-                      : _ ("The raster does not reach %.9g, %.9g, where %s needs its drift."),
-                  place.x, place.y, what);
+                      ? _ ("The raster has a hole there.")
+                      : _ ("The raster does not reach that far."));
 }
 
 static gboolean
@@ -107,8 +107,8 @@ read_raster (QdSite *site, guint variable, const char *path, QdJob *job, GError 
   if ((gap = fill_gaps (&samples->drift[variable], g_steal_pointer (&found), samples->n,
                         &samples->record.from_raster[variable]))
       < samples->n)
-    return fail_for_gap (raster, _ ("the sample on line %u"), samples->lines[gap],
-                         samples->coordinates[gap], error);
+    return fail_for_gap (raster, _ ("The sample on line %u needs its drift at %.9g, %.9g."),
+                         samples->lines[gap], samples->coordinates[gap], error);
   if (points == NULL)
     return TRUE;
 
@@ -116,7 +116,8 @@ read_raster (QdSite *site, guint variable, const char *path, QdJob *job, GError 
     return FALSE;
   gap = fill_gaps (&points->drift[variable], g_steal_pointer (&found), points->n, &(guint){ 0 });
   return gap == points->n || site->empties_gaps
-         || fail_for_gap (raster, _ ("point %u"), gap + 1, points->coordinates[gap], error);
+         || fail_for_gap (raster, _ ("Point %u needs its drift at %.9g, %.9g."), gap + 1,
+                          points->coordinates[gap], error);
 }
 
 /* No trend can be fitted to a variable that is constant, or that follows from the other. */
