@@ -41,6 +41,7 @@ static const Case beyond_the_ladder[] = {
   { "5000 samples, external drift", 5000, PLANE " drift=elevation", QD_RUNGS_TUNED },
   { "400 drill holes, 24 neighbours", 20000, VOLUME " nmax=24", QD_RUNGS_TUNED },
   { "400 drill holes, octants", 20000, VOLUME " nmax=24 per-quadrant=3", QD_RUNGS_TUNED },
+  { "5000 samples, 100 realisations", 5000, PLANE " size=640x400 realisations=100", QD_RUNGS_TUNED },
   { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
 };
 /* clang-format on */
@@ -119,9 +120,10 @@ measure (QdBench *bench, const Case *test, GError **error)
       || ((site = (params->samples.z != NULL ? make_holes : make_clusters) (
                test->n_samples, params, qd_bench_get_job (bench), error))
               != NULL
-          && qd_bench_measure (
-              bench, test->name,
-              &(QdBenchCase){ &qd_kriging_workload, site, params, test->rungs, bytes }, error));
+          && qd_bench_measure (bench, test->name,
+                               &(QdBenchCase){ qd_kriging_choose_workload (test->options), site,
+                                               params, test->rungs, bytes },
+                               error));
 
   qd_params_free (&qd_kriging_params, params);
   return is_done;

@@ -7,6 +7,8 @@
 
 #define TOLERANCE 1e-9
 #define SINGLE_TOLERANCE 1e-4
+/* The shortest waves feel the last digit of a map coordinate. */
+#define SIMULATION_TOLERANCE 1e-7
 #define SEED 1963
 
 typedef enum
@@ -59,6 +61,8 @@ static const Case cases[] = {
   { "nested blocks with errors and a drift", CLUSTERED, 30, "size=5x3 nmax=6 structure=exp,0.4,50 structure=sph,0.6,400,60,0.5 block=40,30 block-points=2x1 error-column=e drift=a" },
   { "errors and drifts in patches", CLUSTERED, 45, "size=3x3 extent=499950,4999950,500050,5000050 range=300 nmax=19 block=9,9 block-points=1x2 error-column=e drift=a drift=b" },
   { "global blocks with a drift", CLUSTERED, 19, "size=3x2 range=300 nmax=0 block=40,30 block-points=2x1 error-variance=0.2 drift=a" },
+  { "simulation", CLUSTERED, 7, "size=9x2 range=300 anisotropy=40,0.3 realisations=1 threshold=0" },
+  { "simulation from all the samples", HOLES, 17, "at=3 range=200 nmax=0 realisations=2 threshold=0" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -139,6 +143,12 @@ static const Case cases[] = {
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
   { "the largest variogram map", DATE_LINE, 401, "cutoff=1000 width=10", TRUE },
+  { "simulation in several tiles", CLUSTERED, 90, "size=347x3 range=300 model=exp kind=universal realisations=3 threshold=0.5", TRUE },
+  { "simulation in several passes", CLUSTERED, 30, "size=8x67 range=90 model=gau nmax=5 maxdist=200 nmin=2 kind=simple floor=-1 realisations=17 threshold=0", TRUE },
+  { "simulation on the samples", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 kappa=0.3 error-variance=0.2 nmax=0 kind=universal realisations=3", TRUE },
+  { "simulation of a volume", HOLES, 90, "size=11x7x5 range=200 anisotropy=30,20,10,0.6,0.25 nmax=60 realisations=2 threshold=0", TRUE },
+  { "simulation at points", CLUSTERED, 40, "at=67 range=300 hull=true per-quadrant=2 realisations=67 threshold=0", TRUE },
+  { "simulation on the globe", DATE_LINE, 60, "size=13x9 range=500 anisotropy=70,0.4 realisations=3", TRUE },
 };
 /* clang-format on */
 
@@ -197,14 +207,20 @@ make_site (const Case *test, QdKrigingParams *params, QdJob *job, GError **error
 QdKrigingParams *
 qd_kriging_make_params (const char *defaults, const char *options)
 {
-  QdKrigingParams *params = qd_params_new (&qd_kriging_params);
+  QdKrigingParams *params = qd_params_new (&qd_simulation_params);
   g_autofree char *all = g_strjoin (" ", defaults, options, NULL);
   g_auto (GStrv) words = g_strsplit_set (all, " =", -1);
 
   for (char **word = words; *word != NULL; word += 2)
-    if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], NULL))
+    if (!qd_param_parse (qd_params_find (&qd_simulation_params, word[0]), params, word[1], NULL))
       g_critical ("A case has a bad value for %s", word[0]);
   return params;
+}
+
+const QdWorkload *
+qd_kriging_choose_workload (const char *options)
+{
+  return strstr (options, "realisations") != NULL ? &qd_simulation_workload : &qd_kriging_workload;
 }
 
 static GBytes *
@@ -215,6 +231,17 @@ copy_cells (const QdKrigingSurface *surface)
 
   g_byte_array_append (output, (guint8 *) surface->prediction, size);
   g_byte_array_append (output, (guint8 *) surface->variance, size);
+  if (surface->simulated != NULL)
+    {
+      const QdSimulated *simulated = surface->simulated;
+      const gsize each = simulated->n_realisations * sizeof (double);
+
+      g_byte_array_append (output, (guint8 *) simulated->exceedance, size);
+      g_byte_array_append (output, (guint8 *) simulated->quantiles[0], size);
+      g_byte_array_append (output, (guint8 *) simulated->means, each);
+      if (simulated->sizes_above != NULL)
+        g_byte_array_append (output, (guint8 *) simulated->sizes_above, each);
+    }
   return g_byte_array_free_to_bytes (output);
 }
 
@@ -250,7 +277,7 @@ run_case (gconstpointer data, QdJob *job, GError **error)
 
   params->is_map = is_map;
   if (site != NULL && (params->grid.size.width > 0 || site->points != NULL))
-    result = qd_kriging_workload.run (site, params, job, error);
+    result = qd_kriging_choose_workload (test->options)->run (site, params, job, error);
   else if (site != NULL && params->cross_validate)
     validation = qd_validation_workload.run (site, params, job, error);
   else if (site != NULL)
@@ -273,11 +300,11 @@ qd_kriging_check (QdChecker *checker)
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
     {
       const gboolean is_single = strstr (test->options, "single") != NULL;
+      QdCheck check = { run_case, is_single ? SINGLE_TOLERANCE : TOLERANCE, test->is_large,
+                        is_single ? &qd_kriging_single_program : NULL };
 
-      qd_checker_compare (checker,
-                          &(QdCheck){ run_case, is_single ? SINGLE_TOLERANCE : TOLERANCE,
-                                      test->is_large,
-                                      is_single ? &qd_kriging_single_program : NULL },
-                          test, "%s", test->name);
+      if (qd_kriging_choose_workload (test->options) == &qd_simulation_workload)
+        check.tolerance = SIMULATION_TOLERANCE;
+      qd_checker_compare (checker, &check, test, "%s", test->name);
     }
 }

@@ -19,3 +19,6 @@ QdSite *qd_kriging_make_site (const QdSampleRow *rows,
                               const QdKrigingParams *params,
                               QdJob *job,
                               GError **error);
+
+/* A case simulates if its @options count realisations. */
+const QdWorkload *qd_kriging_choose_workload (const char *options);
