@@ -14,14 +14,18 @@ add_numbers (QdJson *json, const char *name, const double *numbers, guint n)
   qd_json_end_array (json);
 }
 
-/* With the notes. @predictor and @figure may be NULL. */
+/* With the notes. @predictor and @surface may be NULL. */
 static void
 report_samples (QdCall *call,
                 const QdSamples *samples,
                 const QdKrigingPredictor *predictor,
-                const QdKrigingFigureParams *figure)
+                const QdKrigingSurface *surface)
 {
-  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, figure);
+  const QdKrigingParams *params = call->params;
+  g_auto (GStrv) notes =
+      surface != NULL
+          ? qd_kriging_list_notes (samples, predictor, surface->simulated, &params->figure)
+          : qd_kriging_list_notes (samples, predictor, NULL, NULL);
   g_autofree char *values = qd_samples_describe_values (samples);
 
   qd_json_add_int (call->json, "samples", samples->n);
@@ -253,7 +257,7 @@ qd_cli_report_surface (QdCall *call, gconstpointer data)
   const QdSitePoints *points = surface->targets->points;
   const QdKrigingParams *params = call->params;
 
-  report_samples (call, surface->samples, surface->predictor, &params->figure);
+  report_samples (call, surface->samples, surface->predictor, surface);
   report_model (call, &result->fit->model, surface->samples);
 
   if (points != NULL)

@@ -370,6 +370,9 @@ static const QdParamSpec specs[] = {
     AT (simulation.realisations), "100", "N", 1, 1000000 },
   { "seed", N_ ("Seed"), N_ ("The same seed draws the same fields"), QD_PARAM_INT,
     AT (simulation.seed), "1", "N", 0, G_MAXINT },
+  { "no-scores", NULL,
+    N_ ("Simulate the values themselves, where a fitted model would take their normal scores"),
+    QD_PARAM_FLAG, AT (no_scores) },
   { "show-realisation", NULL,
     N_ ("Write or draw this one realisation, from 1, in place of the summary of all"), QD_PARAM_INT,
     AT (simulation.shown), NULL, "K", 1, 1000000 },
@@ -446,7 +449,7 @@ qd_kriging_params_imply_scores (const QdKrigingParams *params)
       has_sill |=
           qd_structure_parse (&structure, &n_anisotropy, *text, NULL) && !isnan (structure.psill);
     }
-  return !has_sill && !(model->nugget > 0) && !(model->error_variance > 0)
+  return !params->no_scores && !has_sill && !(model->nugget > 0) && !(model->error_variance > 0)
          && isnan (params->trend.mean) && samples->error_column == NULL && !samples->log
          && isnan (samples->indicator);
 }

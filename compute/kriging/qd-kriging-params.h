@@ -21,6 +21,7 @@ typedef struct
   QdKrigingFigureParams figure;
   gboolean cross_validate, is_map;
   QdSimulationParams simulation;
+  gboolean no_scores;
   char *by; /* the command line turns it into one more condition on the table for each result */
 } QdKrigingParams;
 

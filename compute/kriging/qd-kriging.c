@@ -208,6 +208,9 @@ run_simulation (gpointer site, gconstpointer data, QdJob *job, GError **error)
   QdKrigingParams smooth = *params;
   g_autoptr (QdKrigingResult) result = NULL;
 
+  if (params->no_scores && samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
+    return qd_fail_null (error, QD_ERROR_USAGE,
+                         _ ("Normal scores are both asked for and ruled out."));
   if (params->simulation.shown > params->simulation.realisations)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("There is no realisation %d among %d."),
                          params->simulation.shown, params->simulation.realisations);

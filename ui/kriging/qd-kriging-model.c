@@ -195,7 +195,7 @@ describe (const QdScene *scene)
                                           "%s systems solved for %s cells", surface->n_systems),
                              qd_label_count (surface->n_systems).text,
                              qd_label_count (qd_kriging_grid_count_cells (&surface->grid)).text);
-  notes = qd_kriging_join_notes (surface->samples, NULL, NULL);
+  notes = qd_kriging_join_notes (surface->samples, NULL, NULL, NULL);
   return g_strjoin ("\n", samples, systems, *notes != '\0' ? notes : NULL, NULL);
 }
 

@@ -185,9 +185,26 @@ note_system (const QdKrigingPredictor *predictor, GPtrArray *notes)
           _ ("Predictions and variances are those of the true values, without measurement error."));
 }
 
+static void
+note_simulation (const QdSamples *samples, const QdSimulated *simulated, GPtrArray *notes)
+{
+  NOTE (notes,
+        qd_ngettext ("%u realisation of a Gaussian field is drawn, with the seed %u.",
+                     "%u realisations of a Gaussian field are drawn, with the seed %u.",
+                     simulated->n_realisations),
+        simulated->n_realisations, simulated->seed);
+  if (samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
+    NOTE (
+        notes, "%s",
+        _ ("The field is one of normal scores, turned back into values within the samples’ range; clustered samples are not weighted down."));
+  else if (samples->transform.kind == QD_TRANSFORM_LOG)
+    NOTE (notes, "%s", _ ("The field is one of logarithms, turned back into values."));
+}
+
 GStrv
 qd_kriging_list_notes (const QdSamples *samples,
                        const QdKrigingPredictor *predictor,
+                       const QdSimulated *simulated,
                        const QdKrigingFigureParams *params)
 {
   GPtrArray *notes = g_ptr_array_new ();
@@ -208,13 +225,17 @@ qd_kriging_list_notes (const QdSamples *samples,
         predictor->model.structures->anisotropy.ratio, 100 * predictor->model.anisotropy_gain);
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
-  if (params != NULL && qd_kriging_wants_exceedance (params)
-      && samples->transform.kind != QD_TRANSFORM_INDICATOR)
+  if (simulated != NULL)
+    note_simulation (samples, simulated, notes);
+  else if (params != NULL && qd_kriging_wants_exceedance (params)
+           && samples->transform.kind != QD_TRANSFORM_INDICATOR)
     NOTE (notes, "%s", _ ("Probabilities assume normally distributed errors."));
   else if (params != NULL && params->units.quantiles.n > 0)
     NOTE (notes, "%s", _ ("Quantiles assume normally distributed errors."));
   if (params != NULL && !isnan (params->units.floor))
-    NOTE (notes, _ ("Predictions below %s are raised to it."),
+    NOTE (notes,
+          simulated != NULL ? _ ("Simulated values below %s are raised to it.")
+                            : _ ("Predictions below %s are raised to it."),
           qd_label_number (params->units.floor, 6).text);
   g_ptr_array_add (notes, NULL);
   return (GStrv) g_ptr_array_free (notes, FALSE);
@@ -223,9 +244,10 @@ qd_kriging_list_notes (const QdSamples *samples,
 char *
 qd_kriging_join_notes (const QdSamples *samples,
                        const QdKrigingPredictor *predictor,
+                       const QdSimulated *simulated,
                        const QdKrigingFigureParams *params)
 {
-  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, params);
+  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, simulated, params);
   g_autofree char *text = g_strjoinv (" ", notes), *model = NULL;
 
   if (predictor == NULL)

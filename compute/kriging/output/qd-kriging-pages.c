@@ -103,7 +103,8 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 {
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
-  g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
+  g_autofree char *caption =
+      qd_kriging_join_notes (surface->samples, surface->predictor, surface->simulated, params);
   QdSize size;
   QdView view;
 
@@ -122,7 +123,7 @@ qd_variogram_save_plot (QdVariogramResult *result, const char *path, QdJob *job,
   const QdSize size = result->map != NULL      ? VARIOGRAM_MAP_SIZE
                       : result->samples->is_3d ? SOLID_VARIOGRAM_SIZE
                                                : VARIOGRAM_SIZE;
-  g_autofree char *notes = qd_kriging_join_notes (result->samples, NULL, NULL);
+  g_autofree char *notes = qd_kriging_join_notes (result->samples, NULL, NULL, NULL);
   g_autofree char *model =
       result->fit != NULL ? qd_variogram_model_describe (&result->fit->model, 3, "; ") : NULL;
   g_autofree char *caption =
@@ -139,7 +140,7 @@ qd_cross_validation_save_plot (QdCrossValidation *validation,
                                GError **error)
 {
   g_autofree char *caption =
-      qd_kriging_join_notes (validation->predictor->samples, validation->predictor, NULL);
+      qd_kriging_join_notes (validation->predictor->samples, validation->predictor, NULL, NULL);
 
   return save_page (
       &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path, job,

@@ -41,11 +41,11 @@ qd_kriging_raster_describe (const QdKrigingSurface *surface,
   const QdSamples *samples = surface->samples;
   const QdSimulated *simulated = surface->simulated;
   const char *unit = params->unit != NULL ? params->unit : samples->record.unit;
-  QdKrigingRaster raster = { surface,
-                             qd_kriging_surface_get_units (surface, &params->units, is_for_display),
-                             .title = params->title,
-                             .model = qd_variogram_model_format (&surface->predictor->model),
-                             .notes = qd_kriging_join_notes (samples, surface->predictor, params) };
+  QdKrigingRaster raster = {
+    surface, qd_kriging_surface_get_units (surface, &params->units, is_for_display),
+    .title = params->title, .model = qd_variogram_model_format (&surface->predictor->model),
+    .notes = qd_kriging_join_notes (samples, surface->predictor, surface->simulated, params)
+  };
 
   if (raster.units.realisation > 0)
     {

@@ -1,5 +1,8 @@
 #include "qd-realisations.h"
 
+#define PROBED_CELLS 2000
+#define MAX_NEGATIVE_SHARE 0.01
+
 G_STATIC_ASSERT (QD_SIMULATION_MAX_QUANTILES == QD_KRIGING_MAX_QUANTILES);
 
 /* It has the cells of the kriged surface, with room for their predictions, their variances, their
@@ -36,6 +39,27 @@ make_surface (const QdKrigingSurface *kriged,
   return g_steal_pointer (&self);
 }
 
+static void
+warn_of_negatives (const QdSimulator *simulator, double floor, QdJob *job)
+{
+  const QdSamples *samples = simulator->kriged->samples;
+  double negatives = 0, n = 0;
+
+  if (samples->transform.kind != QD_TRANSFORM_NONE || samples->low < 0 || floor >= 0)
+    return;
+  for (gsize i = 0; i < simulator->n_cells; i += simulator->n_cells / PROBED_CELLS | 1)
+    if (simulator->cells[i].deviation > 0)
+      {
+        negatives += erfc (simulator->cells[i].mean / simulator->cells[i].deviation / G_SQRT2) / 2;
+        n++;
+      }
+  if (negatives > MAX_NEGATIVE_SHARE * n)
+    qd_job_warn (
+        job,
+        _ ("About %.0f%% of the simulated values are negative, although no sample is. Normal scores or logarithms would keep them positive."),
+        100 * negatives / n);
+}
+
 QdKrigingSurface *
 qd_simulator_summarise (const QdSimulator *simulator,
                         const QdSimulationParams *params,
@@ -56,6 +80,7 @@ qd_simulator_summarise (const QdSimulator *simulator,
   if (surface == NULL || !qd_simulator_run (simulator, &order, job, error))
     return NULL;
 
+  warn_of_negatives (simulator, units->floor, job);
   surface->simulated->means = g_new (double, params->realisations);
   if (!isnan (units->threshold))
     surface->simulated->sizes_above = g_new (double, params->realisations);

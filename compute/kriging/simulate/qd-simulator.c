@@ -172,8 +172,12 @@ place_samples (QdSimulator *self)
       const QdKrigingSample at = predictor->samples->samples[i];
       const double variance = qd_kriging_get_error_variance (predictor, i);
 
-      self->samples[i] =
-          (QdSimulationPlace){ at.x, at.y, at.z, at.value, sqrt (variance), qd_random_bits (1, i) };
+      self->samples[i] = (QdSimulationPlace){ at.x,
+                                              at.y,
+                                              at.z,
+                                              qd_samples_get_measurement (predictor->samples, i),
+                                              sqrt (variance),
+                                              qd_random_bits (1, i) };
       largest = MAX (largest, variance);
     }
   return largest;
@@ -221,6 +225,8 @@ place_cells (QdSimulator *self, const QdKrigingProblem *problem, double error_va
       *cell = (QdSimulationPlace){ target.place.x,  target.place.y,
                                    target.place.z,  kriged->prediction[target.number],
                                    sqrt (variance), hash_place (target.place, scale) };
+      if (variance == 0)
+        cell->mean = qd_transform_back (&kriged->samples->transform, cell->mean);
       if (variance <= error_variance + ROUNDING * problem->plan.sill)
         join_sample (self, target.place, cell);
     }

@@ -143,38 +143,39 @@ qd_step_correlate (const QdSimulation *self, uint32_t cell, uint32_t bundle)
 }
 #endif
 
-/* Leaves the kriging error of each realisation, which is exactly 0 on a sample. */
+/* Leaves the kriging error of each realisation. */
 QD_FN void
 qd_step_condition (const QdSimulation *self, uint32_t cell, uint32_t bundle)
 {
   const QdSimulationPlace place = self->cells[cell];
-  const uint32_t n = place.deviation > 0 ? self->plan->n_weights : 0,
-                 count = qd_count_in_bundle (self, bundle);
+  const uint32_t n = self->plan->n_weights, count = qd_count_in_bundle (self, bundle);
   const uint64_t counter = qd_random_counter (&self->pass, bundle * QD_BUNDLE);
   const double white = self->plan->white;
   QD_GLOBAL double *values = self->values + bundle * QD_BUNDLE * self->pass.stride + cell;
   double sums[QD_BUNDLE] = { 0 }, errors[QD_BUNDLE];
 
+  if (!(place.deviation > 0))
+    return;
   for (uint32_t i = cell * n; i < (cell + 1) * n; i++)
     qd_add_bundle (sums, self->weights[i],
                    self->terms + QD_TERM (self, bundle, self->neighbours[i]));
   for (uint32_t i = 0; i < count; i++)
     errors[i] = white * qd_random_score (place.key, counter + i) - sums[i];
   for (QdIndex i = 0; i < count; i++)
-    values[i * self->pass.stride] =
-        place.deviation > 0 ? values[i * self->pass.stride] + errors[i] : 0;
+    values[i * self->pass.stride] += errors[i];
 }
 
-/* A simulated value in the units of the table, as qd_transform_back () gives it on the host. */
+/* A cell with this @error, in the units of the table as qd_transform_back () gives them. */
 QD_FN double
-qd_transform_value (const QdSimulation *self, double value)
+qd_value_of (const QdSimulation *self, uint32_t cell, double error)
 {
   QD_GLOBAL const QdScoreKnot *knot = self->knots;
-  const uint32_t n_knots = self->plan->n_knots;
+  const uint32_t n_knots = self->plan->n_knots, varies = self->cells[cell].deviation > 0;
+  double value = self->cells[cell].mean + (varies ? error : 0);
 
-  if (self->plan->is_log)
+  if (varies && self->plan->is_log)
     value = exp (value) - self->plan->log_offset;
-  else if (n_knots > 0 && !isnan (value))
+  else if (varies && n_knots > 0)
     {
       for (uint32_t n = n_knots; n > 1; n -= n / 2)
         knot += knot[n / 2].score <= value ? n / 2 : 0;
@@ -213,14 +214,14 @@ qd_step_transform (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
   QD_GLOBAL double *value = &self->values[layer * self->pass.stride + cell];
 
-  *value = qd_transform_value (self, self->cells[cell].mean + *value);
+  *value = qd_value_of (self, cell, *value);
 }
 
 /* The sums are taken about the kriged value, so that the variance loses no digits. */
 QD_FN void
 qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
-  const double centre = qd_transform_value (self, self->cells[cell].mean);
+  const double centre = qd_value_of (self, cell, 0);
   double sums[QD_SUMMARY_QUANTILE];
 
   QD_UNROLL
@@ -265,10 +266,9 @@ qd_find_ranked (const QdSimulation *self, uint32_t cell, uint32_t rank)
 
   for (; bin < QD_SIMULATION_BINS - 1 && rank >= bins[bin]; bin++)
     rank -= bins[bin];
-  return qd_transform_value (
-      self, self->cells[cell].mean
-                + self->cells[cell].deviation / QD_BINS_PER_DEVIATION
-                      * (bin + (rank + 0.5) / bins[bin] - QD_SIMULATION_BINS / 2.0));
+  return qd_value_of (self, cell,
+                      self->cells[cell].deviation / QD_BINS_PER_DEVIATION
+                          * (bin + (rank + 0.5) / bins[bin] - QD_SIMULATION_BINS / 2.0));
 }
 
 /* After the last pass. A quantile lies between two ranks, as in R and NumPy. */
@@ -276,7 +276,7 @@ QD_FN void
 qd_step_finish (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
   const uint32_t n = self->pass.first + self->pass.count;
-  const double centre = qd_transform_value (self, self->cells[cell].mean),
+  const double centre = qd_value_of (self, cell, 0),
                sum = *qd_summary_of (self, cell, QD_SUMMARY_MEAN),
                squares = *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) - sum * sum / n,
                above = *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE);

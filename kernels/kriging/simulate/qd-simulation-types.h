@@ -35,7 +35,8 @@ typedef struct
   double along[3], phase, across[2], shift, amplitude;
 } QdWave;
 
-/* A cell, with what kriging gives there or NaN; or a sample, with the deviation of its error. */
+/* A sample, with the deviation of its error; or a cell, with what kriging gives there. A cell
+ * without a deviation is empty or certain, and its mean is in the units of the table already. */
 typedef struct
 {
   double x, y, z;
