@@ -255,7 +255,6 @@ qd_cli_report_surface (QdCall *call, gconstpointer data)
   const QdKrigingResult *result = data;
   const QdKrigingSurface *surface = result->surface;
   const QdSitePoints *points = surface->targets->points;
-  const QdKrigingParams *params = call->params;
 
   report_samples (call, surface->samples, surface->predictor, surface);
   report_model (call, &result->fit->model, surface->samples);

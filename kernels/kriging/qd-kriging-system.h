@@ -308,7 +308,7 @@ qd_system_predict (const QdCovariance *model,
   return estimate;
 }
 
-/* After a prediction, turns the y that it has left in @vector into the weights, L⁻ᵀ(y + Qr). Q is
+/* Turns y, which a prediction leaves in @vector, into the weights, L⁻ᵀ(y + Qr). Q is
  * orthonormal, so its terms can be added one after another. */
 QD_FN void
 qd_system_weigh (const QdCovariance *model,

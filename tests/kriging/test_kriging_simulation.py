@@ -22,7 +22,7 @@ from kriging.textbook import (
     scatter,
     warned,
 )
-from netCDF4 import Dataset
+from netcdf_reader import read_netcdf
 from support import IS_SANITIZED, program, run_cli
 
 SIGMAS = 4.5
@@ -283,8 +283,7 @@ def test_summaries_are_those_of_the_realisations(backend, tmp_path):
     areas, sizes = 2500 * np.sum(fields > 105, axis=0), report["size_above"]
 
     def read(name):
-        with Dataset(output) as dataset:
-            cells = dataset[name][::-1].filled(np.nan).ravel()
+        cells = read_netcdf(output)[0][name].values[::-1].ravel()
         assert (np.isnan(cells) == ~inside).all()
         return cells[inside]
 

@@ -156,7 +156,7 @@ is_global (const QdSimulator *simulator)
   return simulator->kriged->predictor->panels != NULL;
 }
 
-/* Leaves the realisations of the pass in the values. */
+/* Leaves the kriging errors of the pass in the values. */
 static void
 realise (Lane *self)
 {
@@ -180,9 +180,6 @@ realise (Lane *self)
       STEP (correlate, pass->n_cells, n_bundles, 64);
     }
   STEP (condition, pass->n_cells, n_bundles, 512);
-  if (self->totals != NULL)
-    STEP (bin, pass->n_cells, 1, 512);
-  STEP (transform, pass->n_cells, pass->count, 512);
 }
 
 static void
@@ -225,6 +222,7 @@ fetch_values (Lane *self)
   double *values = order->values + (self->pass.first - order->pass.first) * all.count
                    + (self->cells.first - all.first);
 
+  STEP (transform, self->pass.n_cells, self->pass.count, 512);
   for (gsize i = 0; i < self->pass.count; i++)
     fetch (self, SLOT (values), i * self->pass.stride * sizeof (double), values + i * all.count,
            self->cells.count * sizeof (double));
@@ -301,7 +299,7 @@ run_band (Lane *self, double share)
   const QdSimulator *simulator = self->work->simulator;
   const QdSimulationOrder *order = self->work->order;
   const guint end = order->pass.first + order->pass.count,
-              n_steps = (self->totals != NULL ? 8 : 5) + (is_global (simulator) ? 3 : 0);
+              n_steps = (self->totals != NULL ? 6 : 5) + (is_global (simulator) ? 3 : 0);
   QdSimulationPass *pass = &self->pass;
 
   self->cells = qd_simulator_get_cells (simulator, self->rows);

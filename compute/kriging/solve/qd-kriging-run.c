@@ -202,22 +202,34 @@ qd_kriging_run_rounds (QdKrigingRun *run,
   return TRUE;
 }
 
-static void
-solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data)
+static gboolean
+is_few_and_plain (const QdKrigingPlan *plan)
+{
+  return plan->nmax <= QD_KRIGING_FEW && qd_kriging_is_plain (plan);
+}
+
+void
+qd_kriging_run_factor (const QdKrigingRun *run, QdBuffer *systems, QdRange range)
 {
   const QdKrigingPlan *plan = &run->problem->plan;
-  const gboolean is_plain = qd_kriging_is_plain (plan),
-                 is_few = is_plain && plan->nmax <= QD_KRIGING_FEW;
-  const char *factor = is_few ? "qd_kriging_factor_few" : "qd_kriging_factor_many",
-             *predict = is_few     ? "qd_kriging_predict_few"
-                        : is_plain ? "qd_kriging_predict_many"
-                                   : "qd_kriging_predict_any";
+  const char *factor = is_few_and_plain (plan) ? "qd_kriging_factor_few" : "qd_kriging_factor_many";
 
   qd_queue_launch (run->queue, factor,
                    &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_program },
                    QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->tables), QD_BUF (run->samples),
                             QD_BUF (run->extras), QD_BUF (run->sets), QD_U32 (range.first),
                             QD_U32 (range.count), QD_BUF (systems)));
+}
+
+static void
+solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data)
+{
+  const QdKrigingPlan *plan = &run->problem->plan;
+  const char *predict = is_few_and_plain (plan)      ? "qd_kriging_predict_few"
+                        : qd_kriging_is_plain (plan) ? "qd_kriging_predict_many"
+                                                     : "qd_kriging_predict_any";
+
+  qd_kriging_run_factor (run, systems, range);
   qd_queue_launch (run->queue, predict,
                    &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
                    QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->tables), QD_DRIFT_ARGS (run),

@@ -87,6 +87,9 @@ gboolean qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tal
 typedef void
 QdKrigingRound (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data);
 
+/* The first half of a round in double precision. */
+void qd_kriging_run_factor (const QdKrigingRun *run, QdBuffer *systems, QdRange range);
+
 /* After a search, solves its systems in as many rounds as they need to fit. */
 gboolean qd_kriging_run_rounds (QdKrigingRun *run,
                                 gsize system_bytes,

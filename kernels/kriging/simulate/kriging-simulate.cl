@@ -1,7 +1,49 @@
-/* Conditional simulation on a device: a thread for each item and layer of a step, and a group for
- * each tile of a grid. All kernels take the same arguments. */
+/* Conditional simulation on a device: a thread for each cell's weights, a thread for each item and
+ * layer of a step, and a group for each tile of a grid. */
 
+#include "kriging/device/qd-kriging-local.h"
 #include "qd-simulation-steps.h"
+
+/* Takes the place of the prediction in kriging.cl, for systems of order @n. */
+QD_KERNEL void
+qd_simulation_weigh (QdKrigingPlan plan,
+                     QdKrigingBatch batch,
+                     QD_GLOBAL const uint32_t *blocks,
+                     QD_GLOBAL const QdKrigingLine *lines,
+                     QD_GLOBAL const QdKrigingTables *tables,
+                     QD_GLOBAL const double *first_drift,
+                     QD_GLOBAL const double *second_drift,
+                     QD_GLOBAL const uint32_t *sets,
+                     QD_GLOBAL const uint32_t *cell_systems,
+                     uint32_t n,
+                     uint32_t first_system,
+                     uint32_t n_systems,
+                     QD_GLOBAL double *systems,
+                     QD_GLOBAL uint32_t *neighbours,
+                     QD_GLOBAL double *weights)
+{
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());
+  const QdCovariance model = qd_covariance (&plan, tables);
+  const QdCoordinates drift = qd_cell_drift (&plan, cell, first_drift, second_drift);
+  const uint32_t number = cell_systems[qd_gid ()];
+  double vector[QD_KRIGING_MAX_PER_THREAD];
+  QdSystem system;
+
+  if (number - first_system >= n_systems)
+    return;
+
+  system = qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system);
+  qd_system_correlate_place (&model, system, n, qd_cell_place (&plan, cell), vector);
+  qd_system_substitute (system, n, vector);
+  qd_system_weigh (&model, system, n, drift.x, drift.y, vector);
+  for (uint32_t i = 0; i < plan.nmax; i++)
+    {
+      const uint32_t sample = sets[number * n + i];
+
+      neighbours[cell.target * plan.nmax + i] = sample != QD_KRIGING_NO_SAMPLE ? sample : 0;
+      weights[cell.target * plan.nmax + i] = vector[i];
+    }
+}
 
 #define PARAMETER(Type, name) , QD_GLOBAL Type *name
 #define ARGUMENT(Type, name) , name

@@ -190,24 +190,6 @@ qd_summary_of (const QdSimulation *self, uint32_t cell, uint32_t summary)
   return &self->summaries[summary * self->pass.stride + cell];
 }
 
-/* Adds the errors to the cell's histogram. */
-QD_FN void
-qd_step_bin (const QdSimulation *self, uint32_t cell, uint32_t layer)
-{
-  QD_GLOBAL uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
-  const double scale = QD_BINS_PER_DEVIATION / self->cells[cell].deviation;
-
-  for (uint32_t i = 0; self->pass.first == 0 && i < QD_SIMULATION_BINS; i++)
-    bins[i] = 0;
-  for (uint32_t i = 0; i < self->pass.count; i++)
-    {
-      const double bin =
-          self->values[i * self->pass.stride + cell] * scale + QD_SIMULATION_BINS / 2.0;
-
-      bins[(int) QD_CLAMP (bin, 0.0, QD_SIMULATION_BINS - 1.0)]++;
-    }
-}
-
 /* Turns the errors into the realisations. */
 QD_FN void
 qd_step_transform (const QdSimulation *self, uint32_t cell, uint32_t layer)
@@ -217,20 +199,29 @@ qd_step_transform (const QdSimulation *self, uint32_t cell, uint32_t layer)
   *value = qd_value_of (self, cell, *value);
 }
 
-/* The sums are taken about the kriged value, so that the variance loses no digits. */
+/* The same, but it also counts the errors in the cell's histogram and adds up the realisations. The
+ * sums are taken about the kriged value, so that the variance loses no digits. */
 QD_FN void
 qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
   const double centre = qd_value_of (self, cell, 0);
+  const double scale = QD_BINS_PER_DEVIATION / self->cells[cell].deviation;
+  QD_GLOBAL uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
   double sums[QD_SUMMARY_QUANTILE];
 
+  for (uint32_t i = 0; self->pass.first == 0 && i < QD_SIMULATION_BINS; i++)
+    bins[i] = 0;
   QD_UNROLL
   for (uint32_t i = 0; i < QD_SUMMARY_QUANTILE; i++)
     sums[i] = self->pass.first > 0 ? *qd_summary_of (self, cell, i) : 0;
   for (uint32_t i = 0; i < self->pass.count; i++)
     {
-      const double value = self->values[i * self->pass.stride + cell];
+      QD_GLOBAL double *error = &self->values[i * self->pass.stride + cell];
+      const double bin = *error * scale + QD_SIMULATION_BINS / 2.0,
+                   value = qd_value_of (self, cell, *error);
 
+      *error = value;
+      bins[(int) QD_CLAMP (bin, 0.0, QD_SIMULATION_BINS - 1.0)]++;
       sums[QD_SUMMARY_MEAN] += value - centre;
       sums[QD_SUMMARY_VARIANCE] += (value - centre) * (value - centre);
       sums[QD_SUMMARY_EXCEEDANCE] += value > self->pass.threshold;

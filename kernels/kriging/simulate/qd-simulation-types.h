@@ -116,7 +116,7 @@ enum
 
 /* The steps of qd-simulation-steps.h: those that the SIMD file only compiles, and all of them. */
 #define QD_PLAIN_STEPS(X)                                                                          \
-  X (draw) X (project) X (solve) X (condition) X (bin) X (transform) X (record) X (tally) X (finish)
+  X (draw) X (project) X (solve) X (condition) X (transform) X (record) X (tally) X (finish)
 #define QD_SIMULATION_STEPS(X) QD_PLAIN_STEPS (X) X (observe) X (sum) X (correlate)
 
 /* clang-format on */
