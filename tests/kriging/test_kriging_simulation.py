@@ -175,7 +175,7 @@ def test_the_globe_has_the_covariance_of_its_distances(tmp_path):
     [
         ("--model=sph --range=20", ("sph", 1, 20)),
         ("--model=exp --range=200", ("exp", 1, 200)),
-        ("--model=gau --range=5", ("gau", 1, 5)),
+        ("--model=gau --range=3", ("gau", 1, 3)),
         ("--kappa=0.25 --range=30 --anisotropy=35,0.4", (matern(0.25), 1, 30, 35, 0, 0, 0.4, 1)),
     ],
 )
@@ -190,9 +190,11 @@ def test_each_realisation_has_the_variogram_and_no_stripes(options, shape, tmp_p
         for east, south in [(1, 0), (0, 1), (1, 1), (3, 0), (2, 3)]:
             steps = field[south:, east:] - field[: side - south, : side - east]
             expected = 1 - structure(*shape)(np.zeros((1, 2)), np.array([[east, -south]]))[0, 0]
-            power = np.abs(np.fft.rfft2(steps)) ** 2
 
             assert np.mean(steps**2) / 2 == pytest.approx(expected, rel=0.15)
+        for axis in 0, 1:
+            power = np.abs(np.fft.rfft2(np.diff(field, axis=axis))) ** 2
+
             assert power.max() < 0.03 * power.sum()
 
 
@@ -232,15 +234,20 @@ def test_a_place_on_a_sample_has_its_very_value(options, tmp_path):
 
 
 def test_skewed_values_keep_their_histogram_by_default(tmp_path):
-    rows = skewed(300)
-    report, table = simulate(tmp_path, rows, "--size=30x20", "--realisations=20", TUNED)
+    """The samples cover the site evenly, so their histogram is the site's."""
+    places = np.indices((20, 15)).reshape(2, -1).T * 40 + 1020.0
+    scores = np.sin(places[:, 0] / 50) * np.cos(places[:, 1] / 60)
+    scores += np.random.default_rng(1).normal(0, 0.3, len(places))
+    rows = np.c_[places, np.exp(2 * scores)].round(2)
+    grid = ["--extent=1000,1000,1800,1600", "--size=32x24", "--realisations=20"]
+    report, table = simulate(tmp_path, rows, *grid, TUNED)
     levels = np.arange(0.05, 1, 0.05)
     shares = [np.mean(table[:, 2:] <= value) for value in np.quantile(rows[:, 2], levels)]
 
     assert noted(report, "normal scores")
     assert report["nmax"] == 0
     assert rows[:, 2].min() <= table[:, 2:].min() < table[:, 2:].max() <= rows[:, 2].max()
-    np.testing.assert_allclose(shares, levels, atol=0.05)
+    np.testing.assert_allclose(shares, levels, atol=0.03)
 
 
 def test_values_that_are_simulated_as_they_are_may_turn_negative(tmp_path):

@@ -7,7 +7,7 @@
 
 /* The spectrum is summed over these octaves, in radians for each range. */
 #define FIRST_OCTAVE (-7)
-#define OCTAVES 24
+#define OCTAVES 28
 #define STEPS_PER_OCTAVE 128
 #define STEPS (OCTAVES * STEPS_PER_OCTAVE)
 
