@@ -41,9 +41,8 @@ get_margins (const QdMap *map)
   };
 }
 
-/* The length of a unit of x, in units of y. */
-static double
-get_aspect (const QdMap *map)
+double
+qd_map_get_aspect (const QdMap *map)
 {
   const double latitude = (map->extent.y_min + map->extent.y_max) / 2;
 
@@ -65,7 +64,7 @@ qd_map_get_scale (const QdMap *map, const QdRect *area, const QdExtent *extent)
 {
   const QdRect frame = get_largest_frame (map, area);
 
-  return MIN (frame.width / (qd_extent_width (extent) * get_aspect (map)),
+  return MIN (frame.width / (qd_extent_width (extent) * qd_map_get_aspect (map)),
               frame.height / qd_extent_height (extent));
 }
 
@@ -89,7 +88,7 @@ qd_map_lay_out_at (const QdMap *map, const QdRect *area, double centre[2], doubl
 {
   QdView view = { get_largest_frame (map, area), map->bounds, map->x_kind, map->y_kind };
 
-  fit_axis (&view.frame.x, &view.frame.width, &centre[0], scale * get_aspect (map),
+  fit_axis (&view.frame.x, &view.frame.width, &centre[0], scale * qd_map_get_aspect (map),
             &view.extent.x_min, &view.extent.x_max);
   fit_axis (&view.frame.y, &view.frame.height, &centre[1], scale, &view.extent.y_min,
             &view.extent.y_max);
@@ -110,7 +109,7 @@ qd_map_get_figure_size (const QdMap *map, int frame_width)
 {
   const Margins margins = get_margins (map);
   const double shape =
-      qd_extent_height (&map->extent) / (qd_extent_width (&map->extent) * get_aspect (map));
+      qd_extent_height (&map->extent) / (qd_extent_width (&map->extent) * qd_map_get_aspect (map));
 
   return (QdSize){ frame_width + margins.left + margins.right,
                    ceil (frame_width * CLAMP (shape, 0.2, 2)) + margins.top + margins.bottom };

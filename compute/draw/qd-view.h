@@ -61,6 +61,9 @@ typedef struct
 
 #define QD_EXTENT_ALL ((QdExtent){ -INFINITY, -INFINITY, INFINITY, INFINITY })
 
+/* The length of a unit of x, in units of y. */
+double qd_map_get_aspect (const QdMap *map);
+
 /* The scale, in pixels per unit of y, at which @extent just fits the map's frame in @area. */
 double qd_map_get_scale (const QdMap *map, const QdRect *area, const QdExtent *extent);
 

@@ -1,4 +1,4 @@
-foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'simulate', 'summary', 'figure',
+foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'simulate', 'summary', 'figure', 'diagram',
                  'output', 'report']
   subdir(stage)
 endforeach

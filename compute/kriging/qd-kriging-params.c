@@ -141,6 +141,16 @@ check_section (const double *ends, const char *text, GError **error)
 }
 
 static gboolean
+check_camera (const double *numbers, const char *text, GError **error)
+{
+  return (numbers[1] >= 0 && numbers[1] <= 90 && !(numbers[2] <= 0) && count_numbers (numbers) <= 3)
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("The camera “%s” is not BEARING,DIP with a dip from 0 to 90, and perhaps a zoom above 0."),
+             text);
+}
+
+static gboolean
 check_place (const double *place, const char *text, GError **error)
 {
   return MAX (fabs (place[0]), fabs (place[1])) <= QD_KRIGING_MAX_EDGE
@@ -339,6 +349,16 @@ static const QdParamSpec specs[] = {
   { "exaggeration", N_ ("Vertical exaggeration"),
     N_ ("How much a figure stretches the heights of a volume; enough to see them when absent"),
     QD_PARAM_DOUBLE, AT (figure.cut.exaggeration), NULL, "FACTOR", 1e-6, 1e6, .flags = DRAWN },
+  { "in-3d", NULL,
+    N_ ("Draw a figure in three dimensions: a relief, or the holes, slices and blocks of a volume"),
+    QD_PARAM_FLAG, AT (figure.in_3d), .flags = QD_PARAM_PRESENTS },
+  { "camera", NULL,
+    N_ ("Draw in three dimensions, looking along this bearing and this far down, in degrees"),
+    QD_PARAM_NUMBERS, AT (figure.camera), NULL, "BEARING,DIP[,ZOOM]", -360, 360,
+    .flags = QD_PARAM_PRESENTS, .check = check_camera },
+  { "no-blocks", N_ ("Hide blocks"),
+    N_ ("In three dimensions, leave out the blocks above the threshold"), QD_PARAM_FLAG,
+    AT (figure.no_blocks), .flags = QD_PARAM_PRESENTS },
   { "title", N_ ("Title"), N_ ("Title of a figure or a report"), QD_PARAM_STRING, AT (figure.title),
     .metavar = "TEXT", .flags = DRAWN },
   { "units", N_ ("Units"), N_ ("What the values are measured in, for labels and metadata"),

@@ -216,8 +216,8 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
   g_assert_cmpstr (before, !=, after);
 
   /* As a setting, the camera goes into a workspace. */
-  g_assert_cmpfloat (((const QdKrigingSettings *) qd_model_get_params (fixture->model))->turn, >,
-                     0);
+  g_assert_cmpfloat (((const QdKrigingSettings *) qd_model_get_params (fixture->model))->orbit.turn,
+                     >, 0);
 }
 
 static void
@@ -380,9 +380,9 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
                 g_test_get_filename (G_TEST_DIST, "..", "kriging", "version-1.quadrant", NULL));
   result = wait_for_result (fixture);
   g_assert_cmpint (settings->view, ==, QD_KRIGING_VIEW_RELIEF);
-  g_assert_cmpfloat (settings->turn, ==, 1.25);
-  g_assert_cmpfloat (settings->tilt, ==, 0.9);
-  g_assert_cmpfloat (settings->zoom, ==, 1.5);
+  g_assert_cmpfloat (settings->orbit.turn, ==, 1.25);
+  g_assert_cmpfloat (settings->orbit.tilt, ==, 0.9);
+  g_assert_cmpfloat (settings->orbit.zoom, ==, 1.5);
   g_assert_cmpint (settings->coordinates, ==, QD_KRIGING_PLANAR);
   g_assert_true (qd_extent_equal (&result->surface->grid.extent, &(QdExtent){ 80, 50, 240, 150 }));
   g_assert_true (result->fit->samples->transform.kind == QD_TRANSFORM_LOG);

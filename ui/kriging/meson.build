@@ -3,7 +3,7 @@ pane_sources += {'kriging': files(
   'qd-kriging-layers.c', 'qd-kriging-map-gl.c', 'qd-kriging-model.c', 'qd-kriging-pane.c',
   'qd-kriging-source.c', 'qd-kriging-stages.c', 'qd-kriging-view-grid.c',
 
-  'qd-relief.c', 'qd-relief-gl.c',
+  'qd-kriging-cut.c', 'qd-mesh-gl.c', 'qd-relief.c', 'qd-section-tool.c',
 
   'qd-variogram-editor.c',
 )}

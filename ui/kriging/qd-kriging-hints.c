@@ -2,6 +2,7 @@
 
 #include "qd-hints.h"
 #include "qd-kriging-curve.h"
+#include "qd-kriging-cut.h"
 
 static void
 hint_settings (QdModel *model)
@@ -11,7 +12,9 @@ hint_settings (QdModel *model)
 
   g_object_get (model, "use-all", &uses_all, NULL);
   qd_model_set_applies (model, "nmax", !uses_all);
-  qd_model_set_applies (model, "threshold", params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE);
+  qd_model_set_applies (model, "threshold",
+                        params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE
+                            || qd_kriging_shows_blocks (qd_model_get_params (model)));
   qd_model_set_applies (model, "split", params->figure.show == QD_KRIGING_SHOW_DEVICES);
   qd_model_set_applies (model, "kappa", params->model.shape == QD_SHAPE_MATERN);
   qd_model_set_applies (model, "mean", params->trend.kind == QD_KRIGING_SIMPLE);
@@ -50,6 +53,7 @@ hint_table (QdModel *model, const QdKrigingSource *source)
                               samples != NULL ? source->column_names[samples->columns[role]] : NULL,
                               NULL);
     }
+  qd_model_set_options (model, "z", (const char *const *) source->column_names, NULL);
   qd_model_set_automatic (model, "coordinates",
                           samples == NULL   ? QD_PARAM_UNSET
                           : samples->lonlat ? QD_KRIGING_LONLAT

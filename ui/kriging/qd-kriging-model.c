@@ -1,5 +1,6 @@
 #include "qd-kriging-model.h"
 
+#include "qd-kriging-cut.h"
 #include "qd-kriging-hints.h"
 #include "qd-kriging-notes.h"
 #include "qd-text.h"
@@ -27,7 +28,15 @@ static const QdParamChoice coordinates[] = {
 
 static const QdParamChoice views[] = {
   { "map", N_ ("Map") },
-  { "relief", N_ ("3-D surface") },
+  { "relief", N_ ("3-D") },
+  { 0 },
+};
+
+static const QdParamChoice cuts[] = {
+  { "level", N_ ("Level") },
+  { "west-east", N_ ("West–east section") },
+  { "south-north", N_ ("South–north section") },
+  { "drawn", N_ ("Drawn section") },
   { 0 },
 };
 
@@ -38,10 +47,18 @@ static const QdParamSpec view_rows[] = {
     .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
     .flags = QD_PARAM_PRESENTS },
-  { "turn", .type = QD_PARAM_DOUBLE, AT (turn), "-0.42", NULL, -4, 4, .flags = QD_PARAM_REDRAWS },
-  { "tilt", .type = QD_PARAM_DOUBLE, AT (tilt), "0.62", NULL, 0.1, G_PI_2,
+  { "turn", .type = QD_PARAM_DOUBLE, AT (orbit.turn), "-0.42", NULL, -4, 4,
     .flags = QD_PARAM_REDRAWS },
-  { "zoom", .type = QD_PARAM_DOUBLE, AT (zoom), "1", NULL, 0.4, 6, .flags = QD_PARAM_REDRAWS },
+  { "tilt", .type = QD_PARAM_DOUBLE, AT (orbit.tilt), "0.62", NULL, 0.1, G_PI_2,
+    .flags = QD_PARAM_REDRAWS },
+  { "zoom", .type = QD_PARAM_DOUBLE, AT (orbit.zoom), "1", NULL, 0.4, 6,
+    .flags = QD_PARAM_REDRAWS },
+  { "cut", N_ ("Cut"), NULL, QD_PARAM_CHOICE, AT (cut), "level", .choices = cuts,
+    .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
+  { "northing", N_ ("Section at y"), NULL, QD_PARAM_DOUBLE, AT (northing), NULL, NULL, -1e16, 1e16,
+    .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE | QD_PARAM_SLIDER },
+  { "easting", N_ ("Section at x"), NULL, QD_PARAM_DOUBLE, AT (easting), NULL, NULL, -1e16, 1e16,
+    .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE | QD_PARAM_SLIDER },
   { "grid-extent", N_ ("Extent"), NULL, QD_PARAM_EXTENT, AT (grid_extent),
     .metavar = "XMIN,YMIN,XMAX,YMAX", .flags = QD_PARAM_PER_FILE | QD_PARAM_HAS_DEPTH },
   { "window", .type = QD_PARAM_EXTENT, AT (window),
@@ -101,6 +118,7 @@ adjust (QdModel *model, gpointer wanted)
   QdKrigingParams *params = wanted;
 
   link_selection (qd_model_get_params (model), wanted);
+  qd_kriging_adjust_cut (qd_model_get_params (model), wanted);
   link_extent (qd_model_get_params (model), wanted);
   if (scene != NULL
       && qd_params_differ (scene->workload->params, scene->params, wanted, QD_PARAM_RELOADS))
@@ -191,6 +209,15 @@ describe (const QdScene *scene)
                                           "%s samples onto %d × %d cells", surface->samples->n),
                              qd_label_count (surface->samples->n).text, surface->grid.size.width,
                              surface->grid.size.height);
+  if (surface->grid.depth > 0)
+    {
+      g_free (samples);
+      samples =
+          g_strdup_printf (qd_ngettext ("%s sample onto %d × %d × %d blocks",
+                                        "%s samples onto %d × %d × %d blocks", surface->samples->n),
+                           qd_label_count (surface->samples->n).text, surface->grid.size.width,
+                           surface->grid.size.height, surface->grid.depth);
+    }
   systems = g_strdup_printf (qd_ngettext ("%s system solved for %s cells",
                                           "%s systems solved for %s cells", surface->n_systems),
                              qd_label_count (surface->n_systems).text,
@@ -245,4 +272,5 @@ static void
 qd_kriging_model_init (QdKrigingModel *self)
 {
   qd_kriging_hints_attach (QD_MODEL (self));
+  qd_kriging_cut_attach (QD_MODEL (self));
 }

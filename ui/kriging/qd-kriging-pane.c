@@ -7,6 +7,7 @@
 #include "qd-kriging-model.h"
 #include "qd-kriging-plots.h"
 #include "qd-relief.h"
+#include "qd-section-tool.h"
 #include "qd-text.h"
 #include "qd-variogram-editor.h"
 #include "qd-weights-inset.h"
@@ -23,7 +24,9 @@ struct _QdKrigingPane
   QdModel *model;
   GtkStack *pages;
   QdCanvas *map, *variogram, *scatter;
-  GtkWidget *relief, *chooser, *encoding;
+  GtkWidget *relief, *chooser, *encoding, *volume;
+  GtkGesture *section_tool;
+  QdMap home; /* what the map shows when it is fitted */
   QdKrigingLayers layers;
   guint fallback_id;
 };
@@ -73,6 +76,12 @@ describe_point (double pixel_x, double pixel_y, gpointer data)
   if (figure->surface->samples->lonlat)
     return g_strdup_printf ("%s  %s · %s", qd_label_latitude (y, decimals).text,
                             qd_label_longitude (x, decimals).text, cell);
+  if (figure->surface->slice != NULL)
+    {
+      g_autofree char *place = qd_slice_describe_place (figure->surface, x, y);
+
+      return g_strjoin (" · ", place, cell, NULL);
+    }
   return g_strdup_printf ("x %.*f  y %.*f · %s", decimals, x, decimals, y, cell);
 }
 
@@ -80,15 +89,13 @@ static void
 follow_view (gpointer data)
 {
   QdKrigingPane *self = data;
-  const QdKrigingSource *source;
   const QdExtent *window;
   const QdView *view;
 
   if (get_figure (self, &view) == NULL)
     return;
 
-  source = qd_model_get_scene (self->model)->source;
-  window = qd_kriging_fills_frame (view, &source->overview) ? NULL : &view->extent;
+  window = qd_kriging_fills_frame (view, &self->home.extent) ? NULL : &view->extent;
   g_object_set (self->model, "frame",
                 &(QdSize){ rint (view->frame.width), rint (view->frame.height) }, "scale",
                 qd_get_pixel_density (GTK_WIDGET (self->map)), "shader",
@@ -111,6 +118,7 @@ overlay_map (GtkSnapshot *snapshot, gpointer data)
 
   if (!qd_kriging_layers_append (&self->layers, snapshot, self->map) && self->fallback_id == 0)
     self->fallback_id = g_idle_add_once (fall_back, self);
+  qd_section_tool_append (self->section_tool, snapshot);
 }
 
 /* A click on the picked cell, or on its magnified neighbours, hides them. */
@@ -123,7 +131,7 @@ pick_cell (double x, double y, gpointer data)
   QdRect inset = { 0 };
   int column, row;
 
-  if (figure == NULL)
+  if (figure == NULL || qd_kriging_surface_is_section (figure->surface))
     return;
 
   if (figure->weights != NULL)
@@ -170,10 +178,19 @@ show_settings (QdKrigingPane *self)
 
   /* A wrong encoding shows only in the names, so one that was chosen stays in view. */
   gtk_widget_set_visible (self->encoding, settings->params.table.encoding != NULL);
+  gtk_widget_set_visible (self->volume, settings->params.samples.z != NULL);
   if (page == gtk_stack_get_visible_child (self->pages))
     return;
   gtk_stack_set_visible_child (self->pages, page);
   qd_pane_focus_picture (QD_PANE (self));
+}
+
+static void
+set_home (QdKrigingPane *self, const QdMap *map)
+{
+  self->home = *map;
+  qd_canvas_set_map (self->map, map);
+  qd_canvas_fit (self->map);
 }
 
 /* The map opens on the bulk of the samples, and can be moved to all of them or round the globe. */
@@ -188,8 +205,18 @@ show_samples (QdKrigingPane *self, const QdKrigingSource *source)
 
   map.bounds = (QdExtent){ MIN (all.x_min, overview->x_min), MIN (all.y_min, overview->y_min),
                            MAX (all.x_max, overview->x_max), MAX (all.y_max, overview->y_max) };
-  qd_canvas_set_map (self->map, &map);
-  qd_canvas_fit (self->map);
+  set_home (self, &map);
+}
+
+/* The camera stays as it is from one slice to the next, unless their axes differ. */
+static void
+show_slice (QdKrigingPane *self, const QdKrigingSurface *slice)
+{
+  const QdMap map = qd_kriging_map_of_surface (slice);
+
+  if (!qd_extent_equal (&map.extent, &self->home.extent)
+      || map.exaggeration != self->home.exaggeration)
+    set_home (self, &map);
 }
 
 static void
@@ -201,7 +228,7 @@ show_scene (QdKrigingPane *self)
       source->failure != NULL ? g_markup_escape_text (source->failure->message, -1) : NULL;
 
   adw_status_page_set_description (ADW_STATUS_PAGE (self->chooser), failure);
-  if (failure == NULL && (scene->is_new_file || scene->is_reloaded))
+  if (failure == NULL && !source->samples->is_3d && (scene->is_new_file || scene->is_reloaded))
     show_samples (self, source);
   qd_canvas_redraw (self->scatter);
 }
@@ -209,7 +236,11 @@ show_scene (QdKrigingPane *self)
 static void
 show_picture (QdKrigingPane *self)
 {
+  const QdKrigingFigure *figure = qd_kriging_model_get_figure (self->model);
+
   show_settings (self);
+  if (figure != NULL && figure->surface->slice != NULL)
+    show_slice (self, figure->surface);
   if (qd_kriging_layers_set_scene (&self->layers, qd_model_get_shown (self->model)))
     qd_canvas_redraw (self->map);
   else
@@ -255,18 +286,24 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, relief);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, chooser);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, encoding);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, volume);
 }
 
 static void
 qd_kriging_pane_init (QdKrigingPane *self)
 {
-  static const QdCanvasDelegate map = { draw_map, describe_point, follow_view, .click = pick_cell,
+  static const QdCanvasDelegate map = { draw_map,
+                                        describe_point,
+                                        follow_view,
+                                        .find_handle = qd_section_tool_find_handle,
+                                        .click = pick_cell,
                                         .overlay = overlay_map },
                                 scatter = { draw_scatter };
 
   self->layers.gl.fragment = "kriging.frag";
   gtk_widget_init_template (GTK_WIDGET (self));
   qd_canvas_set_delegate (self->map, &map, self);
+  self->section_tool = qd_section_tool_attach (self->map);
   qd_variogram_editor_attach (self->variogram);
   qd_canvas_set_delegate (self->scatter, &scatter, self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);

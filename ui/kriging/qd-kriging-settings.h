@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "qd-diagram-view.h"
 #include "qd-kriging.h"
 
 typedef enum
@@ -17,14 +18,24 @@ typedef enum
   QD_KRIGING_VIEW_RELIEF,
 } QdKrigingView;
 
+typedef enum
+{
+  QD_KRIGING_CUT_LEVEL,
+  QD_KRIGING_CUT_WEST_EAST,
+  QD_KRIGING_CUT_SOUTH_NORTH,
+  QD_KRIGING_CUT_DRAWN, /* the only one that the option "section" is set for */
+} QdKrigingCut;
+
 typedef struct
 {
   QdKrigingParams params;
-  int coordinates;         /* a QdKrigingCoordinates, which overrides the flags lonlat and planar */
-  char *selection;         /* the condition on the rows, if there is just one */
-  int view;                /* a QdKrigingView */
-  double turn, tilt, zoom; /* of the 3-D view; the angles are in radians */
-  QdSize frame;            /* of the map, at @scale pixels to the unit */
+  int coordinates; /* a QdKrigingCoordinates, which overrides the flags lonlat and planar */
+  char *selection; /* the condition on the rows, if there is just one */
+  int view;        /* a QdKrigingView */
+  QdOrbit orbit;   /* of the 3-D view. With the view, it overrides the options in-3d and camera. */
+  int cut;         /* a QdKrigingCut */
+  double northing, easting; /* of the straight sections; NaN for the middle */
+  QdSize frame;             /* of the map, at @scale pixels to the unit */
   double scale;
   QdExtent window; /* what the map's frame shows; unset while it is fitted */
 

@@ -1,6 +1,7 @@
 #include "qd-kriging-stages.h"
 
 #include "qd-file.h"
+#include "qd-kriging-cut.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-view-grid.h"
 
@@ -64,12 +65,16 @@ write_surface (gpointer result,
                QdJob *job,
                GError **error)
 {
-  if (((const QdKrigingResult *) result)->surface == NULL)
+  const QdKrigingSurface *surface = ((const QdKrigingResult *) result)->surface;
+  QdKrigingSettings shown = *(const QdKrigingSettings *) settings;
+
+  if (surface == NULL)
     return qd_fail (error, QD_ERROR_OUTPUT,
                     _ ("There is nothing to export until the columns are chosen."));
+  shown.params.figure = qd_kriging_get_figure_params (settings, &surface->grid);
   if (qd_file_has_extension (path, ".html"))
-    return write_report (result, settings, path, job, error);
-  return qd_kriging_workload.write (result, settings, path, job, error);
+    return write_report (result, &shown, path, job, error);
+  return qd_kriging_workload.write (result, &shown, path, job, error);
 }
 
 /* The grid is chosen again, because a draft's own is coarser. */
@@ -85,6 +90,7 @@ pin_params (const QdScene *scene, gpointer settings)
   if (source->failure != NULL || !qd_kriging_choose_view_grid (&grid, source, settings, NULL))
     return;
 
+  params->figure = qd_kriging_get_figure_params (settings, &grid);
   params->grid.extent = grid.extent;
   if (grid.depth > 0)
     {
@@ -92,7 +98,10 @@ pin_params (const QdScene *scene, gpointer settings)
       params->grid.z_max = grid.z_max;
     }
   if (isnan (params->grid.cell_size))
-    params->grid.size = grid.size;
+    {
+      params->grid.size = grid.size;
+      params->grid.depth = grid.depth;
+    }
 }
 
 static void
@@ -100,6 +109,7 @@ free_picture (gpointer data)
 {
   g_autofree QdKrigingPicture *picture = data;
 
+  g_clear_pointer (&picture->diagram, qd_diagram_free);
   g_clear_pointer (&picture->figure, qd_kriging_figure_free);
   cairo_surface_destroy (picture->picture);
 }
@@ -117,7 +127,7 @@ make_figure (QdKrigingSurface *surface,
              QdJob *job,
              GError **error)
 {
-  QdKrigingFigureParams params = settings->params.figure;
+  QdKrigingFigureParams params = qd_kriging_get_figure_params (settings, &surface->grid);
 
   params.keeps_values =
       settings->has_shader && settings->frame.width > 0 && settings->view == QD_KRIGING_VIEW_MAP
@@ -126,7 +136,30 @@ make_figure (QdKrigingSurface *surface,
   return qd_kriging_figure_new (surface, &params, qd_job_get_threads (job), error);
 }
 
+/* The map is hidden meanwhile, so its picture is the cells alone. */
+static void
+add_diagram (QdKrigingPicture *self, const QdKrigingSettings *settings, GError **error)
+{
+  const QdKrigingFigureParams params = qd_kriging_get_figure_params (
+      settings, &qd_kriging_surface_get_whole (self->figure->surface)->grid);
+
+  self->extent = self->figure->surface->grid.extent;
+  if ((self->diagram = qd_diagram_new (self->figure, &params, error)) != NULL)
+    self->picture = cairo_surface_reference (self->figure->image);
+}
+
 /* Until the map has a size, its picture is the cells alone. */
+static void
+add_map (QdKrigingPicture *self, const QdKrigingSettings *settings, GError **error)
+{
+  self->extent = magnifies_grid (settings) && settings->frame.width > 0
+                     ? settings->window
+                     : self->figure->surface->grid.extent;
+  self->picture = settings->frame.width > 0 ? qd_kriging_map_render (
+                      self->figure, &self->extent, settings->frame, settings->scale, error)
+                                            : cairo_surface_reference (self->figure->image);
+}
+
 static QdKrigingPicture *
 draw_picture (const QdScene *scene, const QdKrigingSettings *settings, GError **error)
 {
@@ -135,14 +168,7 @@ draw_picture (const QdScene *scene, const QdKrigingSettings *settings, GError **
 
   if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
       && (self->figure = make_figure (surface, settings, scene->job, error)) != NULL)
-    {
-      self->extent = magnifies_grid (settings) && settings->frame.width > 0
-                         ? settings->window
-                         : self->figure->surface->grid.extent;
-      self->picture = settings->frame.width > 0 ? qd_kriging_map_render (
-                          self->figure, &self->extent, settings->frame, settings->scale, error)
-                                                : cairo_surface_reference (self->figure->image);
-    }
+    (settings->view == QD_KRIGING_VIEW_RELIEF ? add_diagram : add_map) (self, settings, error);
   if (surface != NULL && self->picture == NULL)
     g_clear_pointer (&self, free_picture);
   return self;
@@ -183,17 +209,17 @@ shows_the_same (const QdScene *scene, const QdKrigingGrid *grid)
   return !qd_params_differ (scene->workload->params, scene->params, scene->last->params,
                             QD_PARAM_PRESENTS)
          && units.back_transforms == last->units.back_transforms
-         && qd_extent_equal (&grid->extent, &last->surface->grid.extent);
+         && (grid->depth > 0 || qd_extent_equal (&grid->extent, &last->surface->grid.extent));
 }
 
-/* A coarser grid, on the last picture's colour scale. */
+/* A coarser grid, on the last picture's colour scale. Of a volume, the cut alone may do. */
 static gboolean
 draft (QdScene *scene, GError **error)
 {
   const QdColorbar *bar = &((const QdKrigingPicture *) scene->last->presentation)->figure->bar;
   QdKrigingSettings settings = *(const QdKrigingSettings *) scene->params;
   QdKrigingGrid grid;
-  double shrink;
+  double shrink, kept;
 
   if (!qd_kriging_choose_view_grid (&grid, scene->source, &settings, error))
     return FALSE;
@@ -203,9 +229,13 @@ draft (QdScene *scene, GError **error)
       settings.params.figure.limits[0] = bar->low;
       settings.params.figure.limits[1] = bar->high;
     }
-  shrink = sqrt (MAX (pow (scene->share, DRAFT_CELLS_POWER),
-                      (double) MIN_DRAFT_CELLS / qd_kriging_grid_count_cells (&grid)));
-  scene->share = pow (shrink, 2 / DRAFT_CELLS_POWER);
+  kept = 1.0 / qd_kriging_grid_count_cells (&grid);
+  qd_kriging_narrow_to_cut (&grid, &settings, ((const QdKrigingSource *) scene->source)->samples);
+  kept *= qd_kriging_grid_count_cells (&grid);
+  shrink = sqrt (fmin (MAX (pow (scene->share / kept, DRAFT_CELLS_POWER),
+                            (double) MIN_DRAFT_CELLS / qd_kriging_grid_count_cells (&grid)),
+                       1));
+  scene->share = kept * pow (shrink, 2 / DRAFT_CELLS_POWER);
   grid.size = (QdSize){ ceil (shrink * grid.size.width), ceil (shrink * grid.size.height) };
   return (scene->result =
               qd_kriging_input_predict (scene->input, &grid, &settings.params, scene->job, error))

@@ -10,7 +10,8 @@ typedef struct
 {
   QdKrigingFigure *figure;
   cairo_surface_t *picture;
-  QdExtent extent; /* of the picture */
+  QdExtent extent;    /* of the picture */
+  QdDiagram *diagram; /* only for the 3-D view */
 } QdKrigingPicture;
 
 /* NULL without samples, or without a @scene. */

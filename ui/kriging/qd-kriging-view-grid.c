@@ -39,7 +39,10 @@ qd_kriging_choose_view_grid (QdKrigingGrid *grid,
       view.z_min = settings->grid_z_min;
       view.z_max = settings->grid_z_max;
     }
-  else if (!qd_extent_is_set (&view.extent))
+  if (source->samples->is_3d)
+    return qd_kriging_grid_choose (grid, &(QdSite){ source->samples, source->site->boundary },
+                                   &view, &settings->params.surface.block, error);
+  if (!qd_extent_is_set (&view.extent))
     view.extent = source->overview;
   return qd_kriging_grid_cover (grid, source->samples, &view,
                                 limit_grid (source->samples, &settings->params.neighbourhood),

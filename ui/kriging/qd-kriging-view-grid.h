@@ -5,7 +5,7 @@
 #include "qd-kriging-source.h"
 
 /* The grid follows the view wherever that goes, and square cells stay put as it moves. A typed
- * extent gives the grid that the command would. */
+ * extent or a volume gives the grid that the command would. */
 gboolean qd_kriging_choose_view_grid (QdKrigingGrid *grid,
                                       const QdKrigingSource *source,
                                       const QdKrigingSettings *settings,

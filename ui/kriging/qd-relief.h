@@ -1,5 +1,5 @@
-/* The figure of a QdKrigingModel as a lit surface. A drag or the arrow keys turn it, and the wheel
- * zooms. Without OpenGL it sends the model back to the map, with the reason as its error. */
+/* The diagram of a QdKrigingModel, a relief or a volume. A drag or the arrow keys turn it, and the
+ * wheel zooms. Without OpenGL it sends the model back to the map, with the reason as its error. */
 
 #pragma once
 

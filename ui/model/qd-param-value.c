@@ -141,9 +141,9 @@ qd_param_set_value (const QdParamSpec *spec, gpointer params, const GValue *valu
 
 /* One operation on exact powers of ten gives the double that the four digits would parse to. */
 double
-qd_round_dragged (double value)
+qd_round_to_digits (double value, int digits)
 {
-  const int exponent = value != 0 ? 3 - floor (log10 (fabs (value))) : 0;
+  const int exponent = value != 0 ? digits - 1 - floor (log10 (fabs (value))) : 0;
   const double power = pow (10, abs (exponent));
 
   return exponent >= 0 ? round (value * power) / power : round (value / power) * power;

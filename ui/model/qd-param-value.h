@@ -36,5 +36,13 @@ qd_param_is_of_view (const QdParamSpec *spec)
   return spec->help == NULL && !(spec->flags & QD_PARAM_ARGUMENT);
 }
 
-/* To four significant digits: for a number that is set by dragging, and may later be printed. */
-double qd_round_dragged (double value);
+double qd_round_to_digits (double value, int digits);
+
+/* For a number that is set by dragging, and may later be printed. */
+#define QD_DRAGGED_DIGITS 4
+
+static inline double
+qd_round_dragged (double value)
+{
+  return qd_round_to_digits (value, QD_DRAGGED_DIGITS);
+}

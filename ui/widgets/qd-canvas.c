@@ -334,10 +334,10 @@ on_drag_update (QdCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
   double x = 0, y = 0;
 
   gtk_gesture_drag_get_start_point (gesture, &x, &y);
-  if (self->drags_handle)
-    self->delegate->drag_handle (x + dx, y + dy, self->data);
-  else
+  if (!self->drags_handle)
     pan (self, dx - self->dragged_x, dy - self->dragged_y);
+  else if (self->delegate->drag_handle != NULL)
+    self->delegate->drag_handle (x + dx, y + dy, self->data);
   self->dragged_x = dx;
   self->dragged_y = dy;
 }

@@ -32,7 +32,7 @@ typedef struct
   void (*fit) (gpointer data);
 
   /* Something that can be dragged: its cursor's name where it is, otherwise NULL. A drag from there
-   * goes to drag_handle. */
+   * goes to drag_handle, if there is one, and does not pan. */
   const char *(*find_handle) (double x, double y, gpointer data);
   void (*drag_handle) (double x, double y, gpointer data);
 

@@ -132,15 +132,26 @@ show_text (QdControl *self, const char *text)
   gtk_widget_remove_css_class (self->entry, "error");
 }
 
+/* A slider that lies far from zero, as one of northings does, needs more of them. */
+static int
+count_digits (QdControl *self)
+{
+  const double offset = fabs (self->hint->min) / (self->hint->max - self->hint->min);
+
+  return QD_DRAGGED_DIGITS + (offset > 1 && offset < 1e12 ? (int) log10 (offset) : 0);
+}
+
 static void
 show_slider (QdControl *self, double number)
 {
   const double shown = isnan (number) ? get_number (self, self->hint->automatic) : number;
 
   /* Rounding the value must not nudge the slider from under the pointer. */
-  if (!isnan (shown) && !(fabs (shown - gtk_range_get_value (self->editor)) <= 1e-3 * fabs (shown)))
+  if (!isnan (shown)
+      && !(fabs (shown - gtk_range_get_value (self->editor))
+           <= pow (10, 1 - count_digits (self)) * fabs (shown)))
     gtk_range_set_value (self->editor, shown);
-  show_text (self, qd_label_number (shown, 4).text);
+  show_text (self, qd_label_number (shown, count_digits (self)).text);
   gtk_widget_set_visible (self->reset, !isnan (number) && can_be_automatic (self));
 }
 
@@ -208,7 +219,8 @@ on_changed (QdControl *self)
                   NULL);
   else
     g_object_set (self->model, self->spec->name,
-                  qd_round_dragged (gtk_range_get_value (self->editor)), NULL);
+                  qd_round_to_digits (gtk_range_get_value (self->editor), count_digits (self)),
+                  NULL);
   show_value (self);
 }
 

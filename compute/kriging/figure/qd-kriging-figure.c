@@ -16,25 +16,37 @@ qd_kriging_lane_color (guint lane)
 static const char *
 name_lane (const QdKrigingSurface *surface, guint lane)
 {
-  return lane > 0 ? qd_device_get_label (surface->devices[lane]) : _ ("CPU");
+  return lane > 0 ? qd_device_get_label (qd_kriging_surface_get_whole (surface)->devices[lane])
+                  : _ ("CPU");
 }
 
-/* Each block is a tile in its lane's colour. */
+static guint
+find_lane (const QdKrigingSurface *surface, int column, int row)
+{
+  const QdKrigingSurface *whole = qd_kriging_surface_get_whole (surface);
+  const gsize cell =
+      qd_kriging_surface_find_source (surface, (gsize) row * surface->grid.size.width + column);
+
+  return whole->block_lanes[qd_kriging_grid_find_block (&whole->grid, cell % whole->grid.size.width,
+                                                        cell / whole->grid.size.width)];
+}
+
+/* Each block is a tile in its lane's colour. A slice cuts across blocks, and so has no tiles. */
 static void
 color_blocks (QdKrigingFigure *figure)
 {
   const QdKrigingSurface *surface = figure->surface;
+  const int side = surface->slice != NULL ? 1 : QD_KRIGING_BLOCK_SIDE;
   cairo_t *cr = cairo_create (figure->image);
   guint counts[QD_MAX_LANES] = { 0 }, total = 0;
 
   cairo_set_operator (cr, CAIRO_OPERATOR_SOURCE);
-  for (int row = 0; row < surface->grid.size.height; row += QD_KRIGING_BLOCK_SIDE)
-    for (int column = 0; column < surface->grid.size.width;
-         column += QD_KRIGING_BLOCK_SIDE, total++)
+  for (int row = 0; row < surface->grid.size.height; row += side)
+    for (int column = 0; column < surface->grid.size.width; column += side, total++)
       {
-        const guint lane = surface->block_lanes[total];
-        const QdRect block = { column, row, QD_KRIGING_BLOCK_SIDE, QD_KRIGING_BLOCK_SIDE };
-        const QdRect tile = qd_rect_inset (block, 1, 1, 1, 1);
+        const guint lane = find_lane (surface, column, row);
+        const QdRect block = { column, row, side, side };
+        const QdRect tile = side == 1 ? block : qd_rect_inset (block, 1, 1, 1, 1);
 
         qd_paint_fill (cr, &block, qd_color_fade (qd_kriging_lane_color (lane), 0.72));
         qd_paint_fill (cr, &tile, qd_kriging_lane_color (lane));
@@ -94,13 +106,10 @@ static char *
 make_note (const QdKrigingFigure *figure, const char *cut)
 {
   const QdSamples *samples = figure->surface->samples;
-  const QdSlice *slice = figure->surface->slice;
   g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
   if (cut != NULL)
     g_ptr_array_add (parts, g_strdup (cut));
-  if (slice != NULL && slice->is_upright && slice->exaggeration != 1)
-    g_ptr_array_add (parts, g_strdup_printf (_ ("Heights × %g"), slice->exaggeration));
   if (figure->points != NULL)
     g_ptr_array_add (parts,
                      g_strdup_printf (qd_ngettext ("◇ %s point", "◇ %s points", figure->points->n),
@@ -304,8 +313,7 @@ qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
 
   cell = (gsize) row * surface->grid.size.width + column;
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
-    return g_strdup (name_lane (
-        surface, surface->block_lanes[qd_kriging_grid_find_block (&surface->grid, column, row)]));
+    return g_strdup (name_lane (surface, find_lane (surface, column, row)));
   if (isnan (surface->prediction[cell]))
     return g_strdup (_ ("no prediction"));
 

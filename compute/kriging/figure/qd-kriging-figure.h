@@ -14,6 +14,7 @@ typedef struct
   QdQuantity quantity;
   int threads; /* that make it and render it */
   gboolean shows_samples;
+  gboolean is_draped;    /* over a shape in space, where labels could not be read */
   gboolean is_of_points; /* and so has no cells */
 
   /* Those of the site, or NULL where they are not drawn. */

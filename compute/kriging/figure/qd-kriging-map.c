@@ -5,6 +5,8 @@
 #include "qd-paint-bands.h"
 #include "qd-weights-inset.h"
 
+#define AXIS_NAME_GAP 27
+
 QdMap
 qd_kriging_map (const QdSamples *samples, const QdExtent *extent)
 {
@@ -135,6 +137,14 @@ qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
     qd_draw_colorbar (cr, view, theme, &figure->bar);
   if (figure->length_unit != NULL)
     qd_map_draw_scale_bar (cr, view, theme, figure->length_unit);
+  if (qd_kriging_surface_is_section (figure->surface))
+    {
+      g_autofree char *axes = qd_slice_describe_axes (figure->surface->slice);
+
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text (cr, axes, QD_TEXT_BODY, view->frame.x + view->frame.width / 2,
+                     view->frame.y + view->frame.height + AXIS_NAME_GAP, 0.5, 0);
+    }
 }
 
 void
@@ -157,7 +167,8 @@ get_page_map (const QdKrigingFigure *figure)
 {
   QdMap map = qd_kriging_map_of_surface (figure->surface);
 
-  map.has_scale_bar = figure->length_unit != NULL;
+  map.has_scale_bar =
+      figure->length_unit != NULL || qd_kriging_surface_is_section (figure->surface);
   return map;
 }
 

@@ -1,5 +1,6 @@
 #include "qd-kriging-marks.h"
 
+#include "qd-drill-holes.h"
 #include "qd-specks.h"
 
 #define FEW_DOTS 600
@@ -35,6 +36,7 @@ struct _QdKrigingMarks
   const QdKrigingFigure *figure;
   const QdView *view;
   GArray *marks;
+  GArray *traces; /* of drill holes: the two QdPoint of each step */
 };
 
 QdColor
@@ -86,6 +88,30 @@ colour_sample (const QdKrigingMarks *self, Mark *mark, double value, double opac
   mark->line = qd_color_fade (ink, 0.85);
 }
 
+/* A level meets each drill hole about once. Down a hole, the marks may nearly touch. */
+static double
+get_spacing (const QdKrigingSurface *surface)
+{
+  if (surface->slice == NULL)
+    return surface->samples->median_spacing;
+  return surface->slice->is_upright ? 2 * surface->samples->median_spacing
+                                    : surface->samples->wide_spacing;
+}
+
+static void
+add_traces (QdKrigingMarks *self)
+{
+  const QdKrigingSurface *surface = self->figure->surface;
+  g_autofree guint *order = qd_drill_holes_sort (surface->samples);
+  QdPoint step[2];
+
+  for (guint i = 1; i < surface->samples->n; i++)
+    if (qd_drill_holes_join (surface->samples, order[i - 1], order[i])
+        && qd_kriging_place_sample (surface, order[i - 1], self->view, &step[0])
+        && qd_kriging_place_sample (surface, order[i], self->view, &step[1]))
+      g_array_append_vals (self->traces, step, 2);
+}
+
 /* The closer the samples stand, the smaller their marks, so that they never hide the surface. A few
  * that stand in clumps hide little of it either. */
 static void
@@ -96,7 +122,7 @@ add_samples (QdKrigingMarks *self)
   const QdSamples *samples = figure->surface->samples;
   const gboolean shows_values =
       figure->layer == QD_KRIGING_SHOW_PREDICTION && !figure->is_of_points;
-  double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
+  double spacing = get_spacing (figure->surface) / qd_samples_get_units_per_y (samples)
                    * view->frame.height / qd_extent_height (&view->extent);
   const guint stride = samples->n / QD_MAX_DRAWN_SAMPLES + 1;
   Mark mark = { .shape = DOT };
@@ -179,7 +205,10 @@ qd_kriging_marks_new (const QdKrigingFigure *figure, const QdView *view)
 {
   QdKrigingMarks *self = g_new (QdKrigingMarks, 1);
 
-  *self = (QdKrigingMarks){ figure, view, g_array_new (FALSE, FALSE, sizeof (Mark)) };
+  *self = (QdKrigingMarks){ figure, view, g_array_new (FALSE, FALSE, sizeof (Mark)),
+                            g_array_new (FALSE, FALSE, sizeof (QdPoint)) };
+  if (figure->shows_samples && qd_kriging_surface_is_section (figure->surface))
+    add_traces (self);
   if (figure->shows_samples)
     {
       add_samples (self);
@@ -194,6 +223,7 @@ void
 qd_kriging_marks_free (QdKrigingMarks *marks)
 {
   g_array_unref (marks->marks);
+  g_array_unref (marks->traces);
   g_free (marks);
 }
 
@@ -231,12 +261,30 @@ draw_shape (cairo_t *cr, const Mark *mark)
   cairo_new_path (cr);
 }
 
+static void
+draw_traces (const GArray *traces, cairo_t *cr, double top, double bottom)
+{
+  for (guint i = 0; i < traces->len; i += 2)
+    {
+      const QdPoint *step = &g_array_index (traces, QdPoint, i);
+
+      if (MAX (step[0].y, step[1].y) < top - 1 || MIN (step[0].y, step[1].y) > bottom + 1)
+        continue;
+      cairo_move_to (cr, step[0].x, step[0].y);
+      cairo_line_to (cr, step[1].x, step[1].y);
+    }
+  qd_paint_set_color (cr, qd_color_fade (INK, 0.55));
+  cairo_stroke (cr);
+}
+
 void
 qd_kriging_marks_draw (const QdKrigingMarks *marks, cairo_t *cr, double top, double bottom)
 {
-  const QdSpecks specks = qd_specks_begin (cr);
+  QdSpecks specks;
 
   cairo_set_line_width (cr, 1);
+  draw_traces (marks->traces, cr, top, bottom);
+  specks = qd_specks_begin (cr);
   for (guint i = 0; i < marks->marks->len; i++)
     {
       const Mark *mark = &g_array_index (marks->marks, Mark, i);

@@ -248,8 +248,11 @@ qd_kriging_overlay_draw (const QdKrigingFigure *figure, cairo_t *cr, const QdVie
       overlay.outline = cairo_copy_path (cr);
       cairo_new_path (cr);
     }
-  label_contours (&overlay, figure->peaks);
-  label_contours (&overlay, figure->contours);
+  if (!figure->is_draped)
+    {
+      label_contours (&overlay, figure->peaks);
+      label_contours (&overlay, figure->contours);
+    }
   if (qd_paint_has_bands (cr))
     outline_labels (&overlay, cr);
 

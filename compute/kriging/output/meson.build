@@ -1,4 +1,4 @@
-deps = [kriging_figure_dep, kriging_simulate_dep]
+deps = [kriging_diagram_dep, kriging_simulate_dep]
 kriging_output_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging-output',
     'qd-contour-file.c', 'qd-kriging-pages.c',

@@ -1,10 +1,12 @@
 #include "qd-kriging-pages.h"
 
+#include "qd-diagram-view.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
 #include "qd-variogram-plots.h"
 
 #define MAP_FRAME ((QdSize){ 960, 840 })
+#define DIAGRAM_SIZE ((QdSize){ 1100, 740 })
 #define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
 #define SOLID_VARIOGRAM_SIZE ((QdSize){ 1120, 420 })
 #define VARIOGRAM_MAP_SIZE ((QdSize){ 620, 540 })
@@ -110,6 +112,16 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 
   if (figure == NULL)
     return FALSE;
+
+  if (qd_kriging_wants_diagram (params))
+    {
+      g_autoptr (QdDiagram) diagram = qd_diagram_new (figure, params, error);
+
+      return diagram != NULL
+             && save_page (
+                 &(Page){ qd_diagram_draw_page, diagram, DIAGRAM_SIZE, QD_DIAGRAM_MARGIN, caption },
+                 path, job, error);
+    }
 
   size = qd_kriging_map_measure_page (figure, MAP_FRAME);
   view = qd_kriging_map_lay_out_page (figure, &(QdRect){ 0, 0, size.width, size.height });

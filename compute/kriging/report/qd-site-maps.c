@@ -1,11 +1,13 @@
 #include "qd-site-maps.h"
 
+#include "qd-diagram-view.h"
 #include "qd-kriging-histograms.h"
 #include "qd-kriging-map.h"
 
 /* The most that a frame takes. A page is sharp on paper, and small enough for e-mail. */
 #define LARGE_FRAME ((QdSize){ 800, 600 })
 #define SMALL_FRAME ((QdSize){ 350, 380 })
+#define DIAGRAM_SIZE ((QdSize){ 984, 660 })
 #define PICTURE_SCALE 1.5
 
 #define N_LEVELS 3
@@ -130,6 +132,20 @@ share_scale (Plan *plan, const QdKrigingFigure *first)
 }
 
 static gboolean
+add_diagram (QdHtml *html,
+             const QdKrigingFigure *figure,
+             const Map *map,
+             QdJob *job,
+             GError **error)
+{
+  g_autoptr (QdDiagram) diagram = qd_diagram_new (figure, &map->params, error);
+
+  return diagram != NULL
+         && qd_html_add_figure (html, _ ("The model in three dimensions"), DIAGRAM_SIZE,
+                                PICTURE_SCALE, qd_diagram_draw_page, diagram, job, error);
+}
+
+static gboolean
 add_map (QdHtml *html, Plan *plan, const Map *map, QdJob *job, GError **error)
 {
   g_autoptr (QdKrigingFigure) figure =
@@ -139,6 +155,10 @@ add_map (QdHtml *html, Plan *plan, const Map *map, QdJob *job, GError **error)
     return FALSE;
   if (map == plan->maps)
     share_scale (plan, figure);
+  if (map == plan->maps
+      && (figure->surface->slice != NULL || qd_kriging_wants_diagram (&map->params))
+      && !add_diagram (html, figure, map, job, error))
+    return FALSE;
   return qd_html_add_figure (
       html, figure->title,
       qd_kriging_map_measure_page (figure, map->is_large ? LARGE_FRAME : SMALL_FRAME),

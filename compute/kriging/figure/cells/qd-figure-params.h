@@ -35,6 +35,8 @@ typedef struct
   QdNumbers contours; /* their levels, in place of an interval */
 
   QdCutParams cut; /* what is shown of a volume */
+  gboolean in_3d, no_blocks;
+  QdNumbers camera; /* its bearing and how far it looks down, in degrees, and its zoom */
 
   gboolean no_contours, no_fade, no_samples;
 
@@ -47,6 +49,12 @@ static inline gboolean
 qd_kriging_wants_exceedance (const QdKrigingFigureParams *params)
 {
   return !isnan (params->units.threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE;
+}
+
+static inline gboolean
+qd_kriging_wants_diagram (const QdKrigingFigureParams *params)
+{
+  return params->in_3d || params->camera.n > 0;
 }
 
 static inline QdQuantity

@@ -109,20 +109,28 @@ qd_fade_get_opacity (const QdFade *fade, int column, int row)
   return CLAMP (opacity, 0, 1);
 }
 
+double
+qd_fade_measure_margin (const QdKrigingSurface *volume, gsize cell)
+{
+  const QdKrigingGrid *grid = &volume->grid;
+  const QdCoordinates centre = qd_kriging_grid_get_centre (
+      grid, cell % grid->size.width, cell / grid->size.width % grid->size.height);
+  const QdKrigingSample place = { .x = centre.x,
+                                  .y = centre.y,
+                                  .z = qd_kriging_grid_get_z (
+                                      grid, cell / qd_kriging_grid_count_level (grid)) };
+
+  return (FADE_START + FADE_END) / 2 * volume->samples->wide_spacing
+         - qd_sample_index_find (volume->predictor->index, place, 1, NULL);
+}
+
 gboolean
 qd_fade_shows (const QdFade *fade, const QdKrigingSurface *whole, gsize cell)
 {
-  const QdKrigingGrid *grid = &whole->grid;
-  const int column = cell % grid->size.width, row = cell / grid->size.width % grid->size.height;
-  const QdCoordinates centre = qd_kriging_grid_get_centre (grid, column, row);
-  QdKrigingSample place = { centre.x, centre.y };
-
-  if (grid->depth == 0 || fade->distances == NULL)
-    return qd_fade_get_opacity (fade, column, row) > 0.5;
-
-  place.z = qd_kriging_grid_get_z (grid, cell / qd_kriging_grid_count_level (grid));
-  return qd_sample_index_find (whole->predictor->index, place, 1, NULL)
-         < (FADE_START + FADE_END) / 2 * whole->samples->wide_spacing;
+  if (whole->grid.depth > 0)
+    return fade->distances == NULL || qd_fade_measure_margin (whole, cell) > 0;
+  return qd_fade_get_opacity (fade, cell % whole->grid.size.width, cell / whole->grid.size.width)
+         > 0.5;
 }
 
 static guint32

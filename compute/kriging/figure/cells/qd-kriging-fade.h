@@ -26,4 +26,7 @@ float qd_fade_get_opacity (const QdFade *fade, int column, int row);
 /* Whether a @cell of @whole can be seen, if @fade is that of @whole or of a slice of it. */
 gboolean qd_fade_shows (const QdFade *fade, const QdKrigingSurface *whole, gsize cell);
 
+/* How much farther from the samples a @cell of @volume could lie and still be seen. */
+double qd_fade_measure_margin (const QdKrigingSurface *volume, gsize cell);
+
 void qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width);

@@ -20,38 +20,40 @@ qd_choose_exaggeration (const QdCutParams *params, double length, double height)
 }
 
 static double
-find_middle_height (const QdKrigingSurface *volume)
+find_middle_height (const QdKrigingGrid *grid, const QdSamples *samples)
 {
-  const QdSamples *samples = volume->samples;
   const guint n = MIN (samples->n, MEDIAN_SAMPLES);
   double heights[MEDIAN_SAMPLES], median;
 
   for (guint i = 0; i < n; i++)
     heights[i] = samples->samples[(guint64) i * samples->n / n].z;
   median = qd_quantile (heights, n, 0.5);
-  return median > volume->grid.z_min && median < volume->grid.z_max
-             ? median
-             : (volume->grid.z_min + volume->grid.z_max) / 2;
+  return median > grid->z_min && median < grid->z_max ? median : (grid->z_min + grid->z_max) / 2;
+}
+
+int
+qd_cut_find_level (const QdCutParams *params, const QdKrigingGrid *grid, const QdSamples *samples)
+{
+  const double z = isnan (params->level) ? find_middle_height (grid, samples) : params->level;
+
+  return CLAMP ((z - grid->z_min) / (grid->z_max - grid->z_min) * grid->depth, 0, grid->depth - 1);
 }
 
 static gboolean
-place_level (QdKrigingSurface *cut, double z, GError **error)
+place_level (QdKrigingSurface *cut, const QdCutParams *params, GError **error)
 {
   QdSlice *slice = cut->slice;
   const QdKrigingGrid *grid = &slice->volume->grid;
-  const double thickness = (grid->z_max - grid->z_min) / grid->depth;
 
-  if (isnan (z))
-    z = find_middle_height (slice->volume);
-  if (z < grid->z_min || z > grid->z_max)
+  if (params->level < grid->z_min || params->level > grid->z_max)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The level %g lies outside the volume, whose heights run from %g to %g."), z,
-                    grid->z_min, grid->z_max);
+                    _ ("The level %g lies outside the volume, whose heights run from %g to %g."),
+                    params->level, grid->z_min, grid->z_max);
 
   cut->grid = (QdKrigingGrid){ grid->extent, grid->size };
-  slice->level = MIN ((z - grid->z_min) / thickness, grid->depth - 1);
+  slice->level = qd_cut_find_level (params, grid, cut->samples);
   slice->z = qd_kriging_grid_get_z (grid, slice->level);
-  slice->reach = MAX (thickness, cut->samples->median_spacing) / 2;
+  slice->reach = MAX ((grid->z_max - grid->z_min) / grid->depth, cut->samples->median_spacing) / 2;
   return TRUE;
 }
 
@@ -155,19 +157,21 @@ qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at)
   return weights;
 }
 
-/* The cell of the volume that a cell of the slice shows. */
-static gsize
-find_source (const QdKrigingSurface *cut, gsize cell)
+gsize
+qd_kriging_surface_find_source (const QdKrigingSurface *surface, gsize cell)
 {
-  const QdKrigingGrid *grid = &cut->slice->volume->grid;
-  const int width = cut->grid.size.width;
-  const QdCoordinates centre = qd_kriging_grid_get_centre (&cut->grid, cell % width, cell / width);
-  const QdKrigingSample place = qd_kriging_surface_get_place (cut, centre.x, centre.y);
+  const QdKrigingGrid *grid = &qd_kriging_surface_get_whole (surface)->grid;
+  const int width = surface->grid.size.width;
+  QdKrigingSample place;
   double column, row;
 
-  if (!cut->slice->is_upright)
-    return cut->slice->level * qd_kriging_grid_count_level (grid) + cell;
+  if (!qd_kriging_surface_is_section (surface))
+    return cell
+           + (surface->slice != NULL ? surface->slice->level : 0)
+                 * qd_kriging_grid_count_level (grid);
 
+  place = qd_kriging_surface_get_place (
+      surface, qd_extent_column_centre (&surface->grid.extent, cell % width, width), 0);
   column = (place.x - grid->extent.x_min) / qd_extent_width (&grid->extent) * grid->size.width;
   row = (grid->extent.y_max - place.y) / qd_extent_height (&grid->extent) * grid->size.height;
   return (grid->depth - 1 - cell / width) * qd_kriging_grid_count_level (grid)
@@ -184,7 +188,7 @@ gather (const QdKrigingSurface *cut, const double *cells, double **copy, GError 
   if (cells != NULL && (*copy = qd_memory_new (n * sizeof **copy, NULL, error)) == NULL)
     return FALSE;
   for (gsize cell = 0; cells != NULL && cell < n; cell++)
-    (*copy)[cell] = cells[find_source (cut, cell)];
+    (*copy)[cell] = cells[qd_kriging_surface_find_source (cut, cell)];
   return TRUE;
 }
 
@@ -216,7 +220,7 @@ qd_kriging_surface_cut (QdKrigingSurface *surface, const QdCutParams *params, GE
                              .slice = g_new0 (QdSlice, 1) };
   cut->slice->volume = g_atomic_rc_box_acquire (surface);
   if (!(params->section.n > 0 ? place_section (cut, params, error)
-                              : place_level (cut, params->level, error))
+                              : place_level (cut, params, error))
       || !gather (cut, surface->prediction, &cut->prediction, error)
       || !gather (cut, surface->variance, &cut->variance, error)
       || !gather (cut, surface->log_means, &cut->log_means, error)
@@ -247,8 +251,46 @@ qd_slice_describe (const QdSlice *slice)
     return g_strdup_printf (_ ("section at y = %s"), label_coordinate (slice->from.y, step).text);
   if (slice->direction.x == 0)
     return g_strdup_printf (_ ("section at x = %s"), label_coordinate (slice->from.x, step).text);
-  return g_strdup_printf (
-      _ ("section from (%s, %s) to (%s, %s)"), label_coordinate (slice->from.x, step).text,
+  return g_strdup (_ ("section"));
+}
+
+char *
+qd_describe_exaggeration (double factor)
+{
+  return factor != 1 ? g_strdup_printf (_ ("Heights × %g"), factor) : NULL;
+}
+
+char *
+qd_slice_describe_axes (const QdSlice *slice)
+{
+  const double step = slice->reach;
+  g_autofree char *heights = qd_describe_exaggeration (slice->exaggeration);
+  g_autofree char *distance = g_strdup_printf (
+      _ ("Distance from (%s, %s) towards (%s, %s)"), label_coordinate (slice->from.x, step).text,
       label_coordinate (slice->from.y, step).text, label_coordinate (slice->to.x, step).text,
       label_coordinate (slice->to.y, step).text);
+
+  return g_strjoin (" · ", distance, heights, NULL);
+}
+
+/* It names the centre of the block, because a slanting section only grazes some of its blocks. */
+char *
+qd_slice_describe_place (const QdKrigingSurface *cut, double x, double y)
+{
+  const QdKrigingGrid *grid = &cut->slice->volume->grid;
+  const double side = qd_extent_width (&grid->extent) / grid->size.width;
+  QdCoordinates centre;
+  int column = 0, row = 0;
+  gsize cell;
+
+  qd_kriging_grid_find_cell (&cut->grid, x, y, &column, &row);
+  cell = qd_kriging_surface_find_source (cut, (gsize) row * cut->grid.size.width + column);
+  centre = qd_kriging_grid_get_centre (grid, cell % grid->size.width,
+                                       cell / grid->size.width % grid->size.height);
+  return g_strdup_printf (
+      "x %s  y %s  z %s", label_coordinate (centre.x, side).text,
+      label_coordinate (centre.y, side).text,
+      label_coordinate (qd_kriging_grid_get_z (grid, cell / qd_kriging_grid_count_level (grid)),
+                        (grid->z_max - grid->z_min) / grid->depth)
+          .text);
 }

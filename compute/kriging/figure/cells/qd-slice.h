@@ -40,8 +40,24 @@ gboolean qd_slice_project (const QdSlice *slice, QdKrigingSample place, QdCoordi
 /* The weights of a point or a block @at such an x and y, with the drift that the site has there. */
 QdWeights *qd_kriging_surface_weigh (const QdKrigingSurface *surface, QdCoordinates at);
 
+/* The cell of the whole that a @cell of any surface shows. */
+gsize qd_kriging_surface_find_source (const QdKrigingSurface *surface, gsize cell);
+
+/* The number of the level of @grid that is nearest to the one that @params ask for. */
+int
+qd_cut_find_level (const QdCutParams *params, const QdKrigingGrid *grid, const QdSamples *samples);
+
 /* "level z = 155" */
 char *qd_slice_describe (const QdSlice *slice);
+
+/* What the axes of a section are: "Distance from (0, 50) towards (300, 50) · Heights × 2" */
+char *qd_slice_describe_axes (const QdSlice *slice);
+
+/* "x 10  y 20  z 155", for an @x and a @y of the grid of @cut. */
+char *qd_slice_describe_place (const QdKrigingSurface *cut, double x, double y);
+
+/* "Heights × 5", or NULL for a @factor of 1. */
+char *qd_describe_exaggeration (double factor);
 
 /* The round factor by which a @height must be stretched to be seen beside a @length. */
 double qd_choose_exaggeration (const QdCutParams *params, double length, double height);

@@ -1,0 +1,214 @@
+/* A z-buffer with several samples in a pixel, which is shaded once. Each thread draws a band of
+ * rows at a time. */
+
+#include "qd-mesh-render.h"
+
+#define BAND_ROWS 32
+#define N_SAMPLES 4
+
+/* From the top left corner of the pixel: the usual rotated grid. */
+static const double sample_x[N_SAMPLES] = { 0.375, 0.875, 0.125, 0.625 },
+                    sample_y[N_SAMPLES] = { 0.125, 0.375, 0.625, 0.875 };
+
+typedef float Color __attribute__ ((vector_size (16))); /* blue, green, red and alpha, 0 to 1 */
+
+/* A vertex in the picture. */
+typedef struct
+{
+  float x, y, depth, shade;
+} Spot;
+
+typedef struct
+{
+  guint32 colors[N_SAMPLES]; /* premultiplied */
+  float nearness[N_SAMPLES]; /* 1 less the depth, so that a band starts as zeros */
+} Pixel;
+
+typedef struct
+{
+  int width, top, bottom;
+  Pixel *pixels;
+} Band;
+
+static inline Color
+unpack (guint32 color)
+{
+  return (Color){ color & 255, color >> 8 & 255, color >> 16 & 255, color >> 24 } * (1 / 255.0f);
+}
+
+static inline guint32
+pack (Color color)
+{
+  guint32 packed = 0;
+
+  for (int i = 0; i < 4; i++)
+    packed |= (guint32) (MIN (color[i], 1) * 255 + 0.5f) << 8 * i;
+  return packed;
+}
+
+static Color
+read_texture (cairo_surface_t *texture, float u, float v)
+{
+  const int width = cairo_image_surface_get_width (texture),
+            height = cairo_image_surface_get_height (texture);
+  const float x = CLAMP (u * width - 0.5f, 0, width - 1),
+              y = CLAMP (v * height - 0.5f, 0, height - 1);
+  const int left = x, right = MIN (left + 1, width - 1), top = y;
+  const guint32 *upper = qd_surface_row (texture, top),
+                *lower = upper + (top + 1 < height ? width : 0);
+  const float across = x - left, down = y - top;
+
+  return (unpack (upper[left]) * (1 - across) + unpack (upper[right]) * across) * (1 - down)
+         + (unpack (lower[left]) * (1 - across) + unpack (lower[right]) * across) * down;
+}
+
+/* As mesh.frag does it. Returns a premultiplied colour, which is clear if nothing is drawn. */
+static Color
+shade_pixel (const QdMesh *mesh, const Spot *spots, const guint corners[3], const double weights[3])
+{
+  Color color = { 0 };
+  float u = 0, v = 0, shade = 0;
+
+  for (int i = 0; i < 3; i++)
+    {
+      const QdVertex *vertex = &mesh->vertices[corners[i]];
+      const float weight = weights[i];
+
+      color += weight * unpack (vertex->color);
+      u += weight * vertex->texel[0];
+      v += weight * vertex->texel[1];
+      shade += weight * spots[corners[i]].shade;
+    }
+  if (mesh->texture != NULL)
+    {
+      const Color texel = read_texture (mesh->texture, u, v);
+
+      if (texel[3] < 0.5f)
+        return (Color){ 0 };
+      color *= texel / texel[3];
+    }
+  shade *= color[3];
+  return color * (Color){ shade, shade, shade, 1 };
+}
+
+static void
+draw_triangle (const Band *band, const QdMesh *mesh, const Spot *spots, const guint corners[3])
+{
+  const Spot a = spots[corners[0]], b = spots[corners[1]], c = spots[corners[2]];
+  const double area = (double) (b.x - a.x) * (c.y - a.y) - (double) (c.x - a.x) * (b.y - a.y);
+  const int top = MAX (MIN (a.y, MIN (b.y, c.y)), band->top),
+            bottom = MIN (MAX (a.y, MAX (b.y, c.y)) + 1, band->bottom),
+            left = MAX (MIN (a.x, MIN (b.x, c.x)), 0),
+            right = MIN (MAX (a.x, MAX (b.x, c.x)) + 1, band->width);
+
+  /* How the weights of b and c grow with x and y. */
+  const QdPoint to_b = { (c.y - a.y) / area, (a.x - c.x) / area },
+                to_c = { (a.y - b.y) / area, (b.x - a.x) / area };
+
+  for (int y = top; y < bottom && area != 0; y++)
+    for (int x = left; x < right; x++)
+      {
+        Pixel *pixel = band->pixels + (gsize) (y - band->top) * band->width + x;
+        Color color = { 0, 0, 0, -1 };
+
+        for (int i = 0; i < N_SAMPLES; i++)
+          {
+            const double dx = x + sample_x[i] - a.x, dy = y + sample_y[i] - a.y,
+                         at_b = to_b.x * dx + to_b.y * dy, at_c = to_c.x * dx + to_c.y * dy,
+                         at_a = 1 - at_b - at_c;
+            const float nearness = 1 - (at_a * a.depth + at_b * b.depth + at_c * c.depth);
+
+            if (MIN (at_a, MIN (at_b, at_c)) < 0 || nearness <= pixel->nearness[i])
+              continue;
+            if (color[3] < 0)
+              color = shade_pixel (mesh, spots, corners, (double[]){ at_a, at_b, at_c });
+            if (color[3] == 0)
+              break;
+            pixel->colors[i] = pack (color + unpack (pixel->colors[i]) * (1 - color[3]));
+            pixel->nearness[i] = nearness;
+          }
+      }
+}
+
+static void
+draw_mesh (const Band *band, const QdMesh *mesh, const Spot *spots)
+{
+  for (const guint *at = mesh->corners; at < mesh->corners + mesh->n_corners; at += 3)
+    if (MAX (spots[at[0]].y, MAX (spots[at[1]].y, spots[at[2]].y)) >= band->top
+        && MIN (spots[at[0]].y, MIN (spots[at[1]].y, spots[at[2]].y)) < band->bottom)
+      draw_triangle (band, mesh, spots, at);
+}
+
+static void
+average_samples (const Band *band, cairo_surface_t *picture)
+{
+  const Pixel *pixel = band->pixels;
+
+  for (int y = band->top; y < band->bottom; y++)
+    for (guint32 *out = qd_surface_row (picture, y), *end = out + band->width; out < end; pixel++)
+      {
+        guint32 even = 0, odd = 0;
+
+        for (int i = 0; i < N_SAMPLES; i++)
+          {
+            even += pixel->colors[i] & 0x00FF00FF;
+            odd += pixel->colors[i] >> 8 & 0x00FF00FF;
+          }
+        *out++ = (even / N_SAMPLES & 0x00FF00FF) | (odd / N_SAMPLES & 0x00FF00FF) << 8;
+      }
+}
+
+/* As mesh.vert does it. */
+static Spot
+place_vertex (const QdVertex *vertex, const QdProjection *projection, float scale)
+{
+  const float *normal = vertex->normal, *light = projection->light;
+  const float facing = normal[0] * light[0] + normal[1] * light[1] + normal[2] * light[2];
+  const gboolean is_shaded = normal[0] != 0 || normal[1] != 0 || normal[2] != 0;
+
+  return (Spot){ scale * qd_projection_apply (projection, 0, vertex->position),
+                 scale * qd_projection_apply (projection, 1, vertex->position),
+                 qd_projection_apply (projection, 2, vertex->position),
+                 is_shaded ? QD_AMBIENT_LIGHT + QD_DIRECT_LIGHT * MAX (facing, 0) : 1 };
+}
+
+cairo_surface_t *
+qd_meshes_render (const QdMesh *meshes,
+                  guint n_meshes,
+                  const QdProjection *projection,
+                  double scale,
+                  int threads,
+                  GError **error)
+{
+  const int width = scale * projection->frame.width, height = scale * projection->frame.height;
+  const gsize band_pixels = (gsize) BAND_ROWS * width;
+  g_autoptr (QdSurface) picture = qd_surface_new (width, height, error);
+  g_autofree Pixel *pixels = NULL;
+  g_autofree Spot *spots = NULL;
+  gsize n_spots = 0;
+
+  for (guint i = 0; i < n_meshes; i++)
+    n_spots += meshes[i].n_vertices;
+  if (picture == NULL || (spots = qd_try_alloc_unfilled (n_spots + 1, sizeof *spots, error)) == NULL
+      || (pixels = qd_try_alloc_unfilled (threads * band_pixels, sizeof *pixels, error)) == NULL)
+    return NULL;
+
+  for (gsize i = 0, n = 0; i < n_meshes; i++)
+    for (guint j = 0; j < meshes[i].n_vertices; j++)
+      spots[n++] = place_vertex (&meshes[i].vertices[j], projection, scale);
+
+#pragma omp parallel for num_threads(threads)
+  for (int thread = 0; thread < threads; thread++)
+    for (int top = thread * BAND_ROWS; top < height; top += threads * BAND_ROWS)
+      {
+        const Band band = { width, top, MIN (top + BAND_ROWS, height),
+                            memset (pixels + thread * band_pixels, 0,
+                                    band_pixels * sizeof *pixels) };
+
+        for (gsize i = 0, first = 0; i < n_meshes; first += meshes[i++].n_vertices)
+          draw_mesh (&band, &meshes[i], spots + first);
+        average_samples (&band, picture);
+      }
+  cairo_surface_mark_dirty (picture);
+  return g_steal_pointer (&picture);
+}
