@@ -87,6 +87,10 @@ typedef void QdKrigingSolveGlobal (const QdKrigingProblem *problem,
                                    QdKrigingBlock block,
                                    QdKrigingOutput output,
                                    void *scratch);
+typedef double QdKrigingSumCorrelations (const QdKrigingProblem *problem,
+                                         QdKrigingSample place,
+                                         const QdKrigingSample *others,
+                                         size_t n);
 typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
                                 const QdKrigingSample *samples,
                                 uint32_t part,
@@ -98,6 +102,7 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
       qd_kriging_find_listed_sets_##level;                                                         \
   QdKrigingSolve qd_kriging_solve_##level;                                                         \
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
+  QdKrigingSumCorrelations qd_kriging_sum_correlations_##level;                                    \
   QdKrigingSumPairs qd_kriging_sum_pairs_##level
 
 /* A bit for each term of the drift that can be fitted to @set. */

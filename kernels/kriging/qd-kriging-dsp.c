@@ -87,6 +87,18 @@ qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share)
   return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;
 }
 
+double
+qd_kriging_sum_covariances (QdCpuLevel level,
+                            const QdKrigingProblem *problem,
+                            QdKrigingSample place,
+                            const QdKrigingSample *others,
+                            size_t n)
+{
+  static QdKrigingSumCorrelations *const sum[] = AT_EACH_LEVEL (qd_kriging_sum_correlations);
+
+  return problem->plan.sill * sum[level](problem, place, others, n);
+}
+
 void
 qd_kriging_sum_pairs (QdCpuLevel level,
                       const QdKrigingPairPlan *plan,

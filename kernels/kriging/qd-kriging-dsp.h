@@ -72,6 +72,14 @@ void qd_kriging_solve_place (const QdKrigingProblem *problem,
                              void *scratch,
                              QdKrigingSolution *solution);
 
+/* The covariance of @place with each of the @others, times its value. As in a block, the nugget is
+ * left out. */
+double qd_kriging_sum_covariances (QdCpuLevel level,
+                                   const QdKrigingProblem *problem,
+                                   QdKrigingSample place,
+                                   const QdKrigingSample *others,
+                                   size_t n);
+
 /* Sets @bins to partial sum number @part. */
 void qd_kriging_sum_pairs (QdCpuLevel level,
                            const QdKrigingPairPlan *plan,

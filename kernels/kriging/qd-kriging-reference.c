@@ -258,6 +258,22 @@ qd_kriging_solve_global_scalar (const QdKrigingProblem *problem,
       }
 }
 
+double
+qd_kriging_sum_correlations_scalar (const QdKrigingProblem *problem,
+                                    QdKrigingSample place,
+                                    const QdKrigingSample *others,
+                                    size_t n)
+{
+  const QdCovariance model = qd_covariance (&problem->plan, problem->tables);
+  double sum = 0;
+
+  for (const QdKrigingSample *other = others; other < others + n; other++)
+    sum +=
+        other->value
+        * qd_sum_structures (&model, qd_place_of (place), qd_place_of (*other), model.correlated);
+  return sum;
+}
+
 void
 qd_kriging_sum_pairs_scalar (const QdKrigingPairPlan *plan,
                              const QdKrigingSample *samples,

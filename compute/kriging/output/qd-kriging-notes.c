@@ -178,6 +178,8 @@ note_system (const QdKrigingPredictor *predictor, GPtrArray *notes)
 {
   const QdKrigingPlan *plan = &predictor->problem.plan;
 
+  if (predictor->samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
+    NOTE (notes, "%s", _ ("The variogram and the kriging are those of normal scores."));
   if (plan->drift_is_external && !predictor->neighbourhood.is_global)
     NOTE (notes, "%s", _ ("The drift is left out where it is the same at all the neighbours."));
   if (plan->has_errors)

@@ -166,23 +166,6 @@ qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, Q
   return plan->sill * qd_kriging_correlation (&model, qd_place_of (a), qd_place_of (b));
 }
 
-double
-qd_kriging_sum_covariances (const QdKrigingPredictor *predictor,
-                            QdKrigingSample place,
-                            const QdKrigingSample *others,
-                            gsize n)
-{
-  const QdKrigingPlan *plan = &predictor->problem.plan;
-  const QdCovariance model = qd_covariance (plan, predictor->tables);
-  double sum = 0;
-
-  for (const QdKrigingSample *other = others; other < others + n; other++)
-    sum +=
-        other->value
-        * qd_sum_structures (&model, qd_place_of (place), qd_place_of (*other), plan->correlated);
-  return plan->sill * sum;
-}
-
 /* The defect comes from the correlation that is left at the antipode. A global system was checked
  * when it was factored. */
 gboolean

@@ -57,12 +57,6 @@ void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
 double
 qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, QdKrigingSample b);
 
-/* Of @place with each of the @others times its value, and as for a block without the nugget. */
-double qd_kriging_sum_covariances (const QdKrigingPredictor *predictor,
-                                   QdKrigingSample place,
-                                   const QdKrigingSample *others,
-                                   gsize n);
-
 /* The variance of a sample's measurement: its own, and the model's. */
 static inline double
 qd_kriging_get_error_variance (const QdKrigingPredictor *predictor, guint sample)

@@ -135,6 +135,13 @@ place_terms (const QdKrigingSurface *surface, gsize n_cubes, Terms *terms)
       }
 }
 
+static double
+sum_covariances (const Sums *sums, QdKrigingSample place, const QdKrigingSample *others, gsize n)
+{
+  return qd_kriging_sum_covariances (qd_job_get_cpu_level (sums->job), &sums->predictor->problem,
+                                     place, others, n);
+}
+
 /* The weights are linear in the correlations and the drift, so one solution serves all the cells.
  */
 static void
@@ -155,9 +162,7 @@ weigh_globally (const Sums *sums, const Terms *terms, double *weights)
     }
 #pragma omp parallel for num_threads(qd_job_get_threads(sums->job))
   for (guint i = 0; i < problem->plan.n_samples; i++)
-    weights[i] = scale
-                 * qd_kriging_sum_covariances (sums->predictor, problem->samples[i], terms->places,
-                                               terms->n);
+    weights[i] = scale * sum_covariances (sums, problem->samples[i], terms->places, terms->n);
   qd_global_system_weigh (problem, mean_drift, weights);
   for (guint i = 0; i < problem->plan.n_samples; i++)
     weights[i] *= sums->total;
@@ -192,8 +197,8 @@ sum_pairs (const Sums *sums, const QdKrigingSample *places, gsize n)
 
 #pragma omp parallel for schedule(dynamic, 16) num_threads(qd_job_get_threads(sums->job))
   for (gsize i = 0; i < n; i++)
-    rows[i] = 2 * qd_kriging_sum_covariances (sums->predictor, places[i], places, i)
-              + qd_kriging_sum_covariances (sums->predictor, places[i], places + i, 1);
+    rows[i] = 2 * sum_covariances (sums, places[i], places, i)
+              + sum_covariances (sums, places[i], places + i, 1);
   for (gsize i = 0; i < n; i++)
     sum += places[i].value * rows[i];
   return sum;

@@ -3,6 +3,8 @@
 
 #include "qd-kriging-solver.h"
 
+#define SUMMED_VECTORS 32
+
 QD_FN void
 apply_shape (QdKrigingStructure structure,
              uint32_t shape,
@@ -104,4 +106,37 @@ QD_AT_LEVEL (qd_kriging_correlate) (const QdCovariance *model,
             correlations[i] += point.value * part[i];
         }
     }
+}
+
+double
+QD_AT_LEVEL (qd_kriging_sum_correlations) (const QdKrigingProblem *problem,
+                                           QdKrigingSample place,
+                                           const QdKrigingSample *others,
+                                           size_t n)
+{
+  const QdCovariance model = qd_covariance (&problem->plan, problem->tables);
+  const QdKrigingPlace here = qd_place_of (place);
+  QdKrigingPlace places[SUMMED_VECTORS];
+  QdReal values[SUMMED_VECTORS], correlations[SUMMED_VECTORS], sums = qd_real (0);
+  double sum = 0;
+
+  for (size_t first = 0; first < n; first += (size_t) SUMMED_VECTORS * QD_LANES)
+    {
+      const uint32_t n_vectors = QD_MIN ((n - first + QD_LANES - 1) / QD_LANES, SUMMED_VECTORS);
+
+      for (uint32_t i = 0; i < n_vectors; i++)
+        for (uint32_t lane = 0; lane < QD_LANES; lane++)
+          {
+            const size_t other = first + (size_t) i * QD_LANES + lane;
+
+            qd_place_set_lane (&places[i], lane, &others[QD_MIN (other, n - 1)]);
+            values[i][lane] = other < n ? others[other].value : 0;
+          }
+      QD_AT_LEVEL (qd_kriging_correlate) (&model, &here, false, places, n_vectors, correlations);
+      for (uint32_t i = 0; i < n_vectors; i++)
+        sums += values[i] * qd_at_most (correlations[i], model.correlated);
+    }
+  for (uint32_t lane = 0; lane < QD_LANES; lane++)
+    sum += sums[lane];
+  return sum;
 }

@@ -77,8 +77,7 @@ warn_of_negatives (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   guint n = 0, n_negative = 0;
 
   if (low < -1e-12 * samples->transform.log_offset || low > NEAR_ZERO * (high - low)
-      || !isnan (params->floor)
-      || (samples->transform.kind == QD_TRANSFORM_LOG && !units.back_transforms))
+      || !isnan (params->floor) || !qd_kriging_units_are_measured (&units, QD_QUANTITY_PREDICTION))
     return;
   for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid);
        cell += get_stride (surface))
