@@ -22,10 +22,9 @@ report_samples (QdCall *call,
                 const QdKrigingSurface *surface)
 {
   const QdKrigingParams *params = call->params;
-  g_auto (GStrv) notes =
-      surface != NULL
-          ? qd_kriging_list_notes (samples, predictor, surface->simulated, &params->figure)
-          : qd_kriging_list_notes (samples, predictor, NULL, NULL);
+  g_auto (GStrv) notes = surface != NULL
+                             ? qd_kriging_list_notes (samples, predictor, surface, &params->figure)
+                             : qd_kriging_list_notes (samples, predictor, NULL, NULL);
   g_autofree char *values = qd_samples_describe_values (samples);
 
   qd_json_add_int (call->json, "samples", samples->n);

@@ -450,8 +450,11 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
         _ ("The weights take their height and their drift from a grid, so they cannot go with listed points here."));
   return qd_kriging_params_check_predictor (params, samples, error)
          && qd_kriging_units_check (samples, &params->figure.units, error)
-         && qd_kriging_check_block (samples, &params->surface.block, &params->surface.block_points,
-                                    params->figure.units.back_transform, error);
+         && qd_kriging_check_block (
+             samples, &params->surface.block, &params->surface.block_points,
+             params->figure.units.back_transform
+                 || (params->samples.log && qd_kriging_wants_exceedance (&params->figure)),
+             error);
 }
 
 gboolean

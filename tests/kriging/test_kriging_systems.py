@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from kriging.textbook import SHAPES, as_text, matern, model_options, noted, save, scatter
+from kriging.textbook import SHAPES, as_text, matern, model_options, noted, run_krige, save, scatter
 from support import run_cli
 
 NESTED = (("exp", 90, 60), ("sph", 300, 500, 60, 0.4))
@@ -155,7 +155,9 @@ def test_a_drift_is_followed_only_where_it_varies(nmax, backend, tmp_path):
     rows[rows[:, 0] > 1500, 4] = 0.5e-12
     setup = Setup(drift=("height", "slope"))
 
-    assert noted(check_at_points(setup, rows, targets, nmax, backend, tmp_path), "drift is left out")
+    assert noted(
+        check_at_points(setup, rows, targets, nmax, backend, tmp_path), "drift is left out"
+    )
 
 
 @pytest.mark.parametrize("nmax", [9, 61, 0])
@@ -169,6 +171,13 @@ def test_validation_adds_the_error_to_z_but_not_to_the_variance(nmax, backend, t
 
     assert_estimates(read(output), expected)
     assert report["cross_validation"]["mean_z2"] == pytest.approx(np.mean(z**2), rel=1e-9)
+
+
+def test_errors_alone_give_the_variance_of_a_mean(backend, tmp_path):
+    rows = scatter(8) * (1, 1, 0)
+    _, grid = run_krige(tmp_path, rows, "--error-variance=4", f"--backend={backend}")
+
+    np.testing.assert_allclose(grid[:, 2:], np.tile((0, 4 / 8), (len(grid), 1)), atol=1e-12)
 
 
 def save_raster(folder):
@@ -193,6 +202,7 @@ def test_a_grid_and_its_weights_take_the_block_and_the_raster(nmax, backend, tmp
         return np.array([x, y, 0, height(x, float(y)), 0, 0, 0])
 
     grid = read(output)
+    assert noted(report, "block of 80×50, from 4×4 Gauss points")
     assert_estimates(grid, np.array([setup.krige(rows, place(c[0], c[1]), nmax) for c in grid]))
     near, weights, _ = setup.solve(rows, place(1301, 5310), nmax)
     assert {w["x"]: w["weight"] for w in report["weights"]} == pytest.approx(
@@ -209,6 +219,7 @@ def test_a_grid_and_its_weights_take_the_block_and_the_raster(nmax, backend, tmp
         (["--block=5,5", "--block-points=2x2x2"], "given along 3"),
         (["--block=5,5,5", "--block-points=13x13x13", "--z=z"], "at most 2048 points"),
         (["--block=5,5", "--log", "--back-transform"], "cannot be turned back"),
+        (["--block=5,5", "--log", "--threshold=100"], "cannot be turned back"),
         (["--block=5,5", "--normal-scores"], "cannot be turned back"),
         (["--kind=universal", "--z=z"], "heights as an external drift"),
         (["--kind=universal", "--z=z", "--drift=z"], "simple or universal"),

@@ -1,5 +1,6 @@
 #include "qd-kriging-notes.h"
 
+#include "qd-kriging-tables.h"
 #include "qd-text.h"
 
 #define NOTE(notes, ...) g_ptr_array_add (notes, g_strdup_printf (__VA_ARGS__))
@@ -203,12 +204,34 @@ note_simulation (const QdSamples *samples, const QdSimulated *simulated, GPtrArr
     NOTE (notes, "%s", _ ("The field is one of logarithms, turned back into values."));
 }
 
+static void
+note_block (const QdKrigingSurfaceParams *params, GPtrArray *notes)
+{
+  g_autoptr (GString) sides = g_string_new (NULL);
+  g_autoptr (GString) counts = g_string_new (NULL);
+
+  for (guint i = 0; i < params->block.n; i++)
+    {
+      g_string_append_printf (sides, "%s%s", i > 0 ? "×" : "",
+                              qd_label_number (params->block.values[i], 6).text);
+      g_string_append_printf (counts, "%s%.0f", i > 0 ? "×" : "",
+                              params->block_points.n > 0 ? params->block_points.values[i]
+                                                         : QD_GAUSS_POINTS);
+    }
+  NOTE (notes,
+        params->block_points.n > 0
+            ? _ ("Each value is the mean over a block of %s, from %s evenly spaced points.")
+            : _ ("Each value is the mean over a block of %s, from %s Gauss points."),
+        sides->str, counts->str);
+}
+
 GStrv
 qd_kriging_list_notes (const QdSamples *samples,
                        const QdKrigingPredictor *predictor,
-                       const QdSimulated *simulated,
+                       const QdKrigingSurface *surface,
                        const QdKrigingFigureParams *params)
 {
+  const QdSimulated *simulated = surface != NULL ? surface->simulated : NULL;
   GPtrArray *notes = g_ptr_array_new ();
 
   note_rows (&samples->record, notes);
@@ -227,6 +250,8 @@ qd_kriging_list_notes (const QdSamples *samples,
         predictor->model.structures->anisotropy.ratio, 100 * predictor->model.anisotropy_gain);
   if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
+  if (surface != NULL && surface->params.block.n > 0)
+    note_block (&surface->params, notes);
   if (simulated != NULL)
     note_simulation (samples, simulated, notes);
   else if (params != NULL && qd_kriging_wants_exceedance (params)
@@ -246,10 +271,10 @@ qd_kriging_list_notes (const QdSamples *samples,
 char *
 qd_kriging_join_notes (const QdSamples *samples,
                        const QdKrigingPredictor *predictor,
-                       const QdSimulated *simulated,
+                       const QdKrigingSurface *surface,
                        const QdKrigingFigureParams *params)
 {
-  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, simulated, params);
+  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, surface, params);
   g_autofree char *text = g_strjoinv (" ", notes), *model = NULL;
 
   if (predictor == NULL)

@@ -106,7 +106,7 @@ qd_kriging_save_map (QdKrigingSurface *surface,
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
   g_autofree char *caption =
-      qd_kriging_join_notes (surface->samples, surface->predictor, surface->simulated, params);
+      qd_kriging_join_notes (surface->samples, surface->predictor, surface, params);
   QdSize size;
   QdView view;
 

@@ -44,7 +44,7 @@ qd_kriging_raster_describe (const QdKrigingSurface *surface,
   QdKrigingRaster raster = {
     surface, qd_kriging_surface_get_units (surface, &params->units, is_for_display),
     .title = params->title, .model = qd_variogram_model_format (&surface->predictor->model),
-    .notes = qd_kriging_join_notes (samples, surface->predictor, surface->simulated, params)
+    .notes = qd_kriging_join_notes (samples, surface->predictor, surface, params)
   };
 
   if (raster.units.realisation > 0)

@@ -114,8 +114,8 @@ static void
 add_assumptions (QdHtml *html, const QdSiteReport *report, QdJob *job)
 {
   const QdKrigingSurface *surface = report->surface;
-  g_auto (GStrv) notes = qd_kriging_list_notes (surface->samples, surface->predictor,
-                                                surface->simulated, report->params);
+  g_auto (GStrv) notes =
+      qd_kriging_list_notes (surface->samples, surface->predictor, surface, report->params);
   g_auto (GStrv) warnings = qd_job_dup_warnings (job);
 
   add_list (html, "h2", _ ("What was assumed"), notes);

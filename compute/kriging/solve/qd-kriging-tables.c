@@ -3,8 +3,6 @@
 #include "qd-kriging-rules.h"
 #include "qd-matern.h"
 
-#define GAUSS_POINTS 4
-
 static void
 set_axes (QdKrigingStructure *structure, const QdAnisotropy *anisotropy, const QdExtent *region)
 {
@@ -86,7 +84,7 @@ count_support (const QdNumbers *sides, const QdNumbers *counts)
   guint n = 1;
 
   for (guint axis = 0; axis < sides->n; axis++)
-    n *= counts->n > 0 ? (guint) counts->values[axis] : GAUSS_POINTS;
+    n *= counts->n > 0 ? (guint) counts->values[axis] : QD_GAUSS_POINTS;
   return n;
 }
 
@@ -99,7 +97,7 @@ place_support (const QdNumbers *sides, const QdNumbers *counts, guint number)
 
   for (guint axis = 0; axis < sides->n; axis++)
     {
-      const guint count = counts->n > 0 ? (guint) counts->values[axis] : GAUSS_POINTS,
+      const guint count = counts->n > 0 ? (guint) counts->values[axis] : QD_GAUSS_POINTS,
                   i = number % count;
 
       offsets[axis] = sides->values[axis] * (counts->n > 0 ? (i + 0.5) / count - 0.5 : nodes[i]);

@@ -5,6 +5,8 @@
 #include "qd-samples.h"
 #include "qd-variogram-model.h"
 
+#define QD_GAUSS_POINTS 4
+
 /* Each sets its part of @problem, and returns the tables that it then points to. The caller frees
  * them with g_free (). */
 
@@ -13,7 +15,7 @@ QdKrigingTables *qd_kriging_set_model (QdKrigingProblem *problem,
                                        const QdVariogramModel *model,
                                        const QdExtent *region);
 
-/* Without @counts along the @sides, each has four Gauss points. Without sides, nothing is changed
+/* Without @counts along the @sides, each has QD_GAUSS_POINTS. Without sides, nothing is changed
  * and this returns NULL. */
 QdKrigingTables *
 qd_kriging_set_block (QdKrigingProblem *problem, const QdNumbers *sides, const QdNumbers *counts);
