@@ -99,7 +99,7 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
 /* The tuned steps are separate files because only the solvers may fuse operations. */
 #define QD_DECLARE_KRIGING_LEVEL(level)                                                            \
   QdKrigingFindSets qd_kriging_find_sets_##level, qd_kriging_find_quadrant_sets_##level,           \
-      qd_kriging_find_listed_sets_##level;                                                         \
+      qd_kriging_walk_to_sets_##level;                                                             \
   QdKrigingSolve qd_kriging_solve_##level;                                                         \
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
   QdKrigingSumCorrelations qd_kriging_sum_correlations_##level;                                    \

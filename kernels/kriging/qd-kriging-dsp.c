@@ -3,6 +3,7 @@
 #include "qd-kriging-dsp-private.h"
 
 #define WIDEST_VECTOR_BYTES 64
+#define MIN_SHARE_FOR_WALKS 0.55
 
 #define AT_EACH_LEVEL(name)                                                                        \
   {                                                                                                \
@@ -11,7 +12,7 @@
   }
 
 /* The textbook search knows every kind of neighbourhood and of target. */
-#define qd_kriging_find_listed_sets_scalar qd_kriging_find_sets_scalar
+#define qd_kriging_walk_to_sets_scalar qd_kriging_find_sets_scalar
 #define qd_kriging_find_quadrant_sets_scalar qd_kriging_find_sets_scalar
 
 /* A vector of systems, and then the matrix of a patch. */
@@ -31,6 +32,13 @@ qd_kriging_scratch_size (const QdKrigingProblem *problem)
   return solver_size (&problem->plan) + sizeof (QdKrigingSets);
 }
 
+/* Whether targets are too far apart for a whole block of them to share a search. */
+static bool
+walks (const QdKrigingProblem *problem)
+{
+  return problem->list != NULL || (problem->plan.is_3d && problem->share > MIN_SHARE_FOR_WALKS);
+}
+
 void
 qd_kriging_find_block_sets (QdCpuLevel level,
                             const QdKrigingProblem *problem,
@@ -39,10 +47,10 @@ qd_kriging_find_block_sets (QdCpuLevel level,
 {
   static QdKrigingFindSets *const nearest[] = AT_EACH_LEVEL (qd_kriging_find_sets);
   static QdKrigingFindSets *const by_quadrant[] = AT_EACH_LEVEL (qd_kriging_find_quadrant_sets);
-  static QdKrigingFindSets *const listed[] = AT_EACH_LEVEL (qd_kriging_find_listed_sets);
+  static QdKrigingFindSets *const by_walks[] = AT_EACH_LEVEL (qd_kriging_walk_to_sets);
   QdKrigingFindSets *const *of_grid = problem->plan.per_quadrant > 0 ? by_quadrant : nearest;
 
-  (problem->list != NULL ? listed : of_grid)[level](problem, block, sets);
+  (walks (problem) ? by_walks : of_grid)[level](problem, block, sets);
 }
 
 uint32_t
@@ -70,20 +78,20 @@ qd_kriging_run_block (QdCpuLevel level,
 /* Fitted to a Xeon with AVX-512. Patches spare most systems unless nearly every place has its own.
  */
 double
-qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share)
+qd_kriging_estimate_ns (const QdKrigingProblem *problem)
 {
   const QdKrigingPlan *plan = &problem->plan;
   const double n = plan->nmax, n_terms = plan->n_structures * QD_MAX (plan->n_support, 1);
   const double place_ns = (plan->per_quadrant > 0 ? 17 + n_terms : 6 + n_terms) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
 
-  /* Listed places cannot share a search as the cells of a block do. */
-  const double search_ns = problem->list == NULL ? 0 : (plan->per_quadrant > 0 ? 220 : 60) * n;
+  const double search_ns = walks (problem) ? (problem->leaves_out ? 60 : 20) * n : 0;
+  const double share =
+      plan->nmax >= QD_PATCH_MIN_NEIGHBOURS ? pow (problem->share, 4) : problem->share;
 
   if (problem->panels != NULL)
     return n * ((plan->lonlat ? 3 : 1) * n_terms + 1 + n / 40);
-  if (plan->nmax >= QD_PATCH_MIN_NEIGHBOURS)
-    share = pow (share, 4);
+
   return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;
 }
 

@@ -54,9 +54,8 @@ uint32_t qd_kriging_run_block (QdCpuLevel level,
                                QdKrigingOutput output,
                                void *scratch);
 
-/* The rough cost on one core of predicting a target, where a @share of the targets need a system
- * of their own. */
-double qd_kriging_estimate_ns (const QdKrigingProblem *problem, double share);
+/* The rough cost on one core of predicting a target. */
+double qd_kriging_estimate_ns (const QdKrigingProblem *problem);
 
 typedef struct
 {

@@ -20,6 +20,7 @@ typedef struct
   const QdKrigingLine *columns, *rows;
   const uint32_t *list; /* the numbers of single places, with close ones together; or NULL */
   bool leaves_out; /* those are samples, each to be predicted from the others, and have no lines */
+  double share;    /* of them, roughly those with a set of neighbours of their own */
   const double *drift[2]; /* the external variables, by the numbers of the targets */
   uint64_t drift_stamps[2];
 

@@ -37,10 +37,11 @@ predict_from_neighbours (const QdKrigingPredictor *predictor,
   for (guint i = 0; i < n; i++)
     list[i] = n == n_samples ? predictor->index->points[i].sample : i * n_samples / n;
   problem.list = list;
+  problem.share = 1;
   problem.leaves_out = TRUE;
   problem.plan.shares_systems = TRUE;
   problem.plan.width = n;
-  if (!qd_kriging_predict_list (predictor, &problem, 1, (QdKrigingOutput){ results, results + n },
+  if (!qd_kriging_predict_list (predictor, &problem, (QdKrigingOutput){ results, results + n },
                                 NULL, job, error))
     return FALSE;
 

@@ -87,7 +87,7 @@ run_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 gboolean
 qd_kriging_predict_list (const QdKrigingPredictor *predictor,
                          const QdKrigingProblem *problem,
-                         double share,
+
                          QdKrigingOutput output,
                          gsize *n_systems,
                          QdJob *job,
@@ -95,9 +95,9 @@ qd_kriging_predict_list (const QdKrigingPredictor *predictor,
 {
   const QdKrigingPlan *plan = &problem->plan;
   const gboolean is_global = problem->panels != NULL, are_points = !problem->leaves_out;
-  const double place_ns = qd_kriging_estimate_ns (problem, share);
+  const double place_ns = qd_kriging_estimate_ns (problem);
   Task task = { predictor, problem,
-                is_global ? &qd_kriging_global_program : qd_kriging_choose_program (plan, share),
+                is_global ? &qd_kriging_global_program : qd_kriging_choose_program (problem),
                 output, place_ns * QD_KRIGING_BLOCK_CELLS };
   const QdWork work = {
     .name = is_global    ? "global kriging at points"

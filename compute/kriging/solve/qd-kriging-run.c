@@ -34,9 +34,10 @@ qd_kriging_name_size (const QdKrigingPlan *plan)
 }
 
 const QdProgram *
-qd_kriging_choose_program (const QdKrigingPlan *plan, double share)
+qd_kriging_choose_program (const QdKrigingProblem *problem)
 {
-  return plan->nmax > (share < MAX_SHARE_IN_PATCHES ? QD_KRIGING_FEW : QD_KRIGING_MAX_PER_THREAD)
+  return problem->plan.nmax > (problem->share < MAX_SHARE_IN_PATCHES ? QD_KRIGING_FEW
+                                                                     : QD_KRIGING_MAX_PER_THREAD)
              ? &qd_kriging_patch_program
              : &qd_kriging_program;
 }

@@ -42,8 +42,8 @@ typedef struct
 
 #define QD_DRIFT_ARGS(run) QD_BUF ((run)->drift[0]), QD_BUF ((run)->drift[1])
 
-/* Patches, or a thread for each system. A @share of the cells have a set of their own. */
-const QdProgram *qd_kriging_choose_program (const QdKrigingPlan *plan, double share);
+/* Patches, or a thread for each system.  */
+const QdProgram *qd_kriging_choose_program (const QdKrigingProblem *problem);
 
 QdKrigingRun qd_kriging_run_start (const QdKrigingPredictor *predictor,
                                    const QdKrigingProblem *problem,

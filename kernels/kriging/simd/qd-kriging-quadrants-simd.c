@@ -17,8 +17,7 @@ typedef struct
   uint32_t samples[QD_MAX_CANDIDATES], n;
 } Ranking;
 
-/* Returns the hash of each cell's neighbours in @quadrant. The cells are level, so the candidates
- * of an octant are on the right side of them all in height. */
+/* Returns the hash of each cell's neighbours in @quadrant. */
 static QdBits
 rank (const QdKrigingPlan *plan,
       const QdKrigingCandidates *candidates,
@@ -27,7 +26,6 @@ rank (const QdKrigingPlan *plan,
       Ranking *ranking)
 {
   const uint32_t wanted = QD_CLAMP (plan->per_quadrant, 1, QD_KRIGING_MAX_PER_QUADRANT);
-  const int64_t east = quadrant & 1 ? -1 : 0, north = quadrant & 2 ? -1 : 0;
   const uint32_t space = qd_kriging_space (plan);
   QdReal sorted[QD_KRIGING_MAX_PER_QUADRANT];
   QdBits hash = { 0 };
@@ -41,8 +39,7 @@ rank (const QdKrigingPlan *plan,
       const QdKrigingPoint *point = candidates->items[n].point;
       const QdKrigingPlace other =
           qd_place (point->position[0], point->position[1], point->position[2]);
-      const QdMask is_inside = (qd_is_east (plan->lonlat, cells, other.x, other.y) == east)
-                               & (qd_is_north (plan->lonlat, cells, other.y, other.z) == north);
+      const QdMask is_inside = qd_has_in_quadrant (space, cells, other, quadrant);
 
       ranking->keys[n] =
           qd_select (is_inside, qd_kriging_key (space, cells, other), qd_real (INFINITY));

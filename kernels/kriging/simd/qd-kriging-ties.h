@@ -3,7 +3,18 @@
 
 #pragma once
 
-#include "kriging/qd-kriging-real.h"
+#include "kriging/qd-kriging-rules.h"
+
+/* As qd_quadrant_of (): the @places that have @other in their @quadrant. */
+QD_FN QdMask
+qd_has_in_quadrant (uint32_t space, QdKrigingPlace places, QdKrigingPlace other, int64_t quadrant)
+{
+  const uint32_t lonlat = space == QD_SPACE_GLOBE;
+  const QdMask in_plan = (qd_is_east (lonlat, places, other.x, other.y) == -(quadrant & 1))
+                         & (qd_is_north (lonlat, places, other.y, other.z) == -(quadrant >> 1 & 1));
+
+  return space == QD_SPACE_SOLID ? in_plan & ((other.z >= places.z) == -(quadrant >> 2)) : in_plan;
+}
 
 /* Puts @key among @n that are in order, and returns the one that falls off the end. */
 QD_FN QdReal

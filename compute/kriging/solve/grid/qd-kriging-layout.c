@@ -5,6 +5,9 @@
 #include "qd-convex-hull.h"
 #include "qd-kriging-tables.h"
 
+/* Fitted to drill holes, with 24 neighbours. */
+#define CHANGES_AT_HALF_SHARE 2.5
+
 /* The columns, and then the rows of each level. */
 static gboolean
 lay_out_grid (QdKrigingLayout *self, GError **error)
@@ -105,19 +108,34 @@ make_mask (QdKrigingLayout *self, const QdKrigingTargets *targets, GError **erro
   return TRUE;
 }
 
-/* On a plane there are about as many sets as samples on the grid times neighbours, until the
- * targets are too few to meet them all. A third dimension multiplies that by the neighbours again.
- */
+/* There are about as many sets as samples on the grid times neighbours, until the targets are too
+ * few to meet them all. Listed points have no extent, and count all the samples. */
 static double
 estimate_share (const QdKrigingLayout *self, const QdSamples *samples)
 {
   const QdKrigingPlan *plan = &self->problem.plan;
   const QdExtent *grid = &self->grid->extent, *bulk = &samples->bulk;
-  const double n_sets = (double) plan->nmax * plan->n_samples * (plan->is_3d ? plan->nmax : 1)
+  const double n_sets = (double) plan->nmax * plan->n_samples
                         * fmin (qd_extent_width (grid) / qd_extent_width (bulk), 1)
                         * fmin (qd_extent_height (grid) / qd_extent_height (bulk), 1);
 
   return n_sets / (n_sets + qd_kriging_grid_count_cells (self->grid));
+}
+
+/* In a volume it goes with the number of neighbours that change from one target to the next. */
+static double
+estimate_share_in_volume (const QdKrigingLayout *self, const QdSamples *samples)
+{
+  const QdExtent *grid = &self->grid->extent, *bulk = &samples->bulk;
+  const double nmax = self->problem.plan.nmax, n = qd_kriging_grid_count_level (self->grid);
+  const double volume =
+      qd_extent_width (bulk) * qd_extent_height (bulk) * (samples->z_max - samples->z_min);
+  const double reach = cbrt (3 / (4 * G_PI) * volume * nmax / samples->n),
+               step = self->list != NULL
+                          ? cbrt (volume / n)
+                          : sqrt (qd_extent_width (grid) * qd_extent_height (grid) / n);
+
+  return nmax * step / (nmax * step + CHANGES_AT_HALF_SHARE * reach);
 }
 
 QdKrigingLayout *
@@ -148,7 +166,8 @@ qd_kriging_layout_new (const QdKrigingPredictor *predictor,
       problem->drift_stamps[i] = targets->drift_stamps[i];
     }
   self->tables = qd_kriging_set_block (problem, &params->block, &params->block_points);
-  self->share = estimate_share (self, predictor->samples);
+  problem->share =
+      (problem->plan.is_3d ? estimate_share_in_volume : estimate_share) (self, predictor->samples);
   if (params->hull)
     mask_to_hull (self, predictor->samples, qd_job_get_threads (job));
   return g_steal_pointer (&self);

@@ -8,7 +8,6 @@ typedef struct
 {
   QdKrigingProblem problem; /* the predictor's, with the targets */
   const QdKrigingGrid *grid;
-  double share; /* of the targets, roughly those with a set of neighbours of their own */
 
   /* For each cell of a level, or each point: whether it is inside both the boundary and the hull.
    * NULL if neither is asked for. */

@@ -234,9 +234,9 @@ qd_kriging_predict_blocks (QdKrigingSurface *surface,
                              n_blocks,
                              list,
                              qd_stamp_new (),
-                             qd_kriging_estimate_ns (&layout->problem, layout->share)
+                             qd_kriging_estimate_ns (&layout->problem)
                                  * qd_kriging_grid_count_cells (grid) / n_all,
-                             qd_kriging_choose_program (&layout->problem.plan, layout->share),
+                             qd_kriging_choose_program (&layout->problem),
                              .is_staged = is_staged,
                              .outcomes = outcomes };
 

@@ -17,7 +17,7 @@ predict_points (QdKrigingSurface *surface,
   qd_automemory double *results = qd_job_alloc (job, n, 2 * sizeof *results, error);
 
   if (results == NULL
-      || !qd_kriging_predict_list (surface->predictor, &layout->problem, layout->share,
+      || !qd_kriging_predict_list (surface->predictor, &layout->problem,
                                    (QdKrigingOutput){ results, results + n }, &surface->n_systems,
                                    job, error))
     return FALSE;
