@@ -17,6 +17,9 @@
 /* Where more of the cells have a set of their own, patches are too small to keep a group busy. */
 #define MAX_SHARE_IN_PATCHES 0.6
 
+/* Sets change faster in a volume, where patches pay only with more neighbours than this. */
+#define FEW_IN_VOLUME 32
+
 /* Pilots are few and slow, so small groups spread them over more of a device. */
 #define PILOT_GROUP 32
 
@@ -36,8 +39,10 @@ qd_kriging_name_size (const QdKrigingPlan *plan)
 const QdProgram *
 qd_kriging_choose_program (const QdKrigingProblem *problem)
 {
-  return problem->plan.nmax > (problem->share < MAX_SHARE_IN_PATCHES ? QD_KRIGING_FEW
-                                                                     : QD_KRIGING_MAX_PER_THREAD)
+  const guint few = problem->plan.is_3d ? FEW_IN_VOLUME : QD_KRIGING_FEW;
+
+  return problem->plan.nmax
+                 > (problem->share < MAX_SHARE_IN_PATCHES ? few : QD_KRIGING_MAX_PER_THREAD)
              ? &qd_kriging_patch_program
              : &qd_kriging_program;
 }

@@ -35,7 +35,7 @@ warn_of_overshoot (const QdKrigingSurface *surface, QdJob *job)
       {
         qd_job_warn (
             job, "%s",
-            surface->predictor->trend.kind == QD_KRIGING_UNIVERSAL
+            surface->predictor->problem.plan.n_drift > 1
                 ? _ (
                     "The drift carries the surface far beyond the range of the samples. More neighbours, a smaller extent or ordinary kriging would steady it.")
                 : _ (
@@ -89,8 +89,21 @@ warn_of_negatives (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   if (n_negative > MAX_NEGATIVE_SHARE * n)
     qd_job_warn (
         job,
-        _ ("About %s%% of the cells are negative, although no sample is. A floor of 0 would raise them."),
+        surface->targets->points != NULL
+            ? _ (
+                "About %s%% of the points get a negative prediction, although no sample is negative. A floor of 0 would raise them.")
+            : _ (
+                "About %s%% of the cells are negative, although no sample is. A floor of 0 would raise them."),
         qd_label_number (100.0 * n_negative / n, 2).text);
+}
+
+static gboolean
+is_level_with_cells (const QdKrigingGrid *grid, double z)
+{
+  const double level = floor ((z - grid->z_min) / (grid->z_max - grid->z_min) * grid->depth);
+
+  return grid->depth == 0
+         || (level >= 0 && level < grid->depth && qd_kriging_grid_get_z (grid, level) == z);
 }
 
 /* Kriging honours a sample exactly, so a nugget leaves a spike in a cell that is centred on one. */
@@ -109,7 +122,8 @@ warn_of_spikes (const QdKrigingSurface *surface, QdJob *job)
       if (!qd_kriging_grid_find_cell (&surface->grid, place.x, place.y, &column, &row))
         continue;
       centre = qd_kriging_grid_get_centre (&surface->grid, column, row);
-      n_centred += centre.x == place.x && centre.y == place.y;
+      n_centred += centre.x == place.x && centre.y == place.y
+                   && is_level_with_cells (&surface->grid, samples->samples[i].z);
     }
   if (4 * n_centred > n && qd_kriging_grid_count_cells (&surface->grid) > samples->n)
     qd_job_warn (
@@ -121,15 +135,16 @@ void
 qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *params, QdJob *job)
 {
   const QdVariogramModel *model = &surface->predictor->model;
+  const QdKrigingPlan *plan = &surface->predictor->problem.plan;
   const QdKrigingKind kind = surface->predictor->trend.kind;
 
   if (qd_variogram_model_has_shape (model, QD_SHAPE_GAUSSIAN) || !isnan (model->kappa)
-      || kind == QD_KRIGING_UNIVERSAL)
+      || plan->n_drift > 1)
     warn_of_overshoot (surface, job);
   if (surface->log_means != NULL)
     warn_of_high_means (surface, job);
   warn_of_negatives (surface, params, job);
-  if (model->nugget > 1e-3 * qd_variogram_model_get_sill (model) && surface->grid.depth == 0
+  if (model->nugget > 1e-3 * qd_variogram_model_get_sill (model) && !plan->has_errors
       && surface->params.block.n == 0)
     warn_of_spikes (surface, job);
   /* The mean is all that simple kriging has far from the samples, and the sill is its variance. */
@@ -138,7 +153,13 @@ qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   if (surface->params.hull && surface->samples->hull->len < 3)
     qd_job_warn (
         job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
+  else if (surface->n_systems == 0 && surface->targets->points != NULL)
+    qd_job_warn (
+        job, _ ("No point has enough samples within the search radius, so none has a prediction."));
   else if (surface->n_systems == 0)
-    qd_job_warn (job,
-                 _ ("No cell has enough samples within the search radius, so the grid is empty."));
+    qd_job_warn (
+        job, "%s",
+        surface->params.hull && isinf (plan->max_key) && plan->nmin == 1
+            ? _ ("No cell lies inside the samples’ hull, so the grid is empty.")
+            : _ ("No cell has enough samples within the search radius, so the grid is empty."));
 }

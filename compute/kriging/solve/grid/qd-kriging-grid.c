@@ -119,15 +119,25 @@ check_near (const QdExtent *extent, const QdSamples *samples, GError **error)
              box->x_min, box->y_min, box->x_max, box->y_max);
 }
 
-/* Catches an extent in depths. */
+/* Catches an extent in depths, or in another unit of height. */
 static gboolean
-check_below (double z_min, const QdSamples *samples, GError **error)
+check_heights (const QdKrigingGridParams *params, const QdSamples *samples, GError **error)
 {
-  return !samples->record.has_depths || !(z_min >= samples->z_max)
+  const double low = samples->z_min, high = samples->z_max;
+  const double gap = MAX (params->z_min - high, low - params->z_max),
+               size = MAX (get_longer_side (&samples->extent), high - low);
+  const gboolean is_mirrored = gap >= 0 && -params->z_max < high && -params->z_min > low;
+
+  if (samples->record.has_depths && params->z_min >= high)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The extent lies above every sample. Their depths are taken as negative heights, so z runs from %.9g to %.9g."),
+        low, high);
+  return !(is_mirrored || gap > 2 * size)
          || qd_fail (
              error, QD_ERROR_USAGE,
-             _ ("The extent lies above every sample. Their depths are taken as negative heights, so z runs from %.9g to %.9g."),
-             samples->z_min, samples->z_max);
+             _ ("The extent runs from height %.9g to %.9g, but the samples from %.9g to %.9g. Heights count upwards."),
+             params->z_min, params->z_max, low, high);
 }
 
 static gboolean
@@ -274,7 +284,7 @@ cover (QdKrigingGrid *grid,
   *grid = (QdKrigingGrid){ params->extent, params->size };
   if (!check_dimensions (samples, params, error)
       || !check_extent (&params->extent, samples->lonlat, error)
-      || !check_below (params->z_min, samples, error) || !check_cell_size (samples, params, error))
+      || !check_heights (params, samples, error) || !check_cell_size (samples, params, error))
     return FALSE;
   if (samples->is_3d)
     {
