@@ -337,6 +337,12 @@ def test_a_bad_boundary_names_its_fault(text, words, tmp_path):
     assert "site.csv" in message
 
 
+def test_degrees_are_no_part_of_a_site_round_its_origin(tmp_path):
+    path = write(tmp_path / "site.wkt", "POLYGON ((6 45, 10 45, 9 47, 6 45))")
+
+    assert "look like degrees" in ask(tmp_path, scatter(9, (-9000, -9000), (9000, 9000)), "--mask", path)
+
+
 def find_heights(places):
     return HEIGHTS[
         ((SOUTH + 600 - places[:, 1]) // 50).astype(int), (places[:, 0] - WEST).astype(int) // 50

@@ -6,6 +6,9 @@
 /* Places more than this many of the samples' diagonals from them are in other coordinates. */
 #define FAR 2
 
+/* As a share of the samples' width. */
+#define MAX_SPECK 0.005
+
 static const char *const misses[] = {
   [QD_SITE_BOUNDARY] = N_ ("The boundary’s polygon misses the samples."),
   [QD_SITE_POINTS] = N_ ("The points lie far from the samples."),
@@ -53,10 +56,10 @@ ask_for_system (GError **error)
 static const char *
 guess_cause (const QdSamples *samples, const QdExtent *box)
 {
-  if (is_near_if_swapped (samples, box))
-    return _ ("Its x and y seem to be swapped.");
   if (fits_globe (box) && !fits_globe (&samples->extent))
     return _ ("Its numbers look like degrees, in another coordinate system than the samples’.");
+  if (is_near_if_swapped (samples, box))
+    return _ ("Its x and y seem to be swapped.");
   if (samples->lonlat && !fits_globe (box))
     return _ ("Its numbers are lengths, in another coordinate system than the samples’ degrees.");
   return _ ("It may belong to another site, or be in another coordinate system.");
@@ -74,13 +77,18 @@ fail_to_meet (const QdSamples *samples, QdSiteFile file, const QdExtent *box, GE
       own->x_max, own->y_max, guess_cause (samples, box));
 }
 
+/* Where the samples lie round their origin, a file in degrees is a speck among them. */
 gboolean
 qd_site_check_overlap (const QdSamples *samples,
                        QdSiteFile file,
                        const QdExtent *box,
                        GError **error)
 {
-  return is_near (samples, box, 0) || fail_to_meet (samples, file, box, error);
+  const gboolean is_speck =
+      fits_globe (box) && !fits_globe (&samples->extent)
+      && qd_extent_width (box) < MAX_SPECK * qd_extent_width (&samples->extent);
+
+  return (is_near (samples, box, 0) && !is_speck) || fail_to_meet (samples, file, box, error);
 }
 
 static gboolean
