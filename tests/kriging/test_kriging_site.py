@@ -340,7 +340,9 @@ def test_a_bad_boundary_names_its_fault(text, words, tmp_path):
 def test_degrees_are_no_part_of_a_site_round_its_origin(tmp_path):
     path = write(tmp_path / "site.wkt", "POLYGON ((6 45, 10 45, 9 47, 6 45))")
 
-    assert "look like degrees" in ask(tmp_path, scatter(9, (-9000, -9000), (9000, 9000)), "--mask", path)
+    assert "look like degrees" in ask(
+        tmp_path, scatter(9, (-9000, -9000), (9000, 9000)), "--mask", path
+    )
 
 
 def find_heights(places):
@@ -425,6 +427,16 @@ def test_gaps_in_the_raster_are_asked_about_unless_they_are_masked(tmp_path):
     assert warned(report, "has no data")
     assert np.flatnonzero(np.isnan(grid[:, 2])).tolist() == [0]
     run_krige(tmp_path, LINEAR, *options, "--mask", write(tmp_path / "site.csv", POLYGONS))
+
+
+def test_whole_cells_may_overhang_the_raster(tmp_path):
+    options = [*MODEL, f"--drift=h={write_grid(tmp_path)}", "--cell-size=70"]
+    report, grid = run_krige(tmp_path, LINEAR, *options)
+    is_off = (abs(grid[:, :2] - (WEST + 450, SOUTH + 300)) > (450, 300)).any(axis=1)
+
+    assert is_off.any()
+    assert warned(report, "has no data")
+    np.testing.assert_array_equal(np.isnan(grid[:, 2]), is_off)
 
 
 @pytest.mark.parametrize(

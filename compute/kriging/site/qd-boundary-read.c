@@ -89,10 +89,10 @@ parse_ring (const char **text, Outline *outline, gboolean is_hole)
       double other;
 
       if (!take_number (text, &corner.x) || !take_number (text, &corner.y)
-          || !(fabs (corner.x) + fabs (corner.y) < MAX_COORDINATE)
-          || (take_number (text, &other) && take_number (text, &other)
-              && take_number (text, &other)))
+          || !(fabs (corner.x) + fabs (corner.y) < MAX_COORDINATE))
         return FALSE;
+      for (int i = 0; i < 2; i++)
+        take_number (text, &other);
       g_array_append_val (outline->corners, corner);
     }
   while (take (text, ","));

@@ -271,7 +271,7 @@ fill_cells (const QdDriftRaster *raster, QdDriftCells *cells, QdJob *job, GError
 {
   const QdSize size = cells->size;
   const gsize n = (gsize) size.width * size.height;
-  g_autofree int *columns = g_new (int, size.width);
+  g_autofree int *columns = g_new0 (int, size.width);
 
   for (int i = 0; i < size.width; i++)
     columns[i] = find_column (raster, qd_extent_column_centre (&cells->extent, i, size.width));
