@@ -1,11 +1,11 @@
-"""Nested models, measurement errors, external drift and blocks, alone and together, against NumPy."""
+"""Nested models, errors, external drift and blocks, alone and together, against NumPy."""
 
 import itertools
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from kriging.textbook import SHAPES, as_text, matern, model_options, noted, run_krige, save, scatter
+from kriging.textbook import SHAPES, as_text, matern, model_options, noted, save, scatter
 from support import run_cli
 
 NESTED = (("exp", 90, 60), ("sph", 300, 500, 60, 0.4))
@@ -171,13 +171,6 @@ def test_validation_adds_the_error_to_z_but_not_to_the_variance(nmax, backend, t
 
     assert_estimates(read(output), expected)
     assert report["cross_validation"]["mean_z2"] == pytest.approx(np.mean(z**2), rel=1e-9)
-
-
-def test_errors_alone_give_the_variance_of_a_mean(backend, tmp_path):
-    rows = scatter(8) * (1, 1, 0)
-    _, grid = run_krige(tmp_path, rows, "--error-variance=4", f"--backend={backend}")
-
-    np.testing.assert_allclose(grid[:, 2:], np.tile((0, 4 / 8), (len(grid), 1)), atol=1e-12)
 
 
 def save_raster(folder):

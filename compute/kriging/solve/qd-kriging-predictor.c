@@ -13,9 +13,6 @@
 /* As a share of the sill. So small a defect in a model's validity does no harm. */
 #define TOLERANCE 1e-9
 
-/* Stands for a sill of 0, where the samples differ by their errors alone. */
-#define LEAST_SILL 1e-50
-
 QdTrendParams
 qd_kriging_choose_trend (const QdSamples *samples, const QdTrendParams *params)
 {
@@ -126,9 +123,8 @@ qd_kriging_predictor_new (QdSampleIndex *index,
   plan->nmin = MAX (near->nmin, 1);
   set_trend (&self->problem, samples, &self->trend);
   self->tables = qd_kriging_set_model (&self->problem, model, &samples->bulk);
-  plan->has_errors = model->error_variance > 0 || samples->error_variances != NULL;
-  if (plan->has_errors && plan->sill == 0)
-    plan->sill = LEAST_SILL;
+  plan->has_errors =
+      plan->sill > 0 && (model->error_variance > 0 || samples->error_variances != NULL);
 
   if ((plan->has_errors || plan->n_drift > 1)
       && !list_extras (self, qd_job_get_threads (job), error))

@@ -232,9 +232,7 @@ qd_variogram_fit_new (QdSamples *samples,
 
   if (!is_given && samples->variance == 0)
     {
-      model =
-          take_found (qd_variogram_model_make (QD_SHAPE_SPHERICAL, 0, 0, axes->main.cutoff, NAN),
-                      model.error_variance);
+      model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, 0, 0, axes->main.cutoff, NAN);
       qd_job_warn (job, _ ("All the values are the same, so the surface is flat."));
     }
   else if (!is_given && n_bins < QD_VARIOGRAM_MIN_BINS)
