@@ -18,8 +18,8 @@
  * sample's correlation with a cell, and of all else for a cell. */
 #define WAVE_NS 0.9
 #define TILED_WAVE_NS 0.05
-#define CORRELATION_NS 0.15
-#define CELL_NS 15
+#define CORRELATION_NS 0.25
+#define CELL_NS 25
 
 #define ARRAY_SLOT(Type, name) gpointer name;
 

@@ -160,6 +160,24 @@ list_knots (const QdTransform *transform, guint n, QdScoreKnot *knots)
                        i + 1 < n ? (values[i + 1] - values[i]) / (scores[i + 1] - scores[i]) : 0 };
 }
 
+/* Every search is equally long, since a branch on its length would cost more. */
+static void
+guide_searches (const double *scores, QdSimulationPlan *plan)
+{
+  for (guint guide = 0, i = 0; guide < QD_GUIDES; guide++)
+    {
+      const double end =
+          guide + 1 < QD_GUIDES ? (guide + 1 - QD_GUIDES / 2.0) / QD_GUIDES_PER_SCORE : INFINITY;
+
+      plan->guides[guide] = i;
+      while (i + 1 < plan->n_knots && scores[i + 1] <= end)
+        i++;
+      plan->n_searched = MAX (plan->n_searched, i + 1 - plan->guides[guide]);
+    }
+  for (guint guide = 0; guide < QD_GUIDES; guide++)
+    plan->guides[guide] = MIN (plan->guides[guide], plan->n_knots - plan->n_searched);
+}
+
 /* Returns the largest variance of an error. */
 static double
 place_samples (QdSimulator *self)
@@ -254,6 +272,7 @@ qd_simulator_new (QdKrigingSurface *kriged, QdJob *job, GError **error)
     return NULL;
 
   list_knots (&kriged->samples->transform, self->plan->n_knots, self->knots);
+  guide_searches (kriged->samples->transform.scores, self->plan);
   place_cells (self, &layout->problem, place_samples (self), qd_job_get_threads (job));
   return g_steal_pointer (&self);
 }

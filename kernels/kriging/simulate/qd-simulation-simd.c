@@ -2,6 +2,8 @@
  */
 
 #include "qd-simulation-dsp.h"
+
+#include "kriging/simd/qd-kriging-solver.h"
 #include "qd-simulation-steps.h"
 
 #define VECTORS 3 /* in a strip of places or of columns */
@@ -9,6 +11,10 @@
 #define ROWS (QD_LANES == 8 ? 8 : 4) /* whose sums stay in registers */
 #define PANEL (2 * QD_LANES)         /* of rows, in the table */
 #define STRIPS (QD_CPU_TILE_COLUMNS / 2 / STRIP)
+
+/* Of a global system: the samples and the realisations that a vector of cells takes at a time. */
+#define CORRELATED 96
+#define LAYERS 8
 
 typedef QdReal Strip[VECTORS];
 
@@ -127,24 +133,60 @@ sum (const QdSimulation *self, uint32_t first, uint32_t end, uint32_t n_layers, 
     }
 }
 
+/* Takes the products of @n correlations and their terms from a vector of cells. */
+static void
+subtract_terms (const QdSimulation *self,
+                uint32_t cell,
+                uint32_t first_term,
+                const QdReal *correlations,
+                size_t n)
+{
+  for (size_t layer = 0; layer < self->pass.count; layer += LAYERS)
+    {
+      const double *terms =
+          self->terms + QD_TERM (self, layer / QD_BUNDLE, first_term) + layer % QD_BUNDLE;
+      QdReal sums[LAYERS] = { 0 };
+
+      for (size_t term = 0; term < n; term++)
+        {
+          QD_UNROLL
+          for (size_t i = 0; i < LAYERS; i++)
+            sums[i] += correlations[term] * terms[term * QD_BUNDLE + i];
+        }
+      QD_UNROLL
+      for (size_t i = 0; i < LAYERS; i++)
+        if (layer + i < self->pass.count)
+          *(QdReal *) (self->values + (layer + i) * self->pass.stride + cell) -= sums[i];
+    }
+}
+
+/* @first, like the stride, is a whole number of vectors. */
 static void
 correlate (const QdSimulation *self, uint32_t first, uint32_t end, uint32_t n_layers, void *scratch)
 {
-  for (; first < end; first += QD_LANES)
+  const QdCovariance model = qd_covariance (&self->plan->kriging, self->tables);
+  const uint32_t n_samples = self->plan->kriging.n_samples;
+  QdKrigingPlace samples[CORRELATED];
+  QdReal correlations[CORRELATED];
+
+  for (uint32_t term = 0; term < n_samples; term += CORRELATED)
     {
-      const uint32_t n = QD_MIN (end - first, QD_LANES);
-      const QdSimulationPlace *cells = self->cells + first;
-      QdKrigingPlace places = qd_place (0, 0, 0);
-      QdReal sums[QD_BUNDLE];
+      const uint32_t n = QD_MIN (n_samples - term, CORRELATED);
 
       for (uint32_t i = 0; i < n; i++)
-        set_position (&places, i, (QdPosition){ cells[i].x, cells[i].y, cells[i].z });
-      for (size_t layer = 0; layer < self->pass.count && is_uncertain (cells, n); layer++)
+        samples[i] = qd_simulation_place (&self->samples[term + i]);
+      for (uint32_t cell = first; cell < end; cell += QD_LANES)
         {
-          if (layer % QD_BUNDLE == 0)
-            qd_sum_correlations (self, places, layer / QD_BUNDLE, sums);
-          for (uint32_t i = 0; i < n; i++)
-            self->values[layer * self->pass.stride + first + i] -= sums[layer % QD_BUNDLE][i];
+          const QdSimulationPlace *cells = self->cells + cell;
+          const uint32_t n_cells = QD_MIN (end - cell, QD_LANES);
+          QdKrigingPlace places = qd_place (0, 0, 0);
+
+          if (!is_uncertain (cells, n_cells))
+            continue;
+          for (uint32_t i = 0; i < n_cells; i++)
+            set_position (&places, i, (QdPosition){ cells[i].x, cells[i].y, cells[i].z });
+          QD_AT_LEVEL (qd_kriging_correlate) (&model, &places, false, samples, n, correlations);
+          subtract_terms (self, cell, term, correlations, n);
         }
     }
 }

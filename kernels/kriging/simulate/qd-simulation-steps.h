@@ -104,40 +104,28 @@ QD_FN void
 qd_step_sum (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
   self->values[layer * self->pass.stride + cell] =
-      self->cells[cell].deviation > 0 ? qd_sum_waves (self, &self->cells[cell], layer) : 0;
+      isnan (self->cells[cell].mean) ? 0 : qd_sum_waves (self, &self->cells[cell], layer);
 }
 
-/* The terms of a bundle, each times the correlation of its sample with @place. */
-QD_FN void
-qd_sum_correlations (const QdSimulation *self, QdKrigingPlace place, uint32_t bundle, QdReal *sums)
+QD_FN QdKrigingPlace
+qd_simulation_place (QD_GLOBAL const QdSimulationPlace *place)
 {
-  const QdKrigingPlan plan = self->plan->kriging;
-  const QdCovariance model = qd_covariance (&plan, self->tables);
-
-  QD_UNROLL
-  for (uint32_t i = 0; i < QD_BUNDLE; i++)
-    sums[i] = qd_real (0);
-  for (uint32_t term = 0; term < plan.n_samples; term++)
-    {
-      QD_GLOBAL const QdSimulationPlace *sample = &self->samples[term];
-      QD_GLOBAL const double *terms = self->terms + QD_TERM (self, bundle, term);
-      const QdReal correlation =
-          qd_kriging_correlation (&model, place, qd_place (sample->x, sample->y, sample->z));
-
-      QD_UNROLL
-      for (uint32_t i = 0; i < QD_BUNDLE; i++)
-        sums[i] = qd_mul_add (correlation, terms[i], sums[i]);
-    }
+  return qd_place (place->x, place->y, place->z);
 }
 
 #ifndef QD_LEVEL
 QD_FN void
 qd_step_correlate (const QdSimulation *self, uint32_t cell, uint32_t bundle)
 {
-  QD_GLOBAL const QdSimulationPlace *place = &self->cells[cell];
-  double sums[QD_BUNDLE];
+  const QdKrigingPlan plan = self->plan->kriging;
+  const QdCovariance model = qd_covariance (&plan, self->tables);
+  const QdKrigingPlace place = qd_simulation_place (&self->cells[cell]);
+  double sums[QD_BUNDLE] = { 0 };
 
-  qd_sum_correlations (self, qd_place (place->x, place->y, place->z), bundle, sums);
+  for (uint32_t i = 0; i < plan.n_samples; i++)
+    qd_add_bundle (sums,
+                   qd_kriging_correlation (&model, place, qd_simulation_place (&self->samples[i])),
+                   self->terms + QD_TERM (self, bundle, i));
   for (uint32_t i = 0; i < qd_count_in_bundle (self, bundle); i++)
     self->values[(bundle * QD_BUNDLE + i) * self->pass.stride + cell] -= sums[i];
 }
@@ -165,22 +153,29 @@ qd_step_condition (const QdSimulation *self, uint32_t cell, uint32_t bundle)
     values[i * self->pass.stride] += errors[i];
 }
 
+QD_FN double
+qd_undo_score (const QdSimulation *self, double score)
+{
+  const double guide = score * QD_GUIDES_PER_SCORE + QD_GUIDES / 2.0;
+  uint32_t i = self->plan->guides[(int) QD_CLAMP (guide, 0.0, QD_GUIDES - 1.0)];
+
+  for (uint32_t n = self->plan->n_searched; n > 1; n -= n / 2)
+    i += (self->knots[i + n / 2].score <= score) * (n / 2);
+  return self->knots[i].measurement
+         + self->knots[i].slope * QD_MAX (score - self->knots[i].score, 0.0);
+}
+
 /* A cell with this @error, in the units of the table as qd_transform_back () gives them. */
 QD_FN double
 qd_value_of (const QdSimulation *self, uint32_t cell, double error)
 {
-  QD_GLOBAL const QdScoreKnot *knot = self->knots;
-  const uint32_t n_knots = self->plan->n_knots, varies = self->cells[cell].deviation > 0;
+  const int varies = self->cells[cell].deviation > 0;
   double value = self->cells[cell].mean + (varies ? error : 0);
 
   if (varies && self->plan->is_log)
     value = exp (value) - self->plan->log_offset;
-  else if (varies && n_knots > 0)
-    {
-      for (uint32_t n = n_knots; n > 1; n -= n / 2)
-        knot += knot[n / 2].score <= value ? n / 2 : 0;
-      value = knot->measurement + knot->slope * QD_MAX (value - knot->score, 0.0);
-    }
+  else if (varies && self->plan->n_knots > 0)
+    value = qd_undo_score (self, value);
   return value < self->pass.floor ? self->pass.floor : value;
 }
 
@@ -207,13 +202,13 @@ qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
   const double centre = qd_value_of (self, cell, 0);
   const double scale = QD_BINS_PER_DEVIATION / self->cells[cell].deviation;
   QD_GLOBAL uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
-  double sums[QD_SUMMARY_QUANTILE];
+  double sum = 0, squares = 0;
+  uint32_t n_above = 0;
 
   for (uint32_t i = 0; self->pass.first == 0 && i < QD_SIMULATION_BINS; i++)
     bins[i] = 0;
-  QD_UNROLL
-  for (uint32_t i = 0; i < QD_SUMMARY_QUANTILE; i++)
-    sums[i] = self->pass.first > 0 ? *qd_summary_of (self, cell, i) : 0;
+  for (uint32_t i = 0; self->pass.first == 0 && i < QD_SUMMARY_QUANTILE; i++)
+    *qd_summary_of (self, cell, i) = 0;
   for (uint32_t i = 0; i < self->pass.count; i++)
     {
       QD_GLOBAL double *error = &self->values[i * self->pass.stride + cell];
@@ -222,13 +217,13 @@ qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
 
       *error = value;
       bins[(int) QD_CLAMP (bin, 0.0, QD_SIMULATION_BINS - 1.0)]++;
-      sums[QD_SUMMARY_MEAN] += value - centre;
-      sums[QD_SUMMARY_VARIANCE] += (value - centre) * (value - centre);
-      sums[QD_SUMMARY_EXCEEDANCE] += value > self->pass.threshold;
+      sum += value - centre;
+      squares += (value - centre) * (value - centre);
+      n_above += value > self->pass.threshold;
     }
-  QD_UNROLL
-  for (uint32_t i = 0; i < QD_SUMMARY_QUANTILE; i++)
-    *qd_summary_of (self, cell, i) = sums[i];
+  *qd_summary_of (self, cell, QD_SUMMARY_MEAN) += sum;
+  *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) += squares;
+  *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE) += n_above;
 }
 
 QD_FN void
@@ -236,16 +231,20 @@ qd_step_tally (const QdSimulation *self, uint32_t row, uint32_t layer)
 {
   const uint32_t width = self->plan->width, end = QD_MIN ((row + 1) * width, self->pass.n_cells);
   QD_GLOBAL const double *values = self->values + layer * self->pass.stride;
-  QdTally tally = { 0, 0, 0 };
+  QD_GLOBAL QdTally *tally = &self->tallies[row * self->pass.count + layer];
+  uint32_t n = 0, n_above = 0;
+  double sum = 0;
 
   for (uint32_t cell = row * width; cell < end; cell++)
     if (!isnan (values[cell]))
       {
-        tally.size++;
-        tally.size_above += values[cell] > self->pass.threshold;
-        tally.sum += values[cell];
+        n++;
+        n_above += values[cell] > self->pass.threshold;
+        sum += values[cell];
       }
-  self->tallies[row * self->pass.count + layer] = tally;
+  tally->size = n;
+  tally->size_above = n_above;
+  tally->sum = sum;
 }
 
 /* The value of a @rank, from 0, if those in each bin are evenly spread. */

@@ -16,6 +16,9 @@
 #define QD_BINS_PER_DEVIATION 8
 #define QD_SIMULATION_MAX_QUANTILES 9
 
+#define QD_GUIDES 2048
+#define QD_GUIDES_PER_SCORE 256
+
 /* The most columns and rows of a tile of a grid. On a device a group of threads takes one. */
 #define QD_TILE_ROWS 64
 #define QD_CPU_TILE_COLUMNS 336
@@ -62,8 +65,11 @@ typedef struct
   QdKrigingPlan kriging;
   uint32_t n_waves;
   uint32_t n_weights; /* of each cell: one for each neighbour or, if global, each drift term */
+  uint32_t width;     /* the cells in a row */
   uint32_t is_log, n_knots;
-  uint32_t width, unused; /* the cells in a row */
+
+  /* For equal steps of the score: the first of the @n_searched knots that hold its own. */
+  uint32_t n_searched, guides[QD_GUIDES];
 } QdSimulationPlan;
 
 /* Some consecutive realisations on some whole rows. */
