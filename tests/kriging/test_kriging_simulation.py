@@ -83,23 +83,23 @@ def assert_drawn_from(fields, mean, covariance):
     assert abs(np.mean(white[:, 1:] * white[:, :-1])) < SIGMAS / white.size**0.5
 
 
-def krige_errors(rows, places, covariance, terms, nmax=0, error=0, distance=planar_distance):
+def krige_errors(rows, places, covariance, terms, nmax=0, error=0):
     """The predictions about a mean of 0, and the covariances of their errors."""
-    at = rows[:, :-1]
+    at, noise = rows[:, :-1], error * np.eye(len(rows))
     weights = np.zeros((len(places), len(rows)))
     for place, row in zip(places[:, None], weights, strict=True):
-        near = np.argsort(distance(place, at)[0])[: nmax or None]
+        near = np.argsort(planar_distance(place, at)[0])[: nmax or None]
         drift = terms(at[near])
         system = np.block(
             [
-                [covariance(at[near], at[near]) + error * np.eye(len(near)), drift],
+                [covariance(at[near], at[near]) + noise[np.ix_(near, near)], drift],
                 [drift.T, np.zeros((drift.shape[1],) * 2)],
             ]
         )
         right = np.append(covariance(place, at[near]), terms(place))
         row[near] = np.linalg.solve(system, right)[: len(near)]
     both, errors = np.vstack([places, at]), np.hstack([np.eye(len(places)), -weights])
-    spread = errors @ covariance(both, both) @ errors.T + error * weights @ weights.T
+    spread = errors @ covariance(both, both) @ errors.T + weights @ noise @ weights.T
     return weights @ rows[:, -1], spread
 
 
@@ -155,6 +155,27 @@ def test_a_volume_has_the_covariance_of_its_anisotropy(tmp_path):
     assert (tmp_path / "fields.csv").read_text().startswith("x,y,z,sim1,sim2,")
     assert_drawn_from(
         table[::3, 3:], *krige_errors(rows, table[::3, :3], covariance, count_terms(1), 8)
+    )
+
+
+@pytest.mark.parametrize("nmax", [0, 9])
+def test_a_drift_and_errors_of_their_own_are_obeyed(nmax, tmp_path):
+    def height(at):
+        return 300 + 80 * np.sin(at[:, 0] / 170) * np.cos(at[:, 1] / 110)
+
+    def terms(at):
+        return np.c_[np.ones(len(at)), height(at)]
+
+    rows, places = scatter(18), scatter(6)[:, :2]
+    errors = np.arange(18) * 10.0
+    table = as_text(np.c_[rows, height(rows), errors], "x,y,rain,height,error")
+    options = ["--value=rain", "--drift=height", "--error-column=error", f"--nmax={nmax}"]
+    listed = list_points(tmp_path, np.c_[places, height(places)], "x,y,height")
+    model = ["--structure=exp,400,200", "--nugget=0", "--realisations=2000"]
+    fields = simulate(tmp_path, table, *options, *model, listed, TUNED)[1][:, 2:]
+
+    assert_drawn_from(
+        fields, *krige_errors(rows, places, structure("exp", 400, 200), terms, nmax, errors)
     )
 
 
@@ -317,6 +338,21 @@ def test_the_whole_globe_has_the_area_of_the_ellipsoid(tmp_path):
     report, _ = simulate(tmp_path, rows, *model_options(), *grid, "--threshold=-1e9", TUNED)
 
     assert report["size_above"]["mean"] == pytest.approx(510_065_621.7, rel=1e-9)
+
+
+@pytest.mark.parametrize("rows", [scatter(1), scatter(30) * [1, 1, 0] + [0, 0, 7]])
+def test_samples_of_one_value_give_that_value_as_normal_scores(rows, tmp_path):
+    _, table = simulate(tmp_path, rows, *GRID, "--normal-scores", "--realisations=2", TUNED)
+
+    assert (table[:, 2:] == rows[0, 2]).all()
+
+
+def test_each_group_of_rows_gets_its_own_normal_scores(tmp_path):
+    rows = np.r_[np.c_[skewed(50), np.full(50, 2023)], np.c_[skewed(60), np.full(60, 2024)]]
+    table = save(tmp_path, as_text(rows, "x,y,value,year"))
+    report = run_cli("simulate", table, "--by=year", "--size=5x3", "--realisations=2", TUNED).json
+
+    assert [noted(result, "normal scores") for result in report["results"]] == [True, True]
 
 
 def test_a_raster_can_hold_one_realisation(tmp_path):

@@ -68,13 +68,15 @@ qd_simulator_summarise (const QdSimulator *simulator,
                         GError **error)
 {
   const QdKrigingUnits chosen = qd_kriging_units (simulator->kriged->samples, units);
-  g_autofree QdTally *totals = g_new0 (QdTally, params->realisations);
+  g_autofree QdTally *totals = qd_try_alloc (params->realisations, sizeof *totals, error);
   QdSimulationOrder order = { { units->floor, chosen.threshold, .n_quantiles = chosen.n_quantiles,
                                 .seed = params->seed, .count = params->realisations },
                               { 0, qd_simulator_count_rows (simulator) },
                               .totals = totals };
   g_autoptr (QdKrigingSurface) surface =
-      make_surface (simulator->kriged, params, chosen.n_quantiles, order.summaries, job, error);
+      totals != NULL ? make_surface (simulator->kriged, params, chosen.n_quantiles, order.summaries,
+                                     job, error)
+                     : NULL;
 
   memcpy (order.pass.probabilities, chosen.probabilities, sizeof order.pass.probabilities);
   if (surface == NULL || !qd_simulator_run (simulator, &order, job, error))

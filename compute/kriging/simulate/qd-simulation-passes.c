@@ -332,8 +332,10 @@ run_range (Work *work, Lane *self, QdRange range, gsize band_cells, guint column
               band_rows = qd_div_up (range.count, n_bands);
   qd_automemory guint32 *used = allocate (self, plan->kriging.n_samples * sizeof *used);
   qd_automemory QdTally *tallies = allocate (self, band_rows * self->max_count * sizeof *tallies);
-  g_autofree QdTally *totals = order->totals != NULL ? g_new0 (QdTally, order->pass.count) : NULL;
+  g_autofree QdTally *totals = NULL;
 
+  if (order->totals != NULL && self->error == NULL)
+    totals = qd_try_alloc (order->pass.count, sizeof *totals, &self->error);
   self->used = used;
   self->tallies = tallies;
   self->totals = totals;
