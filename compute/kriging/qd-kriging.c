@@ -180,7 +180,8 @@ summarise (QdKrigingResult *result, const QdKrigingParams *params, QdJob *job, G
   const QdKrigingSurface *surface = result->surface;
   const QdKrigingUnits units = qd_kriging_surface_get_units (surface, &params->figure.units, FALSE);
 
-  result->point_validation = qd_point_validation_new (surface, job);
+  result->point_validation = qd_point_validation_new (
+      result->simulator != NULL ? result->simulator->kriged : surface, job);
   if (surface->targets->site->boundary != NULL && surface->targets->points == NULL
       && !qd_site_mean_compute (&result->site_mean, surface, &units, job, error))
     return NULL;
@@ -199,6 +200,30 @@ run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
   return summarise (result, params, job, error);
 }
 
+static gboolean
+check_simulation (const QdSite *site, const QdKrigingParams *params, GError **error)
+{
+  const QdSimulationParams *simulation = &params->simulation;
+  QdKrigingGrid grid;
+
+  if (params->no_scores && site->samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Normal scores are both asked for and ruled out."));
+  if (simulation->shown > simulation->realisations)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("There is no realisation %d among %d."),
+                    simulation->shown, simulation->realisations);
+  if (simulation->shown > 0
+      && (params->figure.show == QD_KRIGING_SHOW_DEVIATION
+          || params->figure.show == QD_KRIGING_SHOW_QUANTILE))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("One realisation has no standard deviation and no quantiles to show."));
+  return qd_simulation_check (site->samples, &params->surface, error)
+         && qd_kriging_grid_choose (&grid, site, &params->grid, &params->surface.block, error)
+         && (site->points != NULL
+             || qd_simulation_check_size (
+                 &grid, qd_neighbourhood_choose (site->samples, &params->neighbourhood).nmax,
+                 error));
+}
+
 /* The kriging is done in the units that are simulated, whatever the outputs are in. */
 static gpointer
 run_simulation (gpointer site, gconstpointer data, QdJob *job, GError **error)
@@ -208,17 +233,10 @@ run_simulation (gpointer site, gconstpointer data, QdJob *job, GError **error)
   QdKrigingParams smooth = *params;
   g_autoptr (QdKrigingResult) result = NULL;
 
-  if (params->no_scores && samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
-    return qd_fail_null (error, QD_ERROR_USAGE,
-                         _ ("Normal scores are both asked for and ruled out."));
-  if (params->simulation.shown > params->simulation.realisations)
-    return qd_fail_null (error, QD_ERROR_USAGE, _ ("There is no realisation %d among %d."),
-                         params->simulation.shown, params->simulation.realisations);
-
   smooth.neighbourhood = qd_simulation_choose_neighbours (samples, &params->neighbourhood);
   smooth.figure.units.back_transform = FALSE;
   smooth.figure.units.estimate = QD_KRIGING_MEDIAN;
-  if (!qd_simulation_check (samples, &params->surface, error)
+  if (!check_simulation (site, &smooth, error)
       || (result = krige (site, &smooth, job, error)) == NULL
       || (result->simulator = qd_simulator_new (result->surface, job, error)) == NULL)
     return NULL;

@@ -388,6 +388,7 @@ def test_memory_does_not_grow_with_the_realisations(tmp_path):
         ("--precision=single", 2, "needs double precision"),
         ("--normal-scores --no-scores", 2, "both asked for and ruled out"),
         ("--realisations=5 --show-realisation=6", 2, "no realisation 6 among 5"),
+        ("--show-realisation=1 --show=deviation", 2, "no standard deviation"),
         ("--realisations=0", 2, "realisations"),
         ("--lonlat --model=exp --nugget=0 --psill=400 --range=9000", 1, "--to-crs"),
     ],

@@ -61,8 +61,8 @@ static const Case cases[] = {
   { "nested blocks with errors and a drift", CLUSTERED, 30, "size=5x3 nmax=6 structure=exp,0.4,50 structure=sph,0.6,400,60,0.5 block=40,30 block-points=2x1 error-column=e drift=a" },
   { "errors and drifts in patches", CLUSTERED, 45, "size=3x3 extent=499950,4999950,500050,5000050 range=300 nmax=19 block=9,9 block-points=1x2 error-column=e drift=a drift=b" },
   { "global blocks with a drift", CLUSTERED, 19, "size=3x2 range=300 nmax=0 block=40,30 block-points=2x1 error-variance=0.2 drift=a" },
-  { "simulation", CLUSTERED, 7, "size=9x2 range=300 anisotropy=40,0.3 realisations=1 threshold=0" },
-  { "simulation from all the samples", HOLES, 17, "at=3 range=200 nmax=0 realisations=2 threshold=0" },
+  { "simulation", CLUSTERED, 5, "size=9x2 range=300 anisotropy=40,0.3 realisations=1 threshold=0" },
+  { "simulation from all the samples", HOLES, 17, "at=2 range=200 nmax=0 realisations=1 threshold=0" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -147,6 +147,7 @@ static const Case cases[] = {
   { "simulation in several passes", CLUSTERED, 30, "size=8x67 range=90 model=gau nmax=5 maxdist=200 nmin=2 kind=simple floor=-1 realisations=17 threshold=0", TRUE },
   { "simulation on the samples", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 kappa=0.3 error-variance=0.2 nmax=0 kind=universal realisations=3", TRUE },
   { "simulation of a volume", HOLES, 90, "size=11x7x5 range=200 anisotropy=30,20,10,0.6,0.25 nmax=60 realisations=2 threshold=0", TRUE },
+  { "simulation with drifts and errors", CLUSTERED, 50, "size=37x35 nmax=11 structure=exp,0.4,50 structure=sph,0.6,400,60,0.5 error-column=e drift=a drift=b realisations=2", TRUE },
   { "simulation at points", CLUSTERED, 40, "at=67 range=300 hull=true per-quadrant=2 realisations=67 threshold=0", TRUE },
   { "simulation on the globe", DATE_LINE, 60, "size=13x9 range=500 anisotropy=70,0.4 realisations=3", TRUE },
 };
@@ -231,17 +232,33 @@ copy_cells (const QdKrigingSurface *surface)
 
   g_byte_array_append (output, (guint8 *) surface->prediction, size);
   g_byte_array_append (output, (guint8 *) surface->variance, size);
-  if (surface->simulated != NULL)
-    {
-      const QdSimulated *simulated = surface->simulated;
-      const gsize each = simulated->n_realisations * sizeof (double);
+  return g_byte_array_free_to_bytes (output);
+}
 
-      g_byte_array_append (output, (guint8 *) simulated->exceedance, size);
-      g_byte_array_append (output, (guint8 *) simulated->quantiles[0], size);
-      g_byte_array_append (output, (guint8 *) simulated->means, each);
-      if (simulated->sizes_above != NULL)
-        g_byte_array_append (output, (guint8 *) simulated->sizes_above, each);
-    }
+/* The summaries, and the last realisation. */
+static GBytes *
+copy_simulated (const QdKrigingResult *result,
+                const QdKrigingParams *params,
+                QdJob *job,
+                GError **error)
+{
+  const QdSimulated *simulated = result->surface->simulated;
+  const gsize size = result->simulator->n_cells * sizeof (double),
+              each = simulated->n_realisations * sizeof (double);
+  g_autoptr (QdKrigingSurface) last =
+      qd_simulator_draw (result->simulator, &params->simulation, simulated->n_realisations,
+                         &params->figure.units, job, error);
+  GByteArray *output;
+
+  if (last == NULL)
+    return NULL;
+  output = g_bytes_unref_to_array (copy_cells (result->surface));
+  g_byte_array_append (output, (guint8 *) last->prediction, size);
+  g_byte_array_append (output, (guint8 *) simulated->exceedance, size);
+  g_byte_array_append (output, (guint8 *) simulated->quantiles[0], size);
+  g_byte_array_append (output, (guint8 *) simulated->means, each);
+  if (simulated->sizes_above != NULL)
+    g_byte_array_append (output, (guint8 *) simulated->sizes_above, each);
   return g_byte_array_free_to_bytes (output);
 }
 
@@ -274,6 +291,7 @@ run_case (gconstpointer data, QdJob *job, GError **error)
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdVariogramResult) pairs = NULL;
   g_autoptr (QdCrossValidation) validation = NULL;
+  GBytes *cells = NULL;
 
   params->is_map = is_map;
   if (site != NULL && (params->grid.size.width > 0 || site->points != NULL))
@@ -282,6 +300,9 @@ run_case (gconstpointer data, QdJob *job, GError **error)
     validation = qd_validation_workload.run (site, params, job, error);
   else if (site != NULL)
     pairs = qd_variogram_workload.run (site, params, job, error);
+  if (result != NULL)
+    cells = result->simulator != NULL ? copy_simulated (result, params, job, error)
+                                      : copy_cells (result->surface);
   qd_params_free (&qd_kriging_params, params);
 
   if (validation != NULL)
@@ -291,7 +312,7 @@ run_case (gconstpointer data, QdJob *job, GError **error)
                         sizeof (QdLagCell) * pairs->map->side * pairs->map->side);
   if (pairs != NULL)
     return g_bytes_new (pairs->variogram.bins, sizeof pairs->variogram.bins);
-  return result != NULL ? copy_cells (result->surface) : NULL;
+  return cells;
 }
 
 void

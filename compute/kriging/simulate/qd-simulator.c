@@ -93,14 +93,13 @@ check_chords (const QdKrigingPredictor *predictor, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_memory (const QdKrigingSurface *kriged, GError **error)
+/* A cell has its place and weights, its kriged values, and the usual summaries. */
+gboolean
+qd_simulation_check_size (const QdKrigingGrid *grid, guint n_neighbours, GError **error)
 {
-  const gsize n_cells = qd_kriging_grid_count_cells (&kriged->grid);
-  const double cell_bytes =
-      sizeof (QdSimulationPlace)
-      + qd_target_weights_count (&kriged->predictor->problem) * (sizeof (double) + sizeof (guint32))
-      + (2 + QD_SUMMARY_QUANTILE + 3) * sizeof (double);
+  const gsize n_cells = qd_kriging_grid_count_cells (grid);
+  const double cell_bytes = sizeof (QdSimulationPlace) + 8 * sizeof (double)
+                            + n_neighbours * (sizeof (double) + sizeof (guint32));
 
   return n_cells * cell_bytes <= qd_machine_bytes () / 2.0
          || qd_fail (
@@ -260,7 +259,8 @@ qd_simulator_new (QdKrigingSurface *kriged, QdJob *job, GError **error)
                          .n_cells = qd_kriging_grid_count_cells (&kriged->grid),
                          .stamp = qd_stamp_new () };
   make_plan (self);
-  if (!check_chords (kriged->predictor, error) || !check_memory (kriged, error)
+  if (!check_chords (kriged->predictor, error)
+      || !qd_simulation_check_size (&kriged->grid, self->plan->n_weights, error)
       || (layout = qd_kriging_layout_new (kriged->predictor, kriged->targets, &kriged->params, job,
                                           error))
              == NULL

@@ -20,10 +20,11 @@ typedef struct
   guint64 stamp;
 } QdSimulator;
 
-/* Refuses what cannot be simulated, before anything is kriged. */
+/* These refuse what cannot be simulated, before anything is kriged. */
 gboolean qd_simulation_check (const QdSamples *samples,
                               const QdKrigingSurfaceParams *params,
                               GError **error);
+gboolean qd_simulation_check_size (const QdKrigingGrid *grid, guint n_neighbours, GError **error);
 
 /* @params with the defaults of a simulation, which takes more samples than a smooth map. */
 QdNeighbourhoodParams qd_simulation_choose_neighbours (const QdSamples *samples,
