@@ -5,6 +5,10 @@
 
 #define SIZES_PLOT ((QdSize){ 500, 260 })
 #define PLOT_SCALE 2
+
+/* The error of a mean takes seconds for more samples, which only a boundary is worth. */
+#define MAX_UNBOUNDED_SAMPLES 1000
+
 #define LEAST_SHARE 0.001
 #define USUAL_CUT_OFFS 8
 #define MAX_CUT_OFFS (QD_MAX_LISTED_TICKS - 1)
@@ -35,7 +39,7 @@ typedef struct
   QdSiteMean mean;
   gboolean omits_far_cells;
 
-  double size, lowest, highest;
+  double size, sum, lowest, highest;
   double expected_above, class_sizes[G_N_ELEMENTS (classes)];
   QdTicks cut_offs;
   double sizes_above[QD_MAX_LISTED_TICKS], sums_above[QD_MAX_LISTED_TICKS];
@@ -50,6 +54,7 @@ add_cell (Findings *self, gsize cell, double size)
   guint class = 0;
 
   self->size += size;
+  self->sum += size * value;
   self->lowest = MIN (self->lowest, value);
   self->highest = MAX (self->highest, value);
   for (int i = 0; i < self->cut_offs.count && value > self->cut_offs.listed[i]; i++)
@@ -189,6 +194,9 @@ add_tiles (QdHtml *html, const Findings *self)
   qd_html_begin (html, "dl");
   if (has_mean (self))
     add_tile (html, _ ("Mean and its standard error"), mean);
+  else if (self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR)
+    add_tile (html, _ ("Mean of the predictions"),
+              label_value (self, self->sum / self->size, 4).text);
   if (!isnan (self->limit))
     add_tile (html, above, size);
   add_tile (html, name_size (self), label_size (self, self->size).text);
@@ -281,6 +289,10 @@ add_cut_offs (QdHtml *html, const Findings *self)
   qd_html_add (
       html, QD_HTML_ASIDE,
       _ ("This table goes by the predictions alone. They vary less than the true values, so they understate how much is very high or very low."));
+  if (self->surface->samples->transform.kind != QD_TRANSFORM_NONE
+      && self->surface->simulated == NULL && self->units.estimate == QD_KRIGING_MEDIAN)
+    qd_html_add (html, QD_HTML_ASIDE,
+                 _ ("Each prediction is a median, which for skewed values lies below the mean."));
   qd_html_end (html);
 }
 
@@ -337,6 +349,10 @@ qd_site_findings_add (QdHtml *html,
 {
   const QdSamples *samples = surface->samples;
   QdKrigingUnitsParams measured = params->units;
+  const gboolean needs_mean =
+      surface->targets->points == NULL
+      && (surface->targets->site->boundary != NULL || surface->simulated != NULL
+          || samples->n <= MAX_UNBOUNDED_SAMPLES);
   QdKrigingSurface near = *surface;
   g_autofree double *predictions = NULL;
   Findings self = { &near,
@@ -359,14 +375,15 @@ qd_site_findings_add (QdHtml *html,
       self.omits_far_cells = empty_far_cells (surface, predictions, qd_job_get_threads (job));
     }
 
+  if (!measured.back_transform)
+    measured.estimate = QD_KRIGING_MEDIAN;
   measured.back_transform = TRUE;
   self.units = qd_kriging_surface_get_units (surface, &measured, TRUE);
   if (samples->transform.kind != QD_TRANSFORM_INDICATOR
       && (surface->simulated == NULL || surface->grid.depth > 0 || isnan (self.limit)))
     self.cut_offs = choose_cut_offs (&self);
   if (!add_cells (&self, job, error)
-      || (surface->targets->points == NULL
-          && !qd_site_mean_compute (&self.mean, &near, &self.units, job, error)))
+      || (needs_mean && !qd_site_mean_compute (&self.mean, &near, &self.units, job, error)))
     return FALSE;
 
   qd_html_add (html, "h2", _ ("Findings"));

@@ -28,12 +28,6 @@ typedef struct
   guint n;
 } Plan;
 
-static gboolean
-shows_values (QdKrigingLayer layer)
-{
-  return layer == QD_KRIGING_SHOW_PREDICTION || layer == QD_KRIGING_SHOW_QUANTILE;
-}
-
 static Map *
 plan_map (Plan *plan, QdKrigingLayer layer, gboolean is_large)
 {
@@ -41,8 +35,7 @@ plan_map (Plan *plan, QdKrigingLayer layer, gboolean is_large)
   QdKrigingFigureParams *params = &map->params;
 
   *map = (Map){ plan->surface, *plan->params, is_large };
-  if (params->show != (int) layer
-      && !(shows_values (params->show) && layer == QD_KRIGING_SHOW_PREDICTION))
+  if (params->show != (int) layer)
     {
       params->colours = QD_PARAM_UNSET;
       params->log_scale = FALSE;
@@ -119,10 +112,14 @@ plan_maps (Plan *plan, QdKrigingSurface *const *others)
 static void
 share_scale (Plan *plan, const QdKrigingFigure *first)
 {
-  for (Map *map = plan->maps + 1; map < plan->maps + plan->n; map++)
-    if (shows_values (map->params.show) && first->bar.low < first->bar.high
-        && (map->params.show == QD_KRIGING_SHOW_PREDICTION
-            || qd_kriging_units_are_measured (&first->units, first->quantity)))
+  const gboolean suits_quantiles =
+      plan->params->show != QD_KRIGING_SHOW_QUANTILE
+      && qd_kriging_units_are_measured (&first->units, first->quantity);
+
+  for (Map *map = plan->maps + 1; map < plan->maps + plan->n && first->bar.low < first->bar.high;
+       map++)
+    if (map->params.show == QD_KRIGING_SHOW_PREDICTION
+        || (map->params.show == QD_KRIGING_SHOW_QUANTILE && suits_quantiles))
       {
         map->params.limits[0] = first->bar.low;
         map->params.limits[1] = first->bar.high;
