@@ -18,11 +18,11 @@ static const char style[] =
     "th{color:#666a73;font-weight:600}tr :first-child{padding-left:0}.r{text-align:right}\n"
     ".row{display:grid;grid-template-columns:1fr 1fr;gap:0 3em;align-items:start}.row table{width:100%}\n"
     "dl{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}dl div,.command{background:#f3f5f8;border-radius:8px;padding:.8em 1.1em}\n"
-    "dl div{flex:1 1 9em}dt{color:#666a73}dd{margin:0;font-size:1.6em;font-weight:700}\n"
+    "dl div{flex:auto}dt{color:#666a73}dd{margin:0;font-size:1.6em;font-weight:700}\n"
     "code{display:inline-block;max-width:100%;margin-right:.3em;white-space:pre-wrap}\n"
     "img,tr,dl,.command,.row{break-inside:avoid}\n"
     "@media screen and (max-width:640px){.row{display:block}}\n"
-    "@media print{body{font-size:9.5pt;margin:0;padding:0;print-color-adjust:exact}img{max-height:15cm;object-fit:contain}}\n";
+    "@media print{body{font-size:9.5pt;margin:0;padding:0;print-color-adjust:exact}img{max-height:11.5cm;object-fit:contain}}\n";
 
 struct _QdHtml
 {
