@@ -387,6 +387,8 @@ test_kriging (void)
       QdHeldValues held = { 0 };
 
       wanted.show = layer;
+      wanted.log_scale = layer == QD_KRIGING_SHOW_DEVIATION;
+      wanted.colours = layer == QD_KRIGING_SHOW_DEVIATION ? QD_COLORMAP_GREY : QD_PARAM_UNSET;
       for (int i = 0; i < 2; i++)
         {
           g_autoptr (QdKrigingFigure) colored = NULL, kept = NULL;
@@ -406,6 +408,9 @@ test_kriging (void)
           qd_kriging_shade_gl (shader, kept, &held, size);
           shaded = end (size);
           g_assert_cmpint (qd_compare_pictures (shaded, colored->image), <=, COLORMAP_TOLERANCE);
+          g_assert_false (qd_held_values_suit (&held, &(QdColorbar){ QD_COLORMAP_RUST,
+                                                                     kept->bar.low, kept->bar.high,
+                                                                     .is_log = kept->bar.is_log }));
           wanted.limits[0] = 0.8 * kept->bar.low + 0.2 * kept->bar.high;
           wanted.limits[1] = 1.1 * kept->bar.high;
         }

@@ -1,12 +1,13 @@
+#include "qd-histogram.h"
+#include "qd-map-layer.h"
 #include "qd-paint-bands.h"
 #include "qd-plot.h"
 #include "qd-sort.h"
 #include "qd-specks.h"
 
 static char *
-join_ticks (QdAxisKind kind, double low, double high)
+join_ticks (QdTicks ticks)
 {
-  const QdTicks ticks = qd_ticks_choose (kind, low, high, 400, 80);
   GString *text = g_string_new (NULL);
 
   for (int i = 0; i < ticks.count; i++)
@@ -36,12 +37,75 @@ test_ticks_are_round (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autofree char *labels = join_ticks (cases[i].kind, cases[i].low, cases[i].high);
+      g_autofree char *labels =
+          join_ticks (qd_ticks_choose (cases[i].kind, cases[i].low, cases[i].high, 400, 80));
 
       g_assert_cmpstr (labels, ==, cases[i].labels);
     }
   for (int i = 1; i < 200; i++)
     g_assert_cmpint (qd_ticks_choose (QD_AXIS_NUMBER, 0.3 * i, 0.41 * i, 30, 40).count, >=, 2);
+}
+
+static void
+test_logarithmic_ticks_thin_out (void)
+{
+  static const struct
+  {
+    double low, high;
+    const char *labels;
+  } cases[] = {
+    { 0.2, 4, "0.2 0.3 0.5 0.7 1 2 3" },
+    { 0.9, 100, "1 2 5 10 20 50 100" },
+    { 0.001, 1, "0.001 0.003 0.01 0.03 0.1 0.3 1" },
+    { 3e-300, 1e300, "1e-225 1e-150 1e-75 1 1e+75 1e+150 1e+225 1e+300" },
+    { 100, 200, "100 120 140 160 180 200" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *labels = join_ticks (qd_ticks_choose_log (cases[i].low, cases[i].high, 8));
+
+      g_assert_cmpstr (labels, ==, cases[i].labels);
+    }
+}
+
+/* One far value takes no room from the others, and one on an edge is not above it. */
+static void
+test_a_histogram_counts_every_value (void)
+{
+  double values[101];
+  QdHistogram histogram;
+
+  for (int i = 0; i < 100; i++)
+    values[i] = 0.1 * (i + 1);
+  values[100] = 1e6;
+  histogram = qd_histogram_count (values, G_N_ELEMENTS (values));
+
+  g_assert_cmpfloat (histogram.first, ==, 0);
+  g_assert_cmpfloat (histogram.width, ==, 1);
+  g_assert_cmpfloat (histogram.highest, ==, 1e6);
+  g_assert_cmpint (histogram.n_bins, ==, 20);
+  for (int bin = 0; bin < histogram.n_bins; bin++)
+    g_assert_cmpuint (histogram.counts[bin], ==, bin < 10 ? 10 : bin == 19);
+}
+
+/* The corners of the triangle lie far beyond what cairo can hold, and a turn of the globe away. */
+static void
+test_a_ring_keeps_its_edges_in_a_close_view (void)
+{
+  const QdView view = { { 0, 0, 100, 100 }, { 0, 0, 1e-6, 1e-6 }, QD_AXIS_LONGITUDE };
+  const double triangle[] = { 340, -10, 380, 10, 380, -10 };
+  const double hole[] = { 7e-7, 1e-7, 9e-7, 1e-7, 9e-7, 3e-7, 7e-7, 3e-7 };
+  g_autoptr (QdSurface) surface = qd_surface_new (100, 100, NULL);
+  cairo_t *cr = cairo_create (surface);
+
+  qd_map_trace_ring (cr, &view, triangle, 3, FALSE);
+  qd_map_trace_ring (cr, &view, hole, 4, TRUE);
+  for (int x = 1; x < 100; x += 4)
+    for (int y = 2; y < 100; y += 5)
+      g_assert_cmpint (cairo_in_fill (cr, x, 100 - y), ==,
+                       2 * y < x && !(x > 70 && x < 90 && y > 10 && y < 30));
+  cairo_destroy (cr);
 }
 
 /* CIE L*, which is not the space that the maps are built in. */
@@ -254,6 +318,9 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/draw/ticks", test_ticks_are_round);
+  g_test_add_func ("/draw/log-ticks", test_logarithmic_ticks_thin_out);
+  g_test_add_func ("/draw/histogram", test_a_histogram_counts_every_value);
+  g_test_add_func ("/draw/ring", test_a_ring_keeps_its_edges_in_a_close_view);
   g_test_add_func ("/draw/colour-maps", test_colour_maps_lighten_evenly);
   g_test_add_func ("/draw/map", test_a_map_keeps_its_scale_and_bounds);
   g_test_add_func ("/draw/thinning", test_thinning_keeps_spikes_and_gaps);

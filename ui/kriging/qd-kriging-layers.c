@@ -35,8 +35,7 @@ changes_only_scale (const QdKrigingLayers *layers, const QdScene *scene)
 
   /* The units are compared by their bits, so that NaN equals NaN. */
   return last->surface == next->surface && last->values != NULL && last->layer == next->layer
-         && had->no_fade == has->no_fade && last->bar.map == next->bar.map && !last->bar.is_log
-         && !next->bar.is_log
+         && had->no_fade == has->no_fade
          && memcmp ((gconstpointer) &had->units, (gconstpointer) &has->units, sizeof had->units)
                 == 0
          && qd_held_values_suit (&layers->held, &next->bar);

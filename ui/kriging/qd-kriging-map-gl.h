@@ -10,6 +10,8 @@ typedef struct
 {
   guint64 stamp; /* 0 for none */
   double low, high;
+  QdColormap map;
+  gboolean is_log; /* the ends are then logarithms */
 } QdHeldValues;
 
 /* Whether they have the digits for @bar as well. */
