@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 HERE = Path(__file__).resolve().parent
@@ -25,6 +26,25 @@ def take(quadrant: str, arguments: list[str]) -> Image.Image:
         return Image.open(file.name).convert("RGB")
 
 
+def draw_block_model(quadrant: str) -> Image.Image:
+    """Lines of leaning holes through a dipping lens and a small pod."""
+    random = np.random.default_rng(2)
+    collars = np.mgrid[20:400:60, 50:300:55].reshape(2, -1).T + random.normal(0, 6, (35, 2))
+    hole, depth = np.repeat(np.arange(35), 35), np.tile(np.arange(2, 140, 4), 35)
+    x, y, z = collars[hole, 0], collars[hole, 1] - 0.25 * depth, -depth
+    lens = ((x - 160) / 120) ** 2 + ((y - 150) / 85) ** 2 + ((z + 20 + 0.25 * x) / 24) ** 2
+    pod = ((x - 330) / 45) ** 2 + ((y - 90) / 45) ** 2 + ((z + 40) / 22) ** 2
+    copper = 0.3 + 2.4 * np.exp(-lens) + 2 * np.exp(-pod) + random.normal(0, 0.04, len(x))
+    with tempfile.TemporaryDirectory() as folder:
+        table, picture = Path(folder, "holes.csv"), Path(folder, "holes.png")
+        rows = np.column_stack([hole, x, y, z, copper])
+        np.savetxt(table, rows, "%.5g", ",", header="hole,x,y,z,Cu", comments="")
+        options = ["--z=z", "--in-3d", "--threshold=1.3", "--level=-85", "--units=%"]
+        options += ["--title=A synthetic copper deposit", "-o", str(picture)]
+        subprocess.run([f"{quadrant}-cli", "krige", table, *options], check=True)
+        return Image.open(picture).convert("RGB").reduce(2)
+
+
 def save(image: Image.Image, name: str, quality: int = 75) -> None:
     small = image.quantize(256, kmeans=1) if name.endswith(".png") else image
     small.save(HERE / name, optimize=True, quality=quality)
@@ -32,6 +52,7 @@ def save(image: Image.Image, name: str, quality: int = 75) -> None:
 
 def main(quadrant: str = str(ROOT / "build/app/quadrant")) -> None:
     shots = {name: take(quadrant, arguments) for name, arguments in ARGUMENTS.items()}
+    shots["kriging-3d.jpg"] = draw_block_model(quadrant)
     for name, shot in shots.items():
         save(shot, name)
 

@@ -23,3 +23,10 @@ unit_tests += {'kriging-samples': {
   'sources': files('test-samples.c'),
   'dependencies': workload_deps['kriging'],
 }}
+
+window_tests += {'kriging-volume': {
+  'sources': files('test-volume.c'),
+  'dependencies': [workload_deps['kriging'],
+    declare_dependency(include_directories: '../../ui/kriging')],
+  'variants': {'-other-gl': [other_gl, ['-p', '/volume/opengl']]},
+}}

@@ -32,8 +32,6 @@ qd_kriging_get_figure_params (const QdKrigingSettings *settings, const QdKriging
     params.cut.section = (QdNumbers){ { box->x_min, y, box->x_max, y }, 4 };
   else if (settings->cut == QD_KRIGING_CUT_SOUTH_NORTH)
     params.cut.section = (QdNumbers){ { x, box->y_min, x, box->y_max }, 4 };
-  if (params.cut.section.n > 0)
-    params.weights_at = (QdCoordinates){ NAN, NAN };
   return params;
 }
 
@@ -76,7 +74,8 @@ qd_kriging_adjust_cut (const QdKrigingSettings *before, QdKrigingSettings *wante
   if (wanted->params.samples.z == NULL)
     {
       wanted->cut = QD_KRIGING_CUT_LEVEL;
-      cut->level = NAN;
+      wanted->params.grid.depth = 0;
+      cut->level = wanted->params.grid.cell_height = wanted->grid_z_min = wanted->grid_z_max = NAN;
     }
   else if (wanted->cut == before->cut && cut->section.n > 0)
     wanted->cut = QD_KRIGING_CUT_DRAWN;
@@ -88,7 +87,10 @@ qd_kriging_adjust_cut (const QdKrigingSettings *before, QdKrigingSettings *wante
 
   /* The map's axes become others. */
   if (wanted->cut != before->cut || cut->section.n != had->n)
-    wanted->window = QD_EXTENT_UNSET;
+    {
+      wanted->window = QD_EXTENT_UNSET;
+      wanted->params.figure.weights_at = (QdCoordinates){ NAN, NAN };
+    }
 }
 
 static void

@@ -20,7 +20,7 @@ static inline gboolean
 qd_kriging_shows_blocks (const QdKrigingSettings *settings)
 {
   return settings->params.samples.z != NULL && settings->view == QD_KRIGING_VIEW_RELIEF
-         && !settings->params.figure.no_blocks;
+         && !settings->params.figure.no_blocks && isnan (settings->params.samples.indicator);
 }
 
 /* Narrows a volume's @grid to the cells that the map of @settings needs. */

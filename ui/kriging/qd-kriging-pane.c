@@ -131,7 +131,7 @@ pick_cell (double x, double y, gpointer data)
   QdRect inset = { 0 };
   int column, row;
 
-  if (figure == NULL || qd_kriging_surface_is_section (figure->surface))
+  if (figure == NULL)
     return;
 
   if (figure->weights != NULL)

@@ -10,10 +10,13 @@
 
 /* In pixels. */
 #define TICK_SPACING 90
+#define UPRIGHT_TICK_SPACING 30
+#define MIN_AXIS_LENGTH 30
+#define LABEL_GAP 7
 #define LABEL_ROOM 45
 
-static QdOrbit
-get_orbit (const QdNumbers *numbers)
+QdOrbit
+qd_orbit_from_numbers (const QdNumbers *numbers)
 {
   const double *values = numbers->values;
 
@@ -53,7 +56,7 @@ qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area)
       projection.rows[0][i] = scale * right[i];
       projection.rows[1][i] = -scale * up[i];
       projection.rows[2][i] = -eye[i] / (1 + height);
-      projection.light[i] = -0.6 * right[i] + 0.64 * up[i] + 0.48 * eye[i];
+      projection.light[i] = -0.48 * right[i] + 0.5 * up[i] + 0.72 * eye[i];
     }
   projection.rows[0][3] = frame.width / 2;
   projection.rows[1][3] = (frame.height - LABEL_ROOM / 2.0 + scale * height * level) / 2;
@@ -108,81 +111,90 @@ draw_wall (const Box *box, int axis)
   cairo_stroke (box->cr);
 }
 
-/* Rules the walls at the ticks of @axis. Each line starts where it is labelled, at the near end of
- * the axis @across. */
-static void
-draw_scale (const Box *box,
-            int axis,
-            int across,
-            QdAxisKind kind,
-            double low,
-            double high,
-            const char *name)
+/* One axis of the box. Its labels stand at the near end of the axis @across. */
+typedef struct
 {
-  const int third = 3 - axis - across;
-  double at[3] = { 0 }, widest = 0;
-  QdPoint start, end, inside, out;
-  QdTicks ticks;
+  int axis, across;
+  QdAxisKind kind;
+  double low, high; /* logarithms, for decades */
+} Scale;
 
-  at[third] = at[across] = box->far[third];
-  at[across] = box->far[across];
-  inside = locate (box, at);
-  at[across] = !box->far[across];
-  start = locate (box, at);
-  at[axis] = 1;
-  end = locate (box, at);
-  widest = hypot (start.x - inside.x, start.y - inside.y);
-  out = axis == 2 ? (QdPoint){ -1, 0 }
-                  : (QdPoint){ (start.x - inside.x) / widest, (start.y - inside.y) / widest };
-  widest = hypot (end.x - start.x, end.y - start.y);
-  if (widest < 30)
-    return;
+static QdTicks
+choose_ticks (const Scale *scale, double length)
+{
+  const double spacing = scale->axis == 2 ? UPRIGHT_TICK_SPACING : TICK_SPACING;
 
-  ticks = qd_ticks_choose (kind, low, high, widest, axis == 2 ? TICK_SPACING / 2.5 : TICK_SPACING);
-  widest = 0;
-  for (int i = 0; i < ticks.count; i++)
+  if (scale->kind == QD_AXIS_DECADES)
+    return qd_ticks_choose_log (pow (10, scale->low), pow (10, scale->high), 1 + length / spacing);
+  return qd_ticks_choose (scale->kind, scale->low, scale->high, length, spacing);
+}
+
+/* Where a label stands for this @share of the axis. Traces its line across two walls. */
+static QdPoint
+trace_rule (const Box *box, const Scale *scale, double share, QdPoint *bend)
+{
+  const int third = 3 - scale->axis - scale->across;
+  double at[3];
+  QdPoint start;
+
+  at[third] = box->far[third];
+  at[scale->across] = !box->far[scale->across];
+  cairo_new_path (box->cr);
+  start = trace_to (box, at, scale->axis, share);
+  *bend = trace_to (box, at, scale->across, box->far[scale->across]);
+  trace_to (box, at, third, !box->far[third]);
+  return start;
+}
+
+/* The text lies @distance from @point in the direction @out. Returns its width. */
+static double
+draw_label (const Box *box,
+            const char *text,
+            QdTextStyle style,
+            QdPoint point,
+            QdPoint out,
+            double distance)
+{
+  cairo_new_path (box->cr);
+  qd_paint_set_color (box->cr, style == QD_TEXT_SMALL ? box->theme->dim_text : box->theme->text);
+  return qd_paint_text (box->cr, text, style, point.x + distance * out.x,
+                        point.y + distance * out.y, (1 - out.x) / 2, (1 - out.y) / 2)
+      .width;
+}
+
+static void
+draw_scale (const Box *box, const Scale *scale)
+{
+  QdPoint bend;
+  const QdPoint end = trace_rule (box, scale, 1, &bend), start = trace_rule (box, scale, 0, &bend);
+  const double length = hypot (end.x - start.x, end.y - start.y),
+               reach = hypot (start.x - bend.x, start.y - bend.y);
+  const QdPoint out = scale->axis == 2 || reach < 1
+                          ? (QdPoint){ -(scale->axis == 2), scale->axis < 2 }
+                          : (QdPoint){ (start.x - bend.x) / reach, (start.y - bend.y) / reach };
+  const QdTicks ticks = choose_ticks (scale, length);
+  double widest = 0;
+
+  for (int i = 0; i < ticks.count && length > MIN_AXIS_LENGTH; i++)
     {
-      QdPoint point;
+      const double value = scale->kind == QD_AXIS_DECADES ? log10 (qd_ticks_get (&ticks, i))
+                                                          : qd_ticks_get (&ticks, i);
+      const QdPoint point =
+          trace_rule (box, scale, (value - scale->low) / (scale->high - scale->low), &bend);
 
-      at[third] = box->far[third];
-      at[across] = !box->far[across];
-      point = trace_to (box, at, axis, (qd_ticks_get (&ticks, i) - low) / (high - low));
-      trace_to (box, at, across, box->far[across]);
-      trace_to (box, at, third, !box->far[third]);
       qd_paint_set_color (box->cr, qd_color_fade (box->theme->frame, 0.5));
       cairo_stroke (box->cr);
 
       /* The lowest height would run into the labels of the floor. */
-      qd_paint_set_color (box->cr, box->theme->dim_text);
-      if (axis < 2 || start.y - point.y > 8)
-        widest = fmax (widest, qd_paint_text (box->cr, qd_ticks_label (&ticks, i).text,
-                                              QD_TEXT_SMALL, point.x + 6 * out.x,
-                                              point.y + 6 * out.y, (1 - out.x) / 2, (1 - out.y) / 2)
-                                   .width);
-      cairo_new_path (box->cr);
+      if (scale->axis < 2 || start.y - point.y > LABEL_GAP)
+        widest = fmax (widest, draw_label (box, qd_ticks_label (&ticks, i).text, QD_TEXT_SMALL,
+                                           point, out, LABEL_GAP));
     }
-  qd_paint_set_color (box->cr, box->theme->text);
-  if (name != NULL)
-    qd_paint_text (box->cr, name, QD_TEXT_BODY, (start.x + end.x) / 2 + (widest + 14) * out.x,
-                   (start.y + end.y) / 2 + 26 * out.y, (1 - out.x) / 2, (1 - out.y) / 2);
+  if (widest > 0 && box->diagram->figure->surface->slice != NULL)
+    draw_label (box, (char[]){ 'x' + scale->axis, '\0' }, QD_TEXT_BODY,
+                (QdPoint){ (start.x + end.x) / 2, (start.y + end.y) / 2 }, out,
+                2 * LABEL_GAP + hypot (widest * out.x, 2 * LABEL_GAP * out.y));
   cairo_new_path (box->cr);
-}
-
-/* What the solid is, and how far the heights are stretched. */
-static void
-draw_key (const QdDiagram *diagram, const QdRect *frame, cairo_t *cr, const QdTheme *theme)
-{
-  g_autofree char *heights = qd_describe_exaggeration (diagram->exaggeration);
-  g_autofree char *blocks =
-      isnan (diagram->cutoff)
-          ? NULL
-          : g_strdup_printf (_ ("Blocks above %s"), qd_label_number (diagram->cutoff, 6).text);
-  g_autofree char *key =
-      blocks != NULL ? g_strjoin (" · ", blocks, heights, NULL) : g_strdup (heights);
-
-  qd_paint_set_color (cr, theme->text);
-  if (key != NULL)
-    qd_paint_text (cr, key, QD_TEXT_BODY, frame->x, frame->y - 4, 0, 0);
 }
 
 void
@@ -212,16 +224,17 @@ qd_diagram_draw_frame (const QdDiagram *diagram,
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   for (int axis = 0; axis < 3; axis++)
     draw_wall (&box, axis);
-  draw_scale (&box, 0, 1, map.x_kind, floor->x_min, floor->x_max, is_volume ? "x" : NULL);
-  draw_scale (&box, 1, 0, map.y_kind, floor->y_min, floor->y_max, is_volume ? "y" : NULL);
-  draw_scale (&box, 2, leftwards,
-              figure->bar.is_log && !is_volume ? QD_AXIS_DECADES : QD_AXIS_NUMBER, diagram->low,
-              diagram->high, is_volume ? "z" : NULL);
+  draw_scale (&box, &(Scale){ 0, 1, map.x_kind, floor->x_min, floor->x_max });
+  draw_scale (&box, &(Scale){ 1, 0, map.y_kind, floor->y_min, floor->y_max });
+  draw_scale (&box, &(Scale){ 2, leftwards,
+                              figure->bar.is_log && !is_volume ? QD_AXIS_DECADES : QD_AXIS_NUMBER,
+                              diagram->low, diagram->high });
   cairo_restore (cr);
 
   qd_draw_title (cr, &view, theme, figure->title, figure->note);
-  if (is_volume)
-    draw_key (diagram, &view.frame, cr, theme);
+  qd_paint_set_color (cr, theme->text);
+  if (diagram->key != NULL)
+    qd_paint_text (cr, diagram->key, QD_TEXT_BODY, view.frame.x, view.frame.y - 4, 0, 0);
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
     qd_draw_colorbar (cr, &view, theme, &figure->bar);
 }
@@ -230,7 +243,8 @@ void
 qd_diagram_draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdDiagram *diagram = data;
-  const QdProjection projection = qd_diagram_project (diagram, get_orbit (&diagram->camera), area);
+  const QdProjection projection =
+      qd_diagram_project (diagram, qd_orbit_from_numbers (&diagram->camera), area);
   GError *failure = NULL;
   g_autoptr (QdSurface) picture =
       qd_meshes_render (diagram->meshes, QD_DIAGRAM_N_MESHES, &projection, PAGE_SCALE,

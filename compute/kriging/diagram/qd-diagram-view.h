@@ -16,7 +16,8 @@ typedef struct
   double zoom;
 } QdOrbit;
 
-/* As the option "camera" has it. */
+/* From the option "camera", which may be empty, and back. */
+QdOrbit qd_orbit_from_numbers (const QdNumbers *numbers);
 QdNumbers qd_orbit_to_numbers (QdOrbit orbit);
 
 QdProjection qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area);

@@ -298,6 +298,21 @@ add_holes (QdDiagram *self, GError **error)
   return TRUE;
 }
 
+static char *
+make_key (const QdDiagram *self, const QdKrigingFigureParams *params)
+{
+  const QdSamples *samples = self->figure->surface->samples;
+  const gboolean is_probability = samples->transform.kind == QD_TRANSFORM_INDICATOR;
+  g_autofree char *heights = qd_describe_exaggeration (self->exaggeration);
+  g_autofree char *cutoff =
+      g_strjoin (" ", qd_label_number (self->cutoff, 6).text,
+                 is_probability ? NULL : qd_kriging_find_unit (samples, params), NULL);
+  g_autofree char *blocks = g_strdup_printf (
+      is_probability ? _ ("Blocks with a probability above %s") : _ ("Blocks above %s"), cutoff);
+
+  return isnan (self->cutoff) ? g_strdup (heights) : g_strjoin (" · ", blocks, heights, NULL);
+}
+
 static gboolean
 build_volume (QdDiagram *self, const QdKrigingFigureParams *params, GError **error)
 {
@@ -310,12 +325,12 @@ build_volume (QdDiagram *self, const QdKrigingFigureParams *params, GError **err
   self->exaggeration = qd_choose_exaggeration (&params->cut, length, self->high - self->low);
   self->box[2] = self->exaggeration * (self->high - self->low) / length;
   if (!params->no_blocks && figure->layer != QD_KRIGING_SHOW_DEVICES)
-    self->cutoff = qd_kriging_wants_exceedance (params) ? figure->units.threshold
-                                                        : qd_grade_shell_choose_cutoff (figure);
+    self->cutoff = qd_grade_shell_choose_cutoff (volume, params);
+  self->key = make_key (self, params);
 
   return (isnan (self->cutoff)
-          || qd_grade_shell_build (&self->meshes[QD_DIAGRAM_SOLID], figure, self->cutoff,
-                                   !params->no_fade && !volume->is_masked, self->box, error))
+          || qd_grade_shell_build (&self->meshes[QD_DIAGRAM_SOLID], figure, params, self->cutoff,
+                                   self->box, error))
          && (!figure->shows_samples || add_holes (self, error))
          && (figure->surface->slice->is_upright ? add_level_and_section (self, params, error)
                                                 : add_level (self, figure, error));
@@ -352,5 +367,6 @@ qd_diagram_free (QdDiagram *diagram)
 {
   for (guint i = 0; i < QD_DIAGRAM_N_MESHES; i++)
     qd_mesh_clear (&diagram->meshes[i]);
+  g_free (diagram->key);
   g_free (diagram);
 }

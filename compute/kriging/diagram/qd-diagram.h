@@ -25,6 +25,7 @@ typedef struct
   double low, high; /* the heights or the values at the floor and the top */
   double cutoff;    /* NaN without blocks */
   double exaggeration;
+  char *key;        /* says both of those; NULL if there is nothing to say */
   QdNumbers camera; /* of a page, as the options give it */
   QdMesh meshes[QD_DIAGRAM_N_MESHES];
 } QdDiagram;

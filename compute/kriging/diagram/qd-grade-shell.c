@@ -18,35 +18,43 @@ typedef struct
 {
   const QdKrigingFigure *figure;
   const QdKrigingSurface *volume;
+  QdKrigingUnits units;
   int counts[3];
   gssize strides[3];
   guint8 *is_solid;
 } Shell;
 
-static double
-get_grade (const QdKrigingFigure *figure, gsize cell)
+/* A cut-off is in the units of the table, whatever the figure shows. */
+static QdKrigingUnits
+get_table_units (const QdKrigingSurface *volume, const QdKrigingFigureParams *params)
 {
-  QdKrigingUnits units = figure->units;
+  QdKrigingUnitsParams measured = params->units;
 
-  units.back_transforms |= units.samples->transform.kind == QD_TRANSFORM_LOG;
-  return qd_kriging_surface_get (figure->surface->slice->volume, &units, QD_QUANTITY_PREDICTION,
-                                 cell);
+  measured.back_transform = TRUE;
+  return qd_kriging_surface_get_units (volume, &measured, TRUE);
 }
 
 double
-qd_grade_shell_choose_cutoff (const QdKrigingFigure *figure)
+qd_grade_shell_choose_cutoff (const QdKrigingSurface *volume, const QdKrigingFigureParams *params)
 {
-  const gsize n_cells = qd_kriging_grid_count_cells (&figure->surface->slice->volume->grid);
+  const QdKrigingUnits units = get_table_units (volume, params);
+  const gsize n_cells = qd_kriging_grid_count_cells (&volume->grid);
   double grades[PROBES], rich, unit;
   gsize n = 0;
 
+  if (volume->samples->transform.kind == QD_TRANSFORM_INDICATOR)
+    return 0.5;
+  if (qd_kriging_wants_exceedance (params))
+    return units.threshold;
+
   for (guint i = 0; i < PROBES; i++)
     {
-      grades[n] = get_grade (figure, fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells);
+      grades[n] = qd_kriging_surface_get (volume, &units, QD_QUANTITY_PREDICTION,
+                                          fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells);
       n += isfinite (grades[n]);
     }
   if (n == 0)
-    return figure->units.threshold;
+    return units.threshold;
 
   rich = qd_quantile (grades, n, 1 - RICHEST_SHARE);
   unit = pow (10, floor (log10 ((rich - qd_quantile (grades, n, 0.5)) / 2)));
@@ -83,7 +91,8 @@ mark_row (const Shell *shell, int y, int z, double cutoff, gboolean fades)
       const int at[] = { x, y, z };
       const gsize cell = find_cell (shell, at);
 
-      if (!(get_grade (shell->figure, cell) > cutoff))
+      if (!(qd_kriging_surface_get (shell->volume, &shell->units, QD_QUANTITY_PREDICTION, cell)
+            > cutoff))
         continue;
       if ((x - known) * side >= fabs (margin))
         {
@@ -166,8 +175,8 @@ add_faces (QdMesh *mesh, const Shell *shell, const double box[3])
 gboolean
 qd_grade_shell_build (QdMesh *mesh,
                       const QdKrigingFigure *figure,
+                      const QdKrigingFigureParams *params,
                       double cutoff,
-                      gboolean fades,
                       const double box[3],
                       GError **error)
 {
@@ -178,9 +187,12 @@ qd_grade_shell_build (QdMesh *mesh,
             rows = qd_div_up (grid->size.height, step), levels = qd_div_up (grid->depth, step);
   const gssize level_size = (gssize) (columns + 2) * (rows + 2);
   g_autofree guint8 *is_solid = qd_try_alloc (levels + 2, level_size, error);
-  const Shell shell = {
-    figure, volume, { columns, rows, levels }, { 1, columns + 2, level_size }, is_solid
-  };
+  const Shell shell = { figure,
+                        volume,
+                        get_table_units (volume, params),
+                        { columns, rows, levels },
+                        { 1, columns + 2, level_size },
+                        is_solid };
   gsize n_faces;
 
   if (is_solid == NULL)
@@ -188,7 +200,8 @@ qd_grade_shell_build (QdMesh *mesh,
 
 #pragma omp parallel for num_threads(figure->threads) schedule(dynamic, 64)
   for (int row = 0; row < rows * levels; row++)
-    mark_row (&shell, row % rows, row / rows, cutoff, fades);
+    mark_row (&shell, row % rows, row / rows, cutoff,
+              !params->no_fade && !volume->is_masked && figure->boundary == NULL);
 
   n_faces = add_faces (NULL, &shell, box);
   if (!qd_mesh_reserve (mesh, 4 * n_faces, n_faces, error))

@@ -5,15 +5,17 @@
 #include "qd-kriging-figure.h"
 #include "qd-mesh.h"
 
-/* A round value that only the richest blocks of the volume of @figure exceed. */
-double qd_grade_shell_choose_cutoff (const QdKrigingFigure *figure);
+/* The threshold, or else a round value that only the richest blocks exceed. That of an indicator is
+ * a probability. */
+double qd_grade_shell_choose_cutoff (const QdKrigingSurface *volume,
+                                     const QdKrigingFigureParams *params);
 
 /* Fills @mesh with the outer faces of those whose prediction is above @cutoff, in the units of the
  * table. They take the colours of @figure, and are left out where it fades. The volume fills a
  * @box, whose origin is the middle of its floor. */
 gboolean qd_grade_shell_build (QdMesh *mesh,
                                const QdKrigingFigure *figure,
+                               const QdKrigingFigureParams *params,
                                double cutoff,
-                               gboolean fades,
                                const double box[3],
                                GError **error);

@@ -6,11 +6,17 @@
 #define BAND_ROWS 32
 #define N_SAMPLES 4
 
-/* From the top left corner of the pixel: the usual rotated grid. */
-static const double sample_x[N_SAMPLES] = { 0.375, 0.875, 0.125, 0.625 },
-                    sample_y[N_SAMPLES] = { 0.125, 0.375, 0.625, 0.875 };
+/* Rounding must open no cracks between triangles. */
+#define OVERLAP 1e-6f
 
-typedef float Color __attribute__ ((vector_size (16))); /* blue, green, red and alpha, 0 to 1 */
+/* One number for each sample of a pixel; or its blue, green, red and alpha, from 0 to 1. */
+typedef float Floats __attribute__ ((vector_size (16), aligned (4)));
+typedef gint32 Words __attribute__ ((vector_size (16), aligned (4)));
+typedef Floats Color;
+
+/* From the top left corner of the pixel: the usual rotated grid. */
+static const Floats sample_x = { 0.375f, 0.875f, 0.125f, 0.625f },
+                    sample_y = { 0.125f, 0.375f, 0.625f, 0.875f };
 
 /* A vertex in the picture. */
 typedef struct
@@ -21,7 +27,7 @@ typedef struct
 typedef struct
 {
   guint32 colors[N_SAMPLES]; /* premultiplied */
-  float nearness[N_SAMPLES]; /* 1 less the depth, so that a band starts as zeros */
+  Floats nearness;           /* 1 less the depth, so that a band starts as zeros */
 } Pixel;
 
 typedef struct
@@ -33,17 +39,18 @@ typedef struct
 static inline Color
 unpack (guint32 color)
 {
-  return (Color){ color & 255, color >> 8 & 255, color >> 16 & 255, color >> 24 } * (1 / 255.0f);
+  const Words bytes = { color & 255, color >> 8 & 255, color >> 16 & 255, color >> 24 };
+
+  return __builtin_convertvector(bytes, Color) * (1 / 255.0f);
 }
 
 static inline guint32
 pack (Color color)
 {
-  guint32 packed = 0;
+  const Words wide = __builtin_convertvector(color * 255 + 0.5f, Words),
+              bytes = (wide | (wide > 255)) & 255;
 
-  for (int i = 0; i < 4; i++)
-    packed |= (guint32) (MIN (color[i], 1) * 255 + 0.5f) << 8 * i;
-  return packed;
+  return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (guint32) bytes[3] << 24;
 }
 
 static Color
@@ -64,7 +71,7 @@ read_texture (cairo_surface_t *texture, float u, float v)
 
 /* As mesh.frag does it. Returns a premultiplied colour, which is clear if nothing is drawn. */
 static Color
-shade_pixel (const QdMesh *mesh, const Spot *spots, const guint corners[3], const double weights[3])
+shade_pixel (const QdMesh *mesh, const Spot *spots, const guint corners[3], const float weights[3])
 {
   Color color = { 0 };
   float u = 0, v = 0, shade = 0;
@@ -91,42 +98,54 @@ shade_pixel (const QdMesh *mesh, const Spot *spots, const guint corners[3], cons
   return color * (Color){ shade, shade, shade, 1 };
 }
 
+/* Paints the samples of @pixel that are @shown. */
+static inline void
+paint_pixel (Pixel *pixel, Words shown, Floats nearness, Color color)
+{
+  const guint32 packed = pack (color);
+
+  for (int i = 0; i < N_SAMPLES && color[3] > 0; i++)
+    if (shown[i])
+      {
+        pixel->colors[i] = packed >> 24 == 255
+                               ? packed
+                               : pack (color + unpack (pixel->colors[i]) * (1 - color[3]));
+        pixel->nearness[i] = nearness[i];
+      }
+}
+
 static void
 draw_triangle (const Band *band, const QdMesh *mesh, const Spot *spots, const guint corners[3])
 {
   const Spot a = spots[corners[0]], b = spots[corners[1]], c = spots[corners[2]];
-  const double area = (double) (b.x - a.x) * (c.y - a.y) - (double) (c.x - a.x) * (b.y - a.y);
+  const float area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
   const int top = MAX (MIN (a.y, MIN (b.y, c.y)), band->top),
             bottom = MIN (MAX (a.y, MAX (b.y, c.y)) + 1, band->bottom),
             left = MAX (MIN (a.x, MIN (b.x, c.x)), 0),
             right = MIN (MAX (a.x, MAX (b.x, c.x)) + 1, band->width);
 
   /* How the weights of b and c grow with x and y. */
-  const QdPoint to_b = { (c.y - a.y) / area, (a.x - c.x) / area },
-                to_c = { (a.y - b.y) / area, (b.x - a.x) / area };
+  const float b_x = (c.y - a.y) / area, b_y = (a.x - c.x) / area, c_x = (a.y - b.y) / area,
+              c_y = (b.x - a.x) / area;
 
   for (int y = top; y < bottom && area != 0; y++)
     for (int x = left; x < right; x++)
       {
         Pixel *pixel = band->pixels + (gsize) (y - band->top) * band->width + x;
-        Color color = { 0, 0, 0, -1 };
+        const Floats dx = sample_x + (x - a.x), dy = sample_y + (y - a.y),
+                     at_b = b_x * dx + b_y * dy, at_c = c_x * dx + c_y * dy, at_a = 1 - at_b - at_c,
+                     nearness = 1 - (at_a * a.depth + at_b * b.depth + at_c * c.depth);
+        const Words shown = (at_a > -OVERLAP) & (at_b > -OVERLAP) & (at_c > -OVERLAP)
+                            & (nearness > pixel->nearness);
+        int first = 0;
 
-        for (int i = 0; i < N_SAMPLES; i++)
-          {
-            const double dx = x + sample_x[i] - a.x, dy = y + sample_y[i] - a.y,
-                         at_b = to_b.x * dx + to_b.y * dy, at_c = to_c.x * dx + to_c.y * dy,
-                         at_a = 1 - at_b - at_c;
-            const float nearness = 1 - (at_a * a.depth + at_b * b.depth + at_c * c.depth);
-
-            if (MIN (at_a, MIN (at_b, at_c)) < 0 || nearness <= pixel->nearness[i])
-              continue;
-            if (color[3] < 0)
-              color = shade_pixel (mesh, spots, corners, (double[]){ at_a, at_b, at_c });
-            if (color[3] == 0)
-              break;
-            pixel->colors[i] = pack (color + unpack (pixel->colors[i]) * (1 - color[3]));
-            pixel->nearness[i] = nearness;
-          }
+        if (memcmp (&shown, &(Words){ 0 }, sizeof shown) == 0)
+          continue;
+        while (!shown[first])
+          first++;
+        paint_pixel (
+            pixel, shown, nearness,
+            shade_pixel (mesh, spots, corners, (float[]){ at_a[first], at_b[first], at_c[first] }));
       }
 }
 

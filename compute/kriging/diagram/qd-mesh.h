@@ -8,8 +8,8 @@
 
 /* A surface that faces away from the light keeps the first share of its colour, and gains up to the
  * second as it turns towards it. */
-#define QD_AMBIENT_LIGHT 0.5
-#define QD_DIRECT_LIGHT 0.62
+#define QD_AMBIENT_LIGHT 0.56
+#define QD_DIRECT_LIGHT 0.54
 
 typedef struct
 {

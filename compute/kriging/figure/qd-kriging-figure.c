@@ -103,7 +103,7 @@ qd_kriging_note_samples (const QdSamples *samples)
 }
 
 static char *
-make_note (const QdKrigingFigure *figure, const char *cut)
+make_note (const QdKrigingFigure *figure, const QdKrigingFigureParams *params, const char *cut)
 {
   const QdSamples *samples = figure->surface->samples;
   g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (0, g_free, TRUE);
@@ -115,6 +115,11 @@ make_note (const QdKrigingFigure *figure, const char *cut)
                      g_strdup_printf (qd_ngettext ("◇ %s point", "◇ %s points", figure->points->n),
                                       qd_label_count (figure->points->n).text));
   g_ptr_array_add (parts, qd_kriging_note_samples (samples));
+  if (figure->shows_samples && qd_kriging_surface_is_section (figure->surface)
+      && !qd_kriging_wants_diagram (params))
+    g_ptr_array_add (parts,
+                     g_strdup_printf (_ ("drawn within %s"),
+                                      qd_label_number (figure->surface->slice->reach, 2).text));
   if (samples->crs != NULL && !g_str_equal (samples->crs->name, "unknown"))
     g_ptr_array_add (parts, g_strdup (samples->crs->name));
   return g_strjoinv (" · ", (GStrv) parts->pdata);
@@ -142,7 +147,7 @@ name_figure (QdKrigingFigure *figure, const QdKrigingFigureParams *params)
       figure->surface->slice != NULL ? qd_slice_describe (figure->surface->slice) : NULL;
 
   figure->title = has_title ? g_strdup (params->title) : g_strjoin (" · ", words, cut, NULL);
-  figure->note = make_note (figure, has_title ? cut : NULL);
+  figure->note = make_note (figure, params, has_title ? cut : NULL);
   figure->label = qd_kriging_add_unit (has_title ? words
                                        : qd_kriging_shows_probability (units, figure->quantity)
                                            ? _ ("Probability")

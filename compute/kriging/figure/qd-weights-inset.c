@@ -240,9 +240,14 @@ qd_weights_inset_draw (const QdKrigingFigure *figure,
                   .room = qd_rect_inset (card, 4, HEADING, 4, FOOTER) };
 
   for (guint i = 0; i < inset.n; i++)
-    inset.points[i] =
-        to_pixel (samples, view, samples->coordinates[figure->weights->weights[i].sample],
-                  qd_view_from_x (view, inset.centre.x));
+    {
+      const guint sample = figure->weights->weights[i].sample;
+      QdCoordinates place = samples->coordinates[sample];
+
+      if (figure->surface->slice != NULL)
+        qd_slice_project (figure->surface->slice, samples->samples[sample], &place);
+      inset.points[i] = to_pixel (samples, view, place, qd_view_from_x (view, inset.centre.x));
+    }
 
   mark_on_map (&inset);
   draw_card (&inset, &card);

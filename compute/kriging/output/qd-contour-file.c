@@ -32,6 +32,8 @@ qd_kriging_write_contours (QdKrigingSurface *surface,
   const QdContourField field = { values, grid->size, grid->extent };
   g_autoptr (QdContours) contours = NULL;
   g_autofree QdGisLine *lines = NULL;
+  g_autofree char *cut = surface->slice != NULL ? qd_slice_describe (surface->slice) : NULL;
+  g_autofree char *all_notes = g_strjoin (" · ", notes, cut, NULL);
   double low = INFINITY, high = -INFINITY;
   QdTicks levels;
 
@@ -62,7 +64,7 @@ qd_kriging_write_contours (QdKrigingSurface *surface,
                               line->n_points, name_level (&levels, line->level) };
     }
   return qd_gis_write_lines (&(QdGisLines){ "contours", "level",
-                                            qd_samples_get_crs (surface->samples), lines,
-                                            contours->lines->len, notes },
+                                            qd_kriging_surface_get_crs (surface), lines,
+                                            contours->lines->len, all_notes },
                              path, error);
 }

@@ -162,7 +162,7 @@ qd_kriging_write_esri (const QdKrigingRaster *raster, const char *path, QdJob *j
 
   if (output == NULL)
     return FALSE;
-  if (has_prj && qd_samples_get_crs (samples) == NULL)
+  if (has_prj && qd_kriging_surface_get_crs (raster->surface) == NULL)
     outdated = find_outdated_prj (samples, path, job);
   else if (has_prj && !begin_prj (samples, path, &prj, error))
     return FALSE;

@@ -4,7 +4,7 @@
 #include "qd-text.h"
 
 /* Heights are stretched until they are at least this share of the length. */
-#define MIN_SHAPE 0.15
+#define MIN_SHAPE 0.2
 
 #define MEDIAN_SAMPLES 1000
 

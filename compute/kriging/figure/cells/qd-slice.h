@@ -31,6 +31,13 @@ qd_kriging_surface_is_section (const QdKrigingSurface *surface)
   return surface->slice != NULL && surface->slice->is_upright;
 }
 
+/* A section lies in no coordinate system. */
+static inline const char *
+qd_kriging_surface_get_crs (const QdKrigingSurface *surface)
+{
+  return qd_kriging_surface_is_section (surface) ? NULL : qd_samples_get_crs (surface->samples);
+}
+
 /* The place in space at an @x and a @y of the grid of any surface. */
 QdKrigingSample qd_kriging_surface_get_place (const QdKrigingSurface *surface, double x, double y);
 
