@@ -1,7 +1,16 @@
+pane_test_dep = declare_dependency(sources: files('qd-pane-fixture.c'),
+  include_directories: '../../ui/kriging', dependencies: workload_deps['kriging'])
+
+foreach subject : ['samples', 'simulation', 'site']
+  window_tests += {'kriging-pane-' + subject: {
+    'sources': files('test-pane-' + subject + '.c'),
+    'dependencies': pane_test_dep,
+  }}
+endforeach
+
 window_tests += {'kriging-pane': {
   'sources': files('test-pane.c'),
-  'dependencies': [workload_deps['kriging'],
-    declare_dependency(include_directories: '../../ui/kriging')],
+  'dependencies': pane_test_dep,
   'variants': {
     '-other-gl': [other_gl, ['-p', '/pane/relief']],
     '-no-gl': [no_gl, ['-p', '/pane/relief']],

@@ -1,53 +1,8 @@
 /* What the kriging pane does beyond every pane: it keeps the model's settings consistent. */
 
 #include "qd-hints.h"
-#include "qd-kriging-model.h"
+#include "qd-pane-fixture.h"
 #include "qd-variogram-plots.h"
-#include "qd-window-driver.h"
-
-typedef struct
-{
-  QdWindow *window;
-  QdPane *pane;
-  QdModel *model;
-} Fixture;
-
-static const QdKrigingResult *
-wait_for_result (Fixture *fixture)
-{
-  qd_wait_until (qd_model_get_scene (fixture->model) != NULL && !qd_model_is_busy (fixture->model));
-  g_assert_cmpstr (qd_model_get_error (fixture->model), ==, NULL);
-  return qd_model_get_scene (fixture->model)->result;
-}
-
-static const QdCrossValidation *
-wait_for_validation (Fixture *fixture)
-{
-  wait_for_result (fixture);
-  return ((const QdKrigingAnalysis *) qd_model_get_scene (fixture->model)->analysis)->validation;
-}
-
-static const QdKrigingResult *
-set (Fixture *fixture, const char *name, const char *text)
-{
-  g_assert_true (qd_model_set_param (fixture->model, name, text, NULL));
-  return wait_for_result (fixture);
-}
-
-static void
-set_up (Fixture *fixture, gconstpointer data)
-{
-  fixture->window = qd_open_window ("kriging");
-  fixture->pane = qd_window_get_pane (fixture->window);
-  fixture->model = qd_pane_get_model (fixture->pane);
-  set (fixture, "size", "64x40");
-}
-
-static void
-tear_down (Fixture *fixture, gconstpointer data)
-{
-  qd_close_window (fixture->window);
-}
 
 static void
 test_a_slider_pins_the_shape (Fixture *fixture, gconstpointer data)
@@ -86,21 +41,6 @@ test_the_cutoff_sums_the_pairs_again (Fixture *fixture, gconstpointer data)
 
   g_assert_cmpfloat (set (fixture, "cutoff", "30")->fit->empirical->bins[0].pairs, <, pairs);
   g_assert_cmpfloat (set (fixture, "cutoff", NULL)->fit->empirical->bins[0].pairs, ==, pairs);
-}
-
-static const QdKrigingFigure *
-get_figure (Fixture *fixture)
-{
-  return qd_kriging_model_get_figure (fixture->model);
-}
-
-static void
-open_text (Fixture *fixture, const char *text)
-{
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "table.csv", NULL);
-
-  g_assert_true (g_file_set_contents (path, text, -1, NULL));
-  qd_pane_open (fixture->pane, (const char *[]){ path, NULL });
 }
 
 static void
@@ -224,10 +164,10 @@ static void
 test_all_samples_and_validation (Fixture *fixture, gconstpointer data)
 {
   qd_change_control (fixture->pane, "cross-validate");
-  g_assert_cmpfloat (wait_for_validation (fixture)->scores.correlation, >, 0.8);
+  g_assert_cmpfloat (get_analysis (fixture)->validation->scores.correlation, >, 0.8);
   gtk_switch_set_active (qd_find_widget (fixture->pane, "global", 0), TRUE);
   g_assert_cmpuint (wait_for_result (fixture)->surface->n_systems, ==, 1);
-  g_assert_cmpfloat (wait_for_validation (fixture)->scores.correlation, >, 0.8);
+  g_assert_cmpfloat (get_analysis (fixture)->validation->scores.correlation, >, 0.8);
 }
 
 static void
@@ -282,7 +222,7 @@ test_a_date_is_asked_for_and_can_be_changed (Fixture *fixture, gconstpointer dat
   g_assert_cmpfloat (wait_for_result (fixture)->fit->samples->mean, ==, 2);
 
   gtk_drop_down_set_selected (
-      qd_find_widget (qd_find_widget (fixture->pane, "selection", 0), NULL, GTK_TYPE_DROP_DOWN), 2);
+      qd_find_widget (qd_find_widget (fixture->pane, "series-0", 0), NULL, GTK_TYPE_DROP_DOWN), 1);
   g_assert_cmpfloat (wait_for_result (fixture)->fit->samples->mean, ==, 20);
 }
 
@@ -390,7 +330,7 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
   g_assert_cmpfloat (result->fit->model.kappa, ==, 1.5);
   g_assert_cmpfloat (result->fit->model.nugget, ==, 0.004);
   g_assert_cmpuint (result->surface->predictor->neighbourhood.nmax, ==, 12);
-  g_assert_nonnull (wait_for_validation (fixture));
+  g_assert_nonnull (get_analysis (fixture)->validation);
   g_assert_cmpint (get_figure (fixture)->layer, ==, QD_KRIGING_SHOW_DEVIATION);
   g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "cutoff", 0)));
 
@@ -406,36 +346,24 @@ main (int argc, char **argv)
 {
   qd_window_test_init (&argc, &argv);
 
-  g_test_add ("/pane/shape", Fixture, NULL, set_up, test_a_slider_pins_the_shape, tear_down);
-  g_test_add ("/pane/kappa", Fixture, NULL, set_up, test_kappa_goes_with_its_shape, tear_down);
-  g_test_add ("/pane/values", Fixture, NULL, set_up, test_other_values_get_their_own_fit,
-              tear_down);
-  g_test_add ("/pane/cutoff", Fixture, NULL, set_up, test_the_cutoff_sums_the_pairs_again,
-              tear_down);
-  g_test_add ("/pane/two-samples", Fixture, NULL, set_up, test_two_samples_open_with_a_guess,
-              tear_down);
-  g_test_add ("/pane/layers", Fixture, NULL, set_up, test_layers_need_no_new_run, tear_down);
-  g_test_add ("/pane/weights", Fixture, NULL, set_up, test_a_click_shows_the_weights, tear_down);
-  g_test_add ("/pane/handles", Fixture, NULL, set_up, test_the_nugget_can_be_dragged, tear_down);
-  g_test_add ("/pane/relief", Fixture, NULL, set_up, test_the_relief_turns_or_says_why_not,
-              tear_down);
-  g_test_add ("/pane/global", Fixture, NULL, set_up, test_all_samples_and_validation, tear_down);
-  g_test_add ("/pane/cells", Fixture, NULL, set_up, test_square_cells_stay_put_as_the_view_moves,
-              tear_down);
-  g_test_add ("/pane/chooser", Fixture, NULL, set_up,
-              test_columns_that_defeat_the_guess_can_be_chosen, tear_down);
-  g_test_add ("/pane/dates", Fixture, NULL, set_up, test_a_date_is_asked_for_and_can_be_changed,
-              tear_down);
-  g_test_add ("/pane/small-set", Fixture, NULL, set_up,
-              test_a_small_set_uses_all_samples_until_told_not_to, tear_down);
-  g_test_add ("/pane/hot-spot", Fixture, NULL, set_up, test_the_colour_bar_gives_a_hot_spots_value,
-              tear_down);
-  g_test_add ("/pane/reuse", Fixture, NULL, set_up, test_a_new_nugget_reuses_earlier_stages,
-              tear_down);
-  g_test_add ("/pane/baseline", Fixture, NULL, set_up, test_the_baseline_times_the_same_stages,
-              tear_down);
-  g_test_add ("/pane/place", Fixture, NULL, set_up, test_a_place_is_a_pair_of_numbers, tear_down);
-  g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
-              tear_down);
+  qd_pane_test_add ("/pane/shape", test_a_slider_pins_the_shape);
+  qd_pane_test_add ("/pane/kappa", test_kappa_goes_with_its_shape);
+  qd_pane_test_add ("/pane/values", test_other_values_get_their_own_fit);
+  qd_pane_test_add ("/pane/cutoff", test_the_cutoff_sums_the_pairs_again);
+  qd_pane_test_add ("/pane/two-samples", test_two_samples_open_with_a_guess);
+  qd_pane_test_add ("/pane/layers", test_layers_need_no_new_run);
+  qd_pane_test_add ("/pane/weights", test_a_click_shows_the_weights);
+  qd_pane_test_add ("/pane/handles", test_the_nugget_can_be_dragged);
+  qd_pane_test_add ("/pane/relief", test_the_relief_turns_or_says_why_not);
+  qd_pane_test_add ("/pane/global", test_all_samples_and_validation);
+  qd_pane_test_add ("/pane/cells", test_square_cells_stay_put_as_the_view_moves);
+  qd_pane_test_add ("/pane/chooser", test_columns_that_defeat_the_guess_can_be_chosen);
+  qd_pane_test_add ("/pane/dates", test_a_date_is_asked_for_and_can_be_changed);
+  qd_pane_test_add ("/pane/small-set", test_a_small_set_uses_all_samples_until_told_not_to);
+  qd_pane_test_add ("/pane/hot-spot", test_the_colour_bar_gives_a_hot_spots_value);
+  qd_pane_test_add ("/pane/reuse", test_a_new_nugget_reuses_earlier_stages);
+  qd_pane_test_add ("/pane/baseline", test_the_baseline_times_the_same_stages);
+  qd_pane_test_add ("/pane/place", test_a_place_is_a_pair_of_numbers);
+  qd_pane_test_add ("/pane/version-1", test_a_version_1_workspace_opens_whole);
   return g_test_run ();
 }

@@ -8,7 +8,11 @@
 typedef struct
 {
   QdCrossValidation *validation; /* NULL unless asked for */
+  QdKrigingResult *site; /* with the mean and the validation; NULL without a boundary or points */
 } QdKrigingAnalysis;
+
+/* The result of @scene for the whole site, whatever is in view. */
+QdKrigingResult *qd_kriging_cover_site (const QdScene *scene, QdJob *job, GError **error);
 
 gpointer qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GError **error);
 void qd_kriging_analysis_free (gpointer analysis);

@@ -7,19 +7,30 @@
 static void
 hint_settings (QdModel *model)
 {
-  const QdKrigingParams *params = qd_model_get_params (model);
+  const QdKrigingSettings *settings = qd_model_get_params (model);
+  const QdKrigingParams *params = &settings->params;
   gboolean uses_all;
 
   g_object_get (model, "use-all", &uses_all, NULL);
   qd_model_set_applies (model, "nmax", !uses_all);
+  qd_model_set_applies (model, "show", !settings->simulates);
+  qd_model_set_applies (model, "simulated", settings->simulates);
   qd_model_set_applies (model, "threshold",
-                        params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE
-                            || qd_kriging_shows_blocks (qd_model_get_params (model)));
+                        params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE || settings->simulates
+                            || !isnan (params->figure.units.threshold)
+                            || qd_kriging_shows_blocks (settings));
+  qd_model_set_applies (model, "quantiles",
+                        params->figure.show == QD_KRIGING_SHOW_QUANTILE
+                            || params->figure.units.quantiles.n > 0);
+  qd_model_set_applies (model, "indicator", settings->transform == QD_TRANSFORM_INDICATOR);
+  qd_model_set_applies (model, "block-points", params->surface.block.n > 0);
+  qd_model_set_applies (model, "mask-layer", params->site.mask_layer != NULL);
+  qd_model_set_applies (model, "at-layer", params->site.at_layer != NULL);
   qd_model_set_applies (model, "split", params->figure.show == QD_KRIGING_SHOW_DEVICES);
   qd_model_set_applies (model, "kappa", params->model.shape == QD_SHAPE_MATERN);
   qd_model_set_applies (model, "mean", params->trend.kind == QD_KRIGING_SIMPLE);
   qd_model_set_applies (model, "log-offset", params->samples.log);
-  qd_model_set_applies (model, "back-transform", params->samples.log);
+  qd_model_set_applies (model, "back-transform", params->samples.log && !settings->simulates);
   qd_model_set_applies (model, "estimate",
                         params->samples.log && params->figure.units.back_transform);
   g_object_notify (G_OBJECT (model), "use-all");
@@ -29,8 +40,6 @@ static void
 hint_table (QdModel *model, const QdKrigingSource *source)
 {
   static const char *const roles[QD_N_ROLES] = { "x", "y", "value" };
-  const char *selection = ((const QdKrigingSettings *) qd_model_get_params (model))->selection;
-  const char *const *selections = (const char *const *) source->selections;
   const QdSamples *samples = source->samples;
 
   qd_model_set_applies (model, "layer",
@@ -40,11 +49,8 @@ hint_table (QdModel *model, const QdKrigingSource *source)
       qd_model_set_options (model, "layer", (const char *const *) source->layers, NULL);
       qd_model_set_automatic (model, "layer", source->layers[source->layer], NULL);
     }
-  qd_model_set_applies (model, "selection",
-                        selection != NULL && selections != NULL
-                            && g_strv_contains (selections, selection));
-  if (selections != NULL)
-    qd_model_set_options (model, "selection", selections, NULL);
+  qd_model_set_options (model, "error-column", (const char *const *) source->column_names, NULL);
+  qd_model_set_options (model, "drift-column", (const char *const *) source->column_names, NULL);
 
   for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     {
@@ -82,8 +88,8 @@ hint_figure (QdModel *model, const QdKrigingFigure *figure)
 {
   const QdKrigingPlan *plan = &figure->surface->predictor->problem.plan;
 
-  qd_model_set_automatic (model, "size", &figure->surface->grid.size, "nmax", (int) plan->nmax,
-                          "per-quadrant",
+  qd_model_set_automatic (model, "kind", figure->surface->predictor->trend.kind, "size",
+                          &figure->surface->grid.size, "nmax", (int) plan->nmax, "per-quadrant",
                           plan->per_quadrant > 0 ? (int) plan->per_quadrant : QD_PARAM_UNSET,
                           "threshold", figure->units.threshold, "interval",
                           figure->contours != NULL ? figure->contours->levels.step : NAN, NULL);
@@ -95,9 +101,6 @@ on_scene (QdModel *model)
   const QdScene *scene = qd_model_get_scene (model);
   const QdKrigingFigure *figure = qd_kriging_get_figure (qd_model_get_scene (model));
 
-  /* Opening files does not adjust the settings. */
-  if (scene->is_new_file)
-    qd_model_take_params (model, qd_model_dup_params (model));
   if (scene->is_new_file || scene->is_reloaded)
     hint_table (model, scene->source);
   hint_settings (model);
@@ -122,7 +125,8 @@ qd_kriging_hints_attach (QdModel *model)
 {
   qd_model_set_range (model, "kappa", 0.1, 5);
   qd_model_set_range (model, "nmax", 1, QD_KRIGING_MAX_NEIGHBOURS);
-  qd_model_set_applies (model, "selection", FALSE);
+  qd_model_set_optional (model, "error-column");
+  qd_model_set_optional (model, "drift-column");
   hint_settings (model);
   g_signal_connect (model, "notify::settings", G_CALLBACK (hint_settings), NULL);
   g_signal_connect (model, "notify::painted", G_CALLBACK (on_painted), NULL);

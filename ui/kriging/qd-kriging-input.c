@@ -20,6 +20,14 @@ qd_kriging_input_unref (gpointer input)
   g_atomic_rc_box_release_full (input, clear_input);
 }
 
+QdNeighbourhoodParams
+qd_kriging_get_neighbours (const QdKrigingSettings *settings, const QdSamples *samples)
+{
+  return settings->simulates
+             ? qd_simulation_choose_neighbours (samples, &settings->params.neighbourhood)
+             : settings->params.neighbourhood;
+}
+
 /* The variogram is made before the clock starts, so that every timed run does the same work. */
 gpointer
 qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError **error)
@@ -27,9 +35,10 @@ qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError 
   QdKrigingSource *source = data;
   const QdKrigingParams *params = settings;
   const QdSamples *samples = source->samples;
+  const QdNeighbourhoodParams near =
+      samples != NULL ? qd_kriging_get_neighbours (settings, samples) : params->neighbourhood;
   QdBinParams bins = qd_kriging_params_get_bins (
-      params,
-      samples != NULL && qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0);
+      params, samples != NULL && qd_neighbourhood_choose (samples, &near).nmax > 0);
   QD_LOCK_SCOPE (&source->lock);
 
   bins.is_plotted = TRUE;
@@ -69,21 +78,24 @@ fit_or_guess (const QdKrigingInput *input, QdVariogramModelParams model, QdJob *
 }
 
 static gboolean
-fit_model (QdKrigingInput *input, const QdKrigingParams *params, QdJob *job, GError **error)
+fit_model (QdKrigingInput *input, const QdKrigingSettings *settings, QdJob *job, GError **error)
 {
+  const QdKrigingParams *params = &settings->params;
+  const QdNeighbourhoodParams near = qd_kriging_get_neighbours (settings, input->source->samples);
+
   if (!qd_kriging_params_check (params, input->source->samples, error)
       || (input->fit = fit_or_guess (input, params->model, job, error)) == NULL)
     return FALSE;
 
-  input->predictor = qd_kriging_predictor_choose (
-      input->source->index, &input->fit->model, &params->trend, &params->neighbourhood, job, error);
+  input->predictor = qd_kriging_predictor_choose (input->source->index, &input->fit->model,
+                                                  &params->trend, &near, job, error);
   input->warnings = qd_job_dup_warnings (job);
   return input->predictor != NULL;
 }
 
 QdKrigingInput *
 qd_kriging_input_fit (QdKrigingInput *input,
-                      const QdKrigingParams *params,
+                      const QdKrigingSettings *settings,
                       QdJob *job,
                       GError **error)
 {
@@ -93,7 +105,7 @@ qd_kriging_input_fit (QdKrigingInput *input,
     return g_atomic_rc_box_acquire (input);
 
   fitted = g_atomic_rc_box_dup (sizeof *input, input);
-  return fit_model (fitted, params, job, error) ? g_steal_pointer (&fitted) : NULL;
+  return fit_model (fitted, settings, job, error) ? g_steal_pointer (&fitted) : NULL;
 }
 
 static void
@@ -112,7 +124,8 @@ have_same_model (const QdScene *scene, const QdScene *last)
         && spec->offset < offsetof (QdKrigingParams, grid)
         && !qd_param_equal (spec, scene->params, last->params))
       return FALSE;
-  return TRUE;
+  return ((const QdKrigingSettings *) scene->params)->simulates
+         == ((const QdKrigingSettings *) last->params)->simulates;
 }
 
 gpointer
@@ -143,7 +156,9 @@ qd_kriging_input_predict (const QdKrigingInput *input,
   const gboolean needs_means = qd_kriging_units_need_log_means (&units);
   g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
   g_autoptr (QdKrigingTargets) targets =
-      qd_kriging_targets_new_for_view (input->source->site, grid, job, error);
+      grid != NULL
+          ? qd_kriging_targets_new_for_view (input->source->site, grid, job, error)
+          : qd_kriging_targets_new (input->source->site, &(QdKrigingGrid){ 0 }, job, error);
 
   if (targets == NULL)
     return NULL;

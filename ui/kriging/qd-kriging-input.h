@@ -16,6 +16,10 @@ typedef struct
   GStrv warnings; /* of making those */
 } QdKrigingInput;
 
+/* A simulation has other defaults. */
+QdNeighbourhoodParams qd_kriging_get_neighbours (const QdKrigingSettings *settings,
+                                                 const QdSamples *samples);
+
 /* The workload's fetch, which leaves the fit to each timed run. */
 gpointer qd_kriging_input_new (gpointer source, gconstpointer settings, QdJob *job, GError **error);
 
@@ -24,10 +28,11 @@ gpointer qd_kriging_input_fit_for_scene (const QdScene *scene, GError **error);
 
 /* @input itself if it has a predictor, and otherwise a copy with one. It must have samples. */
 QdKrigingInput *qd_kriging_input_fit (QdKrigingInput *input,
-                                      const QdKrigingParams *params,
+                                      const QdKrigingSettings *settings,
                                       QdJob *job,
                                       GError **error);
 
+/* Without a @grid, at the points of the site. */
 QdKrigingResult *qd_kriging_input_predict (const QdKrigingInput *input,
                                            const QdKrigingGrid *grid,
                                            const QdKrigingParams *params,

@@ -1,6 +1,7 @@
 #include "qd-kriging-layers.h"
 
 #include "qd-kriging-map.h"
+#include "qd-text.h"
 
 static const QdKrigingPicture *
 get_picture (const QdScene *scene)
@@ -152,4 +153,54 @@ qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanv
   append_insets (layers, snapshot, canvas);
   gtk_snapshot_pop (snapshot);
   return layers->cells != NULL || shown->figure->values == NULL;
+}
+
+void
+qd_kriging_layers_draw (const QdKrigingLayers *layers,
+                        cairo_t *cr,
+                        QdCanvas *canvas,
+                        const QdTheme *theme)
+{
+  const QdKrigingFigure *figure = qd_kriging_get_figure (layers->scene);
+  const QdView *view = qd_canvas_get_view (canvas);
+
+  if (figure == NULL || view == NULL)
+    return;
+
+  qd_kriging_map_draw_ground (cr, view, theme);
+  qd_kriging_map_draw_legend (figure, cr, view, theme);
+}
+
+char *
+qd_kriging_layers_describe (const QdKrigingLayers *layers,
+                            QdCanvas *canvas,
+                            double pixel_x,
+                            double pixel_y)
+{
+  const QdKrigingFigure *figure = qd_kriging_get_figure (layers->scene);
+  const QdView *view = qd_canvas_get_view (canvas);
+  const QdKrigingGrid *grid;
+  g_autofree char *cell = NULL;
+  double x, y;
+  int decimals;
+
+  if (figure == NULL || view == NULL || qd_scene_is_draft (layers->scene))
+    return NULL;
+
+  grid = &figure->surface->grid;
+  x = qd_view_from_x (view, pixel_x);
+  y = qd_view_from_y (view, pixel_y);
+  decimals = CLAMP (ceil (-log10 (qd_extent_height (&grid->extent) / grid->size.height)), 0, 9);
+  if ((cell = qd_kriging_figure_describe (figure, x, y)) == NULL)
+    return NULL;
+  if (figure->surface->samples->lonlat)
+    return g_strdup_printf ("%s  %s · %s", qd_label_latitude (y, decimals).text,
+                            qd_label_longitude (x, decimals).text, cell);
+  if (figure->surface->slice != NULL)
+    {
+      g_autofree char *place = qd_slice_describe_place (figure->surface, x, y);
+
+      return g_strjoin (" · ", place, cell, NULL);
+    }
+  return g_strdup_printf ("x %.*f  y %.*f · %s", decimals, x, decimals, y, cell);
 }

@@ -27,3 +27,13 @@ gboolean qd_kriging_layers_set_scene (QdKrigingLayers *layers, QdScene *scene);
 /* Fails if the figure has no colours, and the shader cannot give it any. */
 gboolean
 qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanvas *canvas);
+
+/* The rest of the canvas: what lies under and round the textures, and the read-out. */
+void qd_kriging_layers_draw (const QdKrigingLayers *layers,
+                             cairo_t *cr,
+                             QdCanvas *canvas,
+                             const QdTheme *theme);
+char *qd_kriging_layers_describe (const QdKrigingLayers *layers,
+                                  QdCanvas *canvas,
+                                  double pixel_x,
+                                  double pixel_y);

@@ -1,7 +1,9 @@
 #include "qd-kriging-model.h"
 
 #include "qd-kriging-cut.h"
+#include "qd-kriging-export.h"
 #include "qd-kriging-hints.h"
+#include "qd-kriging-links.h"
 #include "qd-kriging-notes.h"
 #include "qd-text.h"
 
@@ -14,15 +16,35 @@
 struct _QdKrigingModel
 {
   QdModel parent_instance;
+
+  GHashTable *memory;
 };
 
 G_DEFINE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD_TYPE_MODEL)
 
 #define AT(field) offsetof (QdKrigingSettings, field)
+#define MIRROR (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
 
 static const QdParamChoice coordinates[] = {
   { "planar", N_ ("Planar") },
   { "lonlat", N_ ("Degrees") },
+  { 0 },
+};
+
+static const QdParamChoice transforms[] = {
+  { "none", N_ ("None") },
+  { "log", N_ ("Logarithm") },
+  { "indicator", N_ ("Indicator") },
+  { "normal-scores", N_ ("Normal scores") },
+  { 0 },
+};
+
+static const QdParamChoice summaries[] = {
+  { "kriging", N_ ("Kriged surface") },
+  { "mean", N_ ("Mean of realisations") },
+  { "deviation", N_ ("Standard deviation") },
+  { "exceedance", N_ ("Exceedance") },
+  { "quantile", N_ ("Quantile") },
   { 0 },
 };
 
@@ -43,8 +65,18 @@ static const QdParamChoice cuts[] = {
 static const QdParamSpec view_rows[] = {
   { "coordinates", N_ ("Coordinates"), NULL, QD_PARAM_CHOICE, AT (coordinates),
     .choices = coordinates, .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
-  { "selection", N_ ("Rows"), NULL, QD_PARAM_STRING, AT (selection),
-    .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
+  { "transform", N_ ("Transform"), NULL, QD_PARAM_CHOICE, AT (transform), "none",
+    .choices = transforms, .flags = MIRROR },
+  { "drift-column", N_ ("Drift column"), NULL, QD_PARAM_STRING, AT (drift_column),
+    .flags = MIRROR },
+  { "drift-raster", N_ ("Drift raster"), NULL, QD_PARAM_PATH, AT (drift_raster), .flags = MIRROR },
+  { "simulated", N_ ("Show"), NULL, QD_PARAM_CHOICE, AT (summary), "kriging", .choices = summaries,
+    .flags = QD_PARAM_PRESENTS },
+  { "simulate", .type = QD_PARAM_FLAG, AT (simulates), .flags = QD_PARAM_PER_FILE },
+  { "implies-scores", .type = QD_PARAM_FLAG, AT (implies_scores), .flags = MIRROR },
+  { "playing", .type = QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
+  { "lists-samples", .type = QD_PARAM_FLAG, AT (lists_samples), .flags = QD_PARAM_PRESENTS },
+  { "replaces-samples", .type = QD_PARAM_FLAG, AT (replaces_samples), .flags = QD_PARAM_PER_FILE },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
     .flags = QD_PARAM_PRESENTS },
   { "turn", .type = QD_PARAM_DOUBLE, AT (orbit.turn), "-0.42", NULL, -4, 4,
@@ -80,58 +112,82 @@ get_params (QdModel *model)
   return qd_model_get_params (model);
 }
 
-/* The drop-down at the top of the sidebar and the list of conditions show the same thing. */
-static void
-link_selection (const QdKrigingSettings *before, QdKrigingSettings *wanted)
+const QdSeries *
+qd_kriging_model_get_series (QdModel *model, guint index)
 {
-  GStrv *where = &wanted->params.table.where;
+  const QdScene *scene = qd_model_get_scene (model);
 
-  if (g_strcmp0 (before->selection, wanted->selection) != 0)
-    {
-      g_strfreev (*where);
-      *where = wanted->selection != NULL ? g_strdupv ((char *[]){ wanted->selection, NULL }) : NULL;
-    }
-  g_free (wanted->selection);
-  wanted->selection = *where != NULL && g_strv_length (*where) == 1 ? g_strdup (**where) : NULL;
+  return scene != NULL && index < QD_MAX_SERIES
+             ? &((const QdKrigingSource *) scene->source)->series[index]
+             : NULL;
 }
 
-/* The extent follows the window, unless the grid is fixed. */
-static void
-link_extent (const QdKrigingSettings *before, QdKrigingSettings *wanted)
+guint
+qd_kriging_model_find_series (QdModel *model, gboolean is_second)
 {
-  if (qd_kriging_has_fixed_grid (wanted))
-    wanted->params.grid.extent = QD_EXTENT_UNSET;
-  else if (qd_kriging_has_fixed_grid (before))
-    wanted->params.grid.extent = wanted->window;
+  guint first = 0;
+
+  for (guint i = QD_MAX_SERIES; i-- > 0 && qd_model_get_scene (model) != NULL;)
+    first = qd_kriging_model_get_series (model, i)->is_ordered ? i : first;
+  return is_second ? first == 0 : first;
 }
 
-/* A number that was set by hand belongs to one column of values. */
+void
+qd_kriging_model_seek (QdModel *model, guint index, int position)
+{
+  const QdSeries *series = qd_kriging_model_get_series (model, index);
+  QdKrigingParams *params;
+
+  if (series == NULL || qd_series_get_position (series, get_params (model)->table.where) < 0
+      || position < 0 || position >= (int) g_strv_length (series->values))
+    return;
+
+  params = qd_model_dup_params (model);
+  qd_series_set_position (series, params->table.where, position);
+  qd_model_take_params (model, params);
+}
+
+void
+qd_kriging_model_step (QdModel *model, guint index, int distance)
+{
+  const QdSeries *series = qd_kriging_model_get_series (model, index);
+
+  if (series != NULL)
+    qd_kriging_model_seek (
+        model, index, qd_series_get_position (series, get_params (model)->table.where) + distance);
+}
+
+void
+qd_kriging_model_toggle_line (QdModel *model, guint line)
+{
+  const char *const *lines = (const char *const *) get_params (model)->samples.leave_out;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *text = g_strdup_printf ("%u", line);
+  g_auto (GStrv) toggled = NULL;
+
+  for (guint i = 0; lines != NULL && lines[i] != NULL; i++)
+    if (!g_str_equal (lines[i], text))
+      g_strv_builder_add (builder, lines[i]);
+  if (lines == NULL || !g_strv_contains (lines, text))
+    g_strv_builder_add (builder, text);
+  toggled = g_strv_builder_end (builder);
+  g_object_set (model, "leave-out", *toggled != NULL ? toggled : NULL, NULL);
+}
+
 static void
 adjust (QdModel *model, gpointer wanted)
 {
-  static const char *const in_units[] = { "nugget",    "psill",     "range",  "cutoff",
-                                          "maxdist",   "mean",      "extent", "cell-size",
-                                          "threshold", "interval",  "limits", "contours",
-                                          "floor",     "weights-at" };
-  const QdScene *scene = qd_model_get_scene (model);
   const QdKrigingParams *before = qd_model_get_params (model);
   QdKrigingParams *params = wanted;
 
-  link_selection (qd_model_get_params (model), wanted);
   qd_kriging_adjust_cut (qd_model_get_params (model), wanted);
-  link_extent (qd_model_get_params (model), wanted);
-  if (scene != NULL
-      && qd_params_differ (scene->workload->params, scene->params, wanted, QD_PARAM_RELOADS))
-    for (guint i = 0; i < G_N_ELEMENTS (in_units); i++)
-      qd_param_reset (qd_model_find_param (model, in_units[i]), wanted);
+  qd_kriging_link_settings (model, QD_KRIGING_MODEL (model)->memory, wanted);
+  qd_kriging_adjust_curve (model, params);
   if (params->figure.contours.n > 0 && isnan (before->figure.interval)
       && !isnan (params->figure.interval))
     params->figure.contours = (QdNumbers){ 0 };
   if (params->figure.contours.n > 0)
     params->figure.interval = NAN;
-  if (before->samples.log != params->samples.log)
-    params->figure.units.back_transform = params->samples.log;
-  qd_kriging_adjust_curve (model, params);
   if (params->trend.kind != QD_KRIGING_SIMPLE)
     params->trend.mean = NAN;
 }
@@ -191,9 +247,44 @@ set_use_all (QdModel *model, gboolean use_all)
 static void
 add_files (QdModel *model, const char *const *paths)
 {
+  const QdScene *scene = qd_model_get_scene (model);
+  QdKrigingSettings *settings;
+
   if (get_params (model)->neighbourhood.nmax == 0)
     set_use_all (model, FALSE);
-  qd_model_open (model, paths);
+  settings = qd_model_dup_params_for_files (model);
+  settings->replaces_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
+  qd_model_open_with (model, paths, settings);
+}
+
+/* Polygons bound the samples that came with them, or else those on show. */
+static gboolean
+redirect_files (QdModel *model, const char *const *paths, const GError *error)
+{
+  QdKrigingParams *params;
+
+  if (error->domain != QD_BOUNDARY_FOUND)
+    return FALSE;
+
+  if (paths[1] == NULL)
+    g_object_set (model, "mask", paths[0], NULL);
+  else
+    {
+      params = qd_model_dup_params_for_files (model);
+      params->site.mask = g_strdup (paths[error->code]);
+      qd_model_open_with (model, (const char *[]){ paths[1 - error->code], NULL }, params);
+    }
+  return TRUE;
+}
+
+/* Opening files does not adjust the settings. */
+static void
+on_scene (QdKrigingModel *self)
+{
+  if (!qd_model_get_scene (QD_MODEL (self))->is_new_file)
+    return;
+  g_hash_table_remove_all (self->memory);
+  qd_model_take_params (QD_MODEL (self), qd_model_dup_params (QD_MODEL (self)));
 }
 
 static char *
@@ -218,7 +309,12 @@ describe (const QdScene *scene)
                            qd_label_count (surface->samples->n).text, surface->grid.size.width,
                            surface->grid.size.height, surface->grid.depth);
     }
-  systems = g_strdup_printf (qd_ngettext ("%s system solved for %s cells",
+  systems =
+      surface->simulated != NULL
+          ? g_strdup_printf (
+              qd_ngettext ("%s realisation", "%s realisations", surface->simulated->n_realisations),
+              qd_label_count (surface->simulated->n_realisations).text)
+          : g_strdup_printf (qd_ngettext ("%s system solved for %s cells",
                                           "%s systems solved for %s cells", surface->n_systems),
                              qd_label_count (surface->n_systems).text,
                              qd_label_count (qd_kriging_grid_count_cells (&surface->grid)).text);
@@ -245,21 +341,34 @@ qd_kriging_model_set_property (GObject *object, guint id, const GValue *value, G
 }
 
 static void
+qd_kriging_model_finalize (GObject *object)
+{
+  g_hash_table_unref (QD_KRIGING_MODEL (object)->memory);
+
+  G_OBJECT_CLASS (qd_kriging_model_parent_class)->finalize (object);
+}
+
+static void
 qd_kriging_model_class_init (QdKrigingModelClass *klass)
 {
   static const QdParamTable view = QD_PARAM_TABLE (QdKrigingSettings, view_rows);
   static const char *const former_names[] = { "zoom", "nearness", NULL };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   QdModelClass *model_class = QD_MODEL_CLASS (klass);
+  QdWorkload workload = qd_kriging_workload;
 
-  qd_model_class_set_workload (model_class, &qd_kriging_workload, &view);
+  workload.params = &qd_simulation_params;
+  qd_model_class_set_workload (model_class, &workload, &view);
   qd_kriging_stages_install (model_class);
+  qd_kriging_export_install (model_class);
   model_class->describe = describe;
   model_class->adjust = adjust;
   model_class->add_files = add_files;
+  model_class->redirect_files = redirect_files;
   model_class->camera_settings = "extent window frame scale shader";
   model_class->former_names = former_names;
 
+  object_class->finalize = qd_kriging_model_finalize;
   object_class->get_property = qd_kriging_model_get_property;
   object_class->set_property = qd_kriging_model_set_property;
   g_object_class_install_property (
@@ -271,6 +380,8 @@ qd_kriging_model_class_init (QdKrigingModelClass *klass)
 static void
 qd_kriging_model_init (QdKrigingModel *self)
 {
+  self->memory = qd_kriging_memory_new ();
+  g_signal_connect (self, "notify::scene", G_CALLBACK (on_scene), NULL);
   qd_kriging_hints_attach (QD_MODEL (self));
   qd_kriging_cut_attach (QD_MODEL (self));
 }

@@ -11,3 +11,16 @@ G_DECLARE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD, KRIGING_MODEL, QdMod
 
 /* The one on show, which may be a draft's. NULL without samples. */
 const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
+
+/* One of the scene's; NULL without a scene. */
+const QdSeries *qd_kriging_model_get_series (QdModel *model, guint index);
+
+/* The index of the series that keys step through: dates before analytes. */
+guint qd_kriging_model_find_series (QdModel *model, gboolean is_second);
+
+/* Both do nothing beyond the ends of a series, or without one. */
+void qd_kriging_model_seek (QdModel *model, guint index, int position);
+void qd_kriging_model_step (QdModel *model, guint index, int distance);
+
+/* Leaves out the sample on a line of the table, or puts it back. */
+void qd_kriging_model_toggle_line (QdModel *model, guint line);

@@ -2,17 +2,25 @@
 
 #include "qd-pane.h"
 
+#include "qd-dialogs.h"
+#include "qd-exports.h"
+#include "qd-kriging-histograms.h"
 #include "qd-kriging-layers.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-model.h"
 #include "qd-kriging-plots.h"
+#include "qd-kriging-simulation.h"
+#include "qd-realisation-film.h"
 #include "qd-relief.h"
+#include "qd-sample-panel.h"
 #include "qd-section-tool.h"
-#include "qd-text.h"
+#include "qd-series-row.h"
+#include "qd-site-group.h"
 #include "qd-variogram-editor.h"
 #include "qd-weights-inset.h"
 
 #define PICK_RADIUS 8
+#define RING_RADIUS 9
 
 #define QD_TYPE_KRIGING_PANE (qd_kriging_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdKrigingPane, qd_kriging_pane, QD, KRIGING_PANE, QdPane)
@@ -27,6 +35,10 @@ struct _QdKrigingPane
   GtkWidget *relief, *chooser, *encoding, *volume;
   GtkGesture *section_tool;
   QdMap home; /* what the map shows when it is fitted */
+  QdCanvas *sizes;
+  QdSamplePanel *samples;
+  QdRealisationFilm *film;
+  GtkWidget *play;
   QdKrigingLayers layers;
   guint fallback_id;
 };
@@ -44,45 +56,17 @@ get_figure (QdKrigingPane *self, const QdView **view)
 static void
 draw_map (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  const QdView *view;
-  const QdKrigingFigure *figure = get_figure (data, &view);
+  QdKrigingPane *self = data;
 
-  if (figure == NULL)
-    return;
-
-  qd_kriging_map_draw_ground (cr, view, theme);
-  qd_kriging_map_draw_legend (figure, cr, view, theme);
+  qd_kriging_layers_draw (&self->layers, cr, self->map, theme);
 }
 
 static char *
-describe_point (double pixel_x, double pixel_y, gpointer data)
+describe_point (double x, double y, gpointer data)
 {
-  const QdView *view;
-  const QdKrigingFigure *figure = get_figure (data, &view);
-  const QdKrigingGrid *grid;
-  g_autofree char *cell = NULL;
-  double x, y;
-  int decimals;
+  QdKrigingPane *self = data;
 
-  if (figure == NULL || qd_scene_is_draft (qd_model_get_shown (QD_KRIGING_PANE (data)->model)))
-    return NULL;
-
-  grid = &figure->surface->grid;
-  x = qd_view_from_x (view, pixel_x);
-  y = qd_view_from_y (view, pixel_y);
-  decimals = CLAMP (ceil (-log10 (qd_extent_height (&grid->extent) / grid->size.height)), 0, 9);
-  if ((cell = qd_kriging_figure_describe (figure, x, y)) == NULL)
-    return NULL;
-  if (figure->surface->samples->lonlat)
-    return g_strdup_printf ("%s  %s · %s", qd_label_latitude (y, decimals).text,
-                            qd_label_longitude (x, decimals).text, cell);
-  if (figure->surface->slice != NULL)
-    {
-      g_autofree char *place = qd_slice_describe_place (figure->surface, x, y);
-
-      return g_strjoin (" · ", place, cell, NULL);
-    }
-  return g_strdup_printf ("x %.*f  y %.*f · %s", decimals, x, decimals, y, cell);
+  return qd_kriging_layers_describe (&self->layers, self->map, x, y);
 }
 
 static void
@@ -92,6 +76,7 @@ follow_view (gpointer data)
   const QdExtent *window;
   const QdView *view;
 
+  qd_realisation_film_follow (self->film, self->map);
   if (get_figure (self, &view) == NULL)
     return;
 
@@ -110,18 +95,65 @@ fall_back (gpointer data)
   follow_view (data);
 }
 
+/* Dark and light, to be seen on any colour. */
+static void
+append_ring (GtkSnapshot *snapshot, QdPoint at)
+{
+  const double reach = RING_RADIUS + 3;
+  cairo_t *cr = gtk_snapshot_append_cairo (
+      snapshot, &GRAPHENE_RECT_INIT (at.x - reach, at.y - reach, 2 * reach, 2 * reach));
+
+  cairo_arc (cr, at.x, at.y, RING_RADIUS, 0, 2 * G_PI);
+  cairo_set_line_width (cr, 5);
+  cairo_stroke_preserve (cr);
+  cairo_set_source_rgb (cr, 1, 1, 1);
+  cairo_set_line_width (cr, 2.5);
+  cairo_stroke (cr);
+  cairo_destroy (cr);
+}
+
+/* The map goes to a sample that the user selects and, in a volume, to its level. */
+static void
+show_selected (QdKrigingPane *self, gboolean is_by_user)
+{
+  const QdView *view;
+  const QdKrigingFigure *figure = get_figure (self, &view);
+  QdLeftOutRow sample;
+  QdPoint at;
+
+  qd_canvas_refresh (self->map);
+  if (!is_by_user || figure == NULL || !qd_sample_panel_get_selected (self->samples, &sample)
+      || qd_kriging_place_on_map (figure->surface, sample.place, sample.z, view, &at))
+    return;
+
+  if (figure->surface->slice != NULL)
+    g_object_set (self->model, "cut", QD_KRIGING_CUT_LEVEL, "level", sample.z, NULL);
+  if (figure->surface->samples->lonlat)
+    sample.place.x = qd_longitude_from (sample.place.x, self->home.bounds.x_min);
+  if (!qd_kriging_surface_is_section (figure->surface))
+    qd_canvas_reveal (self->map, sample.place.x, sample.place.y);
+}
+
 /* If the shader fails, the model is asked for colours, but not in the middle of a frame. */
 static void
 overlay_map (GtkSnapshot *snapshot, gpointer data)
 {
   QdKrigingPane *self = data;
+  const QdView *view;
+  const QdKrigingFigure *figure = get_figure (self, &view);
+  QdLeftOutRow sample;
+  QdPoint at;
 
   if (!qd_kriging_layers_append (&self->layers, snapshot, self->map) && self->fallback_id == 0)
     self->fallback_id = g_idle_add_once (fall_back, self);
+  if (figure != NULL && qd_sample_panel_get_selected (self->samples, &sample)
+      && qd_kriging_place_on_map (figure->surface, sample.place, sample.z, view, &at))
+    append_ring (snapshot, at);
   qd_section_tool_append (self->section_tool, snapshot);
 }
 
-/* A click on the picked cell, or on its magnified neighbours, hides them. */
+/* While the samples are listed, a click finds the row of the nearest. A click on the picked cell,
+ * or on its magnified neighbours, hides them. */
 static void
 pick_cell (double x, double y, gpointer data)
 {
@@ -131,7 +163,8 @@ pick_cell (double x, double y, gpointer data)
   QdRect inset = { 0 };
   int column, row;
 
-  if (figure == NULL)
+  if (figure == NULL
+      || qd_sample_panel_pick (self->samples, figure->surface, view, (QdPoint){ x, y }))
     return;
 
   if (figure->weights != NULL)
@@ -169,6 +202,72 @@ redraw_variogram (QdKrigingPane *self)
 }
 
 static void
+draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdScene *scene = qd_model_get_scene (QD_KRIGING_PANE (data)->model);
+  const QdKrigingResult *result = scene != NULL ? scene->result : NULL;
+  const QdRect plot = qd_rect_inset (*area, 6, 8, 0, 6);
+  QdKrigingFigureParams params;
+
+  if (result == NULL || result->simulator == NULL)
+    return;
+
+  params = ((const QdKrigingParams *) scene->params)->figure;
+  params.units = qd_kriging_get_simulated_units (scene->params, result->surface->samples);
+  qd_sizes_above_draw (cr, &plot, theme, result->surface, &params);
+}
+
+static void
+show_playing (QdKrigingPane *self)
+{
+  const gboolean is_playing =
+      ((const QdKrigingSettings *) qd_model_get_params (self->model))->is_playing;
+  const char *label = is_playing ? _ ("Pause") : _ ("Play");
+
+  g_object_set (self->play, "tooltip-text", label, "icon-name",
+                is_playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic",
+                NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->play), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
+}
+
+static void
+export_to (gpointer self, const char *const *paths, gconstpointer is_of_realisation)
+{
+  QdExport export = qd_export_for_scene (QD_KRIGING_PANE (self)->model, qd_scene_export);
+  QdKrigingParams *params = ((QdScene *) export.data)->params;
+
+  if (is_of_realisation != NULL)
+    params->simulation.shown = qd_realisation_film_get_number (QD_KRIGING_PANE (self)->film);
+  qd_export_start (self, paths[0], &export);
+}
+
+static void
+activate (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  QdKrigingPane *self = QD_KRIGING_PANE (widget);
+  const QdKrigingSettings *settings = qd_model_get_params (self->model);
+
+  if (g_str_equal (action, "kriging.report"))
+    qd_choose_files (self, _ ("Export the Report"), QD_CHOOSE_NEW_FILE, "report.html", export_to,
+                     NULL);
+  else if (g_str_has_suffix (action, "-series"))
+    qd_kriging_model_step (
+        self->model,
+        qd_kriging_model_find_series (self->model, g_str_has_suffix (action, "second-series")),
+        g_variant_get_int32 (parameter));
+  else if (!settings->simulates)
+    return;
+  else if (g_str_equal (action, "kriging.play"))
+    g_object_set (self->model, "playing", !settings->is_playing, NULL);
+  else
+    qd_realisation_film_step (self->film, parameter != NULL ? g_variant_get_int32 (parameter) : 0);
+  if (g_str_equal (action, "kriging.export-realisation"))
+    qd_choose_files (self, _ ("Export This Realisation"), QD_CHOOSE_NEW_FILE, "realisation.png",
+                     export_to, self);
+}
+
+static void
 show_settings (QdKrigingPane *self)
 {
   const QdKrigingSettings *settings = qd_model_get_params (self->model);
@@ -189,23 +288,31 @@ static void
 set_home (QdKrigingPane *self, const QdMap *map)
 {
   self->home = *map;
-  qd_canvas_set_map (self->map, map);
-  qd_canvas_fit (self->map);
+  qd_canvas_replace_map (self->map, map);
+  if (!qd_extent_is_set (
+          &((const QdKrigingSettings *) qd_model_get_shown (self->model)->params)->window))
+    qd_canvas_fit (self->map);
 }
 
-/* The map opens on the bulk of the samples, and can be moved to all of them or round the globe. */
+/* The map opens on the typed extent, or else on the overview. From there it can be moved to all of
+ * the samples, or round the globe. */
 static void
-show_samples (QdKrigingPane *self, const QdKrigingSource *source)
+show_samples (QdKrigingPane *self, const QdScene *scene)
 {
-  const QdExtent *overview = &source->overview;
+  const QdKrigingSource *source = scene->source;
+  const QdExtent *typed = &((const QdKrigingSettings *) scene->params)->grid_extent,
+                 *overview = &source->overview;
   const double middle = (overview->x_min + overview->x_max) / 2;
   const QdExtent all = source->samples->lonlat ? (QdExtent){ middle - 180, -90, middle + 180, 90 }
                                                : source->samples->extent;
-  QdMap map = qd_kriging_map (source->samples, overview);
+  QdMap map = qd_kriging_map (source->samples, qd_extent_is_set (typed) ? typed : overview);
 
-  map.bounds = (QdExtent){ MIN (all.x_min, overview->x_min), MIN (all.y_min, overview->y_min),
-                           MAX (all.x_max, overview->x_max), MAX (all.y_max, overview->y_max) };
-  set_home (self, &map);
+  if (!qd_extent_is_set (typed))
+    map.bounds = (QdExtent){ MIN (all.x_min, overview->x_min), MIN (all.y_min, overview->y_min),
+                             MAX (all.x_max, overview->x_max), MAX (all.y_max, overview->y_max) };
+  if (scene->is_new_file || scene->is_reloaded
+      || !qd_extent_equal (&map.extent, &self->home.extent))
+    set_home (self, &map);
 }
 
 /* The camera stays as it is from one slice to the next, unless their axes differ. */
@@ -228,9 +335,10 @@ show_scene (QdKrigingPane *self)
       source->failure != NULL ? g_markup_escape_text (source->failure->message, -1) : NULL;
 
   adw_status_page_set_description (ADW_STATUS_PAGE (self->chooser), failure);
-  if (failure == NULL && !source->samples->is_3d && (scene->is_new_file || scene->is_reloaded))
-    show_samples (self, source);
+  if (failure == NULL && !source->samples->is_3d)
+    show_samples (self, scene);
   qd_canvas_redraw (self->scatter);
+  qd_canvas_redraw (self->sizes);
 }
 
 static void
@@ -275,8 +383,30 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   G_OBJECT_CLASS (klass)->dispose = qd_kriging_pane_dispose;
   QD_PANE_CLASS (klass)->restore_view = restore_view;
 
+  gtk_widget_class_install_action (widget_class, "kriging.report", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "kriging.play", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "kriging.export-realisation", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "kriging.step-film", "i", activate);
+  gtk_widget_class_install_action (widget_class, "kriging.step-series", "i", activate);
+  gtk_widget_class_install_action (widget_class, "kriging.step-second-series", "i", activate);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "kriging.play", NULL);
+  for (int step = -1; step <= 1; step += 2)
+    {
+      const guint key = step < 0 ? GDK_KEY_Page_Up : GDK_KEY_Page_Down;
+
+      gtk_widget_class_add_binding_action (widget_class, key, 0, "kriging.step-series", "i", step);
+      gtk_widget_class_add_binding_action (widget_class, key, GDK_SHIFT_MASK,
+                                           "kriging.step-second-series", "i", step);
+      gtk_widget_class_add_binding_action (widget_class, step < 0 ? GDK_KEY_comma : GDK_KEY_period,
+                                           0, "kriging.step-film", "i", step);
+    }
+
   g_type_ensure (QD_TYPE_KRIGING_MODEL);
+  g_type_ensure (QD_TYPE_REALISATION_FILM);
   g_type_ensure (QD_TYPE_RELIEF);
+  g_type_ensure (QD_TYPE_SAMPLE_PANEL);
+  g_type_ensure (QD_TYPE_SERIES_ROW);
+  g_type_ensure (QD_TYPE_SITE_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-kriging-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, model);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, pages);
@@ -286,6 +416,11 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, relief);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, chooser);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, encoding);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, sizes);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, samples);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, film);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, play);
+  gtk_widget_class_bind_template_callback (widget_class, show_selected);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, volume);
 }
 
@@ -298,7 +433,7 @@ qd_kriging_pane_init (QdKrigingPane *self)
                                         .find_handle = qd_section_tool_find_handle,
                                         .click = pick_cell,
                                         .overlay = overlay_map },
-                                scatter = { draw_scatter };
+                                scatter = { draw_scatter }, sizes = { draw_sizes };
 
   self->layers.gl.fragment = "kriging.frag";
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -306,6 +441,10 @@ qd_kriging_pane_init (QdKrigingPane *self)
   self->section_tool = qd_section_tool_attach (self->map);
   qd_variogram_editor_attach (self->variogram);
   qd_canvas_set_delegate (self->scatter, &scatter, self);
+  qd_canvas_set_delegate (self->sizes, &sizes, self);
+  qd_realisation_film_follow (self->film, self->map);
+  g_object_set (self->model, "playing", adw_get_enable_animations (GTK_WIDGET (self)), NULL);
+  qd_model_view_watch (self, "playing", G_CALLBACK (show_playing));
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
   qd_model_view_watch (self, "settings", G_CALLBACK (redraw_variogram));

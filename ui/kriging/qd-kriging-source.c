@@ -1,5 +1,6 @@
 #include "qd-kriging-source.h"
 
+#include "qd-boundary-read.h"
 #include "qd-column-contents.h"
 
 static void
@@ -9,7 +10,8 @@ clear_source (gpointer data)
 
   g_strfreev (source->column_names);
   g_strfreev (source->layers);
-  g_strfreev (source->selections);
+  for (guint i = 0; i < QD_MAX_SERIES; i++)
+    qd_series_clear (&source->series[i]);
   g_clear_error (&source->failure);
   g_clear_pointer (&source->site, qd_site_unref);
   g_clear_pointer (&source->index, qd_sample_index_unref);
@@ -52,14 +54,55 @@ may_choose_again (const QdSampleTable *table,
 }
 
 static QdExtent
-add_margin (const QdSamples *samples)
+add_margin (const QdSamples *samples, const QdExtent *bulk)
 {
-  const QdExtent *bulk = &samples->bulk;
   const double share = samples->lonlat ? 0.03 : 0.01, pole = samples->lonlat ? 90 : INFINITY;
   const double dx = share * qd_extent_width (bulk), dy = share * qd_extent_height (bulk);
 
   return (QdExtent){ bulk->x_min - dx, MAX (bulk->y_min - dy, -pole), bulk->x_max + dx,
                      MIN (bulk->y_max + dy, pole) };
+}
+
+static gboolean
+check_for_boundary (const char *const *paths, const QdKrigingSettings *settings, GError **error)
+{
+  const guint n = g_strv_length ((GStrv) paths);
+
+  for (guint i = n; i-- > 0 && (n == 2 || (n == 1 && settings->replaces_samples));)
+    if (qd_boundary_sniff (paths[i]))
+      {
+        g_set_error_literal (error, QD_BOUNDARY_FOUND, i, paths[i]);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+/* @whole has the rows that @table was selected from, or is NULL. */
+static void
+read_site (QdKrigingSource *source,
+           QdSampleTable *table,
+           const QdSampleTable *whole,
+           const QdKrigingSettings *settings,
+           QdJob *job)
+{
+  const QdSampleParams params = qd_kriging_get_sample_params (settings);
+  GStrv where = settings->params.table.where;
+  QdExtent bulk;
+
+  source->site = qd_site_read (table, &params, &settings->params.site, job, &source->failure);
+  if (source->site == NULL)
+    return;
+
+  source->samples = source->site->samples;
+  bulk = source->samples->bulk;
+  if (whole != NULL)
+    {
+      qd_series_find (source->series, whole, where);
+      qd_series_survey (source->series, whole, where, &params, &source->span, &bulk, job);
+    }
+  source->overview = add_margin (
+      source->samples, source->site->boundary != NULL ? &source->site->boundary->extent : &bulk);
+  source->index = qd_sample_index_new (source->samples, job, &source->failure);
 }
 
 gpointer
@@ -68,27 +111,24 @@ qd_kriging_source_load (const char *const *paths,
                         QdJob *job,
                         GError **error)
 {
-  const QdSampleParams params = qd_kriging_get_sample_params (settings);
-  g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, settings, job, error);
+  QdKrigingParams params = *(const QdKrigingParams *) settings;
+  GStrv where = g_steal_pointer (&params.table.where);
+  g_autoptr (QdSampleTable) whole = NULL, selected = NULL;
+  QdSampleTable *table;
   QdKrigingSource *source;
 
-  if (table == NULL)
+  if (!check_for_boundary (paths, settings, error)
+      || (table = whole = qd_kriging_read_table (paths, &params, job, error)) == NULL
+      || (where != NULL
+          && (table = selected = qd_sample_table_select (whole, where, error)) == NULL))
     return NULL;
 
   source = g_atomic_rc_box_new (QdKrigingSource);
   *source = (QdKrigingSource){ g_strdupv (table->column_names),
                                table->gis != NULL ? g_strdupv (table->gis->layers) : NULL,
-                               g_strdupv (table->selection.alternatives),
                                table->gis != NULL ? table->gis->layer : 0 };
   g_mutex_init (&source->lock);
-  source->site = qd_site_read (table, &params, &((const QdKrigingParams *) settings)->site, job,
-                               &source->failure);
-  if (source->site != NULL)
-    {
-      source->samples = source->site->samples;
-      source->overview = add_margin (source->samples);
-      source->index = qd_sample_index_new (source->samples, job, &source->failure);
-    }
+  read_site (source, table, selected != NULL ? whole : NULL, settings, job);
   if (source->failure == NULL || may_choose_again (table, settings, source->failure))
     return source;
 

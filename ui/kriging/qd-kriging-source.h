@@ -3,18 +3,25 @@
 #pragma once
 
 #include "qd-kriging-settings.h"
+#include "qd-series.h"
+
+/* The failure of opening files among which is a boundary for other samples. The code says which. */
+#define QD_BOUNDARY_FOUND (g_quark_from_static_string ("qd-boundary-found"))
 
 /* A scene's source. If the guessed columns gave no samples, it has the failure in their place, and
  * the scene's result is empty: the user then chooses other columns. */
 typedef struct
 {
-  GStrv column_names, layers, selections;
+  GStrv column_names, layers;
   guint layer;
+  QdSeries series[QD_MAX_SERIES];
+  QdScaleSpan span; /* of all the steps of the ordered ones */
   GError *failure;
   QdSite *site;
   QdSamples *samples; /* those of the site */
   QdSampleIndex *index;
-  QdExtent overview; /* the bulk of the samples with a margin, where the map starts */
+  QdExtent
+      overview; /* the boundary or the bulk of the samples, with a margin, where the map starts */
 
   GMutex lock; /* guards the latest variogram */
   gboolean has_variogram;

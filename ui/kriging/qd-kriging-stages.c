@@ -1,8 +1,8 @@
 #include "qd-kriging-stages.h"
 
-#include "qd-file.h"
 #include "qd-kriging-cut.h"
 #include "qd-kriging-map.h"
+#include "qd-kriging-simulation.h"
 #include "qd-kriging-view-grid.h"
 
 /* A larger grid would hold up the window while it is uploaded, so it is coloured here. */
@@ -11,6 +11,15 @@
 /* Fewer cells share fewer systems, so a draft's grid must shrink faster than its time. */
 #define DRAFT_CELLS_POWER 1.3
 #define MIN_DRAFT_CELLS 5000
+
+/* Of the estimate's units, in the time of one core. */
+#define WORK_PER_NS 3
+
+static gboolean
+set_up (gconstpointer settings, QdJob *job, GError **error)
+{
+  return qd_kriging_get_workload (settings)->set_up (settings, job, error);
+}
 
 static gpointer
 run (gpointer data, gconstpointer params, QdJob *job, GError **error)
@@ -23,7 +32,7 @@ run (gpointer data, gconstpointer params, QdJob *job, GError **error)
   if ((input = qd_kriging_input_fit (data, params, job, error)) == NULL
       || !qd_kriging_choose_view_grid (&grid, input->source, params, error))
     return NULL;
-  return qd_kriging_input_predict (input, &grid, params, job, error);
+  return qd_kriging_input_solve (input, &grid, params, job, error);
 }
 
 static gboolean
@@ -31,77 +40,6 @@ agree (gconstpointer result, gconstpointer other)
 {
   return ((const QdKrigingResult *) result)->surface == NULL
          || qd_kriging_workload.agree (result, other);
-}
-
-/* A report is of the whole site, whatever is in view. */
-static gboolean
-write_report (const QdKrigingResult *result,
-              const QdKrigingSettings *settings,
-              const char *path,
-              QdJob *job,
-              GError **error)
-{
-  const QdKrigingGrid *grid = &result->surface->grid;
-  const gboolean is_whole = qd_kriging_has_fixed_grid (settings);
-  QdKrigingParams params = settings->params;
-
-  params.samples = qd_kriging_get_sample_params (settings);
-  params.grid.extent = QD_EXTENT_UNSET;
-  if (is_whole)
-    params.grid = (QdKrigingGridParams){ grid->extent,
-                                         grid->depth > 0 ? grid->z_min : NAN,
-                                         grid->depth > 0 ? grid->z_max : NAN,
-                                         grid->size,
-                                         grid->depth,
-                                         NAN,
-                                         NAN };
-  return qd_kriging_write_report (result, &params, !is_whole, path, job, error);
-}
-
-static gboolean
-write_surface (gpointer result,
-               gconstpointer settings,
-               const char *path,
-               QdJob *job,
-               GError **error)
-{
-  const QdKrigingSurface *surface = ((const QdKrigingResult *) result)->surface;
-  QdKrigingSettings shown = *(const QdKrigingSettings *) settings;
-
-  if (surface == NULL)
-    return qd_fail (error, QD_ERROR_OUTPUT,
-                    _ ("There is nothing to export until the columns are chosen."));
-  shown.params.figure = qd_kriging_get_figure_params (settings, &surface->grid);
-  if (qd_file_has_extension (path, ".html"))
-    return write_report (result, &shown, path, job, error);
-  return qd_kriging_workload.write (result, &shown, path, job, error);
-}
-
-/* The grid is chosen again, because a draft's own is coarser. */
-static void
-pin_params (const QdScene *scene, gpointer settings)
-{
-  const QdKrigingSource *source = scene->source;
-  QdKrigingParams *params = settings;
-  QdKrigingGrid grid;
-
-  params->samples = qd_kriging_get_sample_params (settings);
-  params->site.empty_gaps = params->samples.drift != NULL;
-  if (source->failure != NULL || !qd_kriging_choose_view_grid (&grid, source, settings, NULL))
-    return;
-
-  params->figure = qd_kriging_get_figure_params (settings, &grid);
-  params->grid.extent = grid.extent;
-  if (grid.depth > 0)
-    {
-      params->grid.z_min = grid.z_min;
-      params->grid.z_max = grid.z_max;
-    }
-  if (isnan (params->grid.cell_size))
-    {
-      params->grid.size = grid.size;
-      params->grid.depth = grid.depth;
-    }
 }
 
 static void
@@ -122,18 +60,21 @@ magnifies_grid (const QdKrigingSettings *settings)
 
 /* The 3-D surface needs the cells' image. */
 static QdKrigingFigure *
-make_figure (QdKrigingSurface *surface,
+make_figure (const QdScene *scene,
+             QdKrigingSurface *surface,
              const QdKrigingSettings *settings,
-             QdJob *job,
              GError **error)
 {
+  const QdKrigingSource *source = scene->source;
   QdKrigingFigureParams params = qd_kriging_get_figure_params (settings, &surface->grid);
 
+  if (source->span.n_sets > 0)
+    params.shared = source->span;
   params.keeps_values =
       settings->has_shader && settings->frame.width > 0 && settings->view == QD_KRIGING_VIEW_MAP
       && !magnifies_grid (settings)
       && MAX (surface->grid.size.width, surface->grid.size.height) <= MAX_SHADED_SIDE;
-  return qd_kriging_figure_new (surface, &params, qd_job_get_threads (job), error);
+  return qd_kriging_figure_new (surface, &params, qd_job_get_threads (scene->job), error);
 }
 
 /* The map is hidden meanwhile, so its picture is the cells alone. */
@@ -163,11 +104,14 @@ add_map (QdKrigingPicture *self, const QdKrigingSettings *settings, GError **err
 static QdKrigingPicture *
 draw_picture (const QdScene *scene, const QdKrigingSettings *settings, GError **error)
 {
-  QdKrigingSurface *surface = ((const QdKrigingResult *) scene->result)->surface;
+  const QdKrigingResult *result = scene->result;
+  QdKrigingSurface *surface = result->simulator != NULL && settings->summary == QD_SIMULATED_KRIGING
+                                  ? result->simulator->kriged
+                                  : result->surface;
   QdKrigingPicture *self = g_new0 (QdKrigingPicture, 1);
 
   if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
-      && (self->figure = make_figure (surface, settings, scene->job, error)) != NULL)
+      && (self->figure = make_figure (scene, surface, settings, error)) != NULL)
     (settings->view == QD_KRIGING_VIEW_RELIEF ? add_diagram : add_map) (self, settings, error);
   if (surface != NULL && self->picture == NULL)
     g_clear_pointer (&self, free_picture);
@@ -178,6 +122,25 @@ static gpointer
 present (const QdScene *scene, GError **error)
 {
   return draw_picture (scene, scene->params, error);
+}
+
+static double
+estimate_cell (const QdKrigingPredictor *predictor)
+{
+  return predictor->neighbourhood.is_global ? qd_kriging_estimate_global_ns (predictor->samples)
+                                            : pow (predictor->problem.plan.nmax + 4, 2);
+}
+
+/* The part of a run that is kriging, which is all that a draft does. */
+static double
+estimate_kriged_share (const QdScene *scene)
+{
+  const QdKrigingPredictor *predictor = ((const QdKrigingInput *) scene->input)->predictor;
+
+  return 1
+         / (1
+            + WORK_PER_NS * qd_kriging_estimate_simulation_ns (scene->params, predictor->samples)
+                  / estimate_cell (predictor));
 }
 
 /* A coarser grid would misplace the blocks of the device split. */
@@ -192,10 +155,8 @@ estimate (const QdScene *scene)
       || !qd_kriging_choose_view_grid (&grid, input->source, scene->params, NULL)
       || qd_kriging_grid_count_cells (&grid) < 2 * (gsize) MIN_DRAFT_CELLS)
     return 0;
-  return qd_kriging_grid_count_cells (&grid)
-         * (input->predictor->neighbourhood.is_global
-                ? qd_kriging_estimate_global_ns (input->source->samples)
-                : pow (input->predictor->problem.plan.nmax + 4, 2));
+  return qd_kriging_grid_count_cells (&grid) * estimate_cell (input->predictor)
+         / estimate_kriged_share (scene);
 }
 
 /* Whether the last picture shows the same quantity over the same extent. */
@@ -229,7 +190,7 @@ draft (QdScene *scene, GError **error)
       settings.params.figure.limits[0] = bar->low;
       settings.params.figure.limits[1] = bar->high;
     }
-  kept = 1.0 / qd_kriging_grid_count_cells (&grid);
+  kept = estimate_kriged_share (scene) / qd_kriging_grid_count_cells (&grid);
   qd_kriging_narrow_to_cut (&grid, &settings, ((const QdKrigingSource *) scene->source)->samples);
   kept *= qd_kriging_grid_count_cells (&grid);
   shrink = sqrt (fmin (MAX (pow (scene->share / kept, DRAFT_CELLS_POWER),
@@ -246,13 +207,13 @@ draft (QdScene *scene, GError **error)
 void
 qd_kriging_stages_install (QdModelClass *klass)
 {
+  klass->workload.set_up = set_up;
   klass->workload.load = qd_kriging_source_load;
   klass->workload.source_unref = qd_kriging_source_unref;
   klass->workload.fetch = qd_kriging_input_new;
   klass->workload.fetched_unref = qd_kriging_input_unref;
   klass->workload.run = run;
   klass->workload.agree = agree;
-  klass->workload.write = write_surface;
   klass->presenter = (QdPresenter){ .fetch = qd_kriging_input_fit_for_scene,
                                     .present = present,
                                     .free = free_picture,
@@ -260,5 +221,5 @@ qd_kriging_stages_install (QdModelClass *klass)
                                     .draft = draft,
                                     .analyse = qd_kriging_analyse,
                                     .free_analysis = qd_kriging_analysis_free,
-                                    .pin_params = pin_params };
+                                    .needs_run = qd_kriging_needs_simulating };
 }

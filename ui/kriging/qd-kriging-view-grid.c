@@ -4,6 +4,11 @@
  * slider. */
 #define MAX_CELL_NS 170
 
+/* A simulation's grid is as fine as all the cores manage in about half a second. */
+#define SIMULATION_NS 5e8
+#define MIN_SIMULATED_CELLS 10000
+#define MAX_SIMULATED_CELLS 256000
+
 double
 qd_kriging_estimate_global_ns (const QdSamples *samples)
 {
@@ -24,11 +29,35 @@ limit_grid (const QdSamples *samples, const QdNeighbourhoodParams *params)
   return (QdSize){ scale * QD_KRIGING_USUAL_SIZE.width, scale * QD_KRIGING_USUAL_SIZE.height };
 }
 
-gboolean
-qd_kriging_choose_view_grid (QdKrigingGrid *grid,
-                             const QdKrigingSource *source,
-                             const QdKrigingSettings *settings,
-                             GError **error)
+double
+qd_kriging_estimate_simulation_ns (const QdKrigingSettings *settings, const QdSamples *samples)
+{
+  return settings->simulates
+             ? settings->params.simulation.realisations * (samples->lonlat ? 600.0 : 60.0)
+             : 0;
+}
+
+/* The same for every backend, so that their results and times compare. */
+static void
+limit_simulation (QdKrigingGrid *grid, const QdKrigingSettings *settings, const QdSamples *samples)
+{
+  const double n_cells = g_get_num_processors () * SIMULATION_NS
+                         / qd_kriging_estimate_simulation_ns (settings, samples);
+  const double scale = pow (CLAMP (n_cells, MIN_SIMULATED_CELLS, MAX_SIMULATED_CELLS)
+                                / qd_kriging_grid_count_cells (grid),
+                            grid->depth > 0 ? 1 / 3.0 : 0.5);
+
+  if (scale >= 1)
+    return;
+  grid->size = (QdSize){ ceil (scale * grid->size.width), ceil (scale * grid->size.height) };
+  grid->depth = ceil (scale * grid->depth);
+}
+
+static gboolean
+cover_view (QdKrigingGrid *grid,
+            const QdKrigingSource *source,
+            const QdKrigingSettings *settings,
+            GError **error)
 {
   const gboolean is_typed = qd_extent_is_set (&settings->grid_extent);
   QdKrigingGridParams view = settings->params.grid;
@@ -47,4 +76,20 @@ qd_kriging_choose_view_grid (QdKrigingGrid *grid,
   return qd_kriging_grid_cover (grid, source->samples, &view,
                                 limit_grid (source->samples, &settings->params.neighbourhood),
                                 !is_typed, error);
+}
+
+gboolean
+qd_kriging_choose_view_grid (QdKrigingGrid *grid,
+                             const QdKrigingSource *source,
+                             const QdKrigingSettings *settings,
+                             GError **error)
+{
+  const QdKrigingGridParams *given = &settings->params.grid;
+
+  if (!cover_view (grid, source, settings, error))
+    return FALSE;
+  if (settings->simulates && given->size.width == 0 && isnan (given->cell_size)
+      && isnan (given->cell_height))
+    limit_simulation (grid, settings, source->samples);
+  return TRUE;
 }

@@ -13,3 +13,7 @@ gboolean qd_kriging_choose_view_grid (QdKrigingGrid *grid,
 
 /* The time of one core for a cell that is kriged from all the samples. */
 double qd_kriging_estimate_global_ns (const QdSamples *samples);
+
+/* The same for all the realisations of a cell; 0 unless @settings simulate. */
+double qd_kriging_estimate_simulation_ns (const QdKrigingSettings *settings,
+                                          const QdSamples *samples);

@@ -7,7 +7,7 @@
 #define SPEEDUP_BUDGET_MS 400
 #define TARGET_BUDGET_MS 1000
 
-static int needs_all_cores; /* atomic */
+static int needs_all_cores, n_parallel_runs; /* atomic */
 
 typedef struct
 {
@@ -28,9 +28,14 @@ static gpointer
 run_warm (const QdScene *scene, QdJob *job, double budget_ms, QdTiming *timing, GError **error)
 {
   const QdRepeat repeat = { .warm_up = TRUE, .runs = 9, .budget_ms = budget_ms };
+  const int is_parallel = qd_job_get_backend (job) != QD_BACKEND_SCALAR;
+  gpointer result;
 
-  return qd_workload_run (scene->workload, scene->source, scene->params, job, &repeat, timing,
-                          error);
+  g_atomic_int_add (&n_parallel_runs, is_parallel);
+  result =
+      qd_workload_run (scene->workload, scene->source, scene->params, job, &repeat, timing, error);
+  g_atomic_int_add (&n_parallel_runs, -is_parallel);
+  return result;
 }
 
 static gboolean
@@ -189,4 +194,10 @@ gboolean
 qd_measure_needs_all_cores (void)
 {
   return g_atomic_int_get (&needs_all_cores);
+}
+
+gboolean
+qd_measure_is_parallel (void)
+{
+  return g_atomic_int_get (&n_parallel_runs) > 0;
 }

@@ -27,6 +27,9 @@ void qd_speedup_stop (QdSpeedup *speedup);
 /* Whether a speedup is being measured on every core just now, so that an animation should wait. */
 gboolean qd_measure_needs_all_cores (void);
 
+/* Whether any backend but the scalar one is being timed, which even light work should wait for. */
+gboolean qd_measure_is_parallel (void);
+
 typedef struct
 {
   QdTiming timing; /* the median of warm runs */

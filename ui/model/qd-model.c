@@ -335,15 +335,21 @@ qd_model_open_with (QdModel *self, const char *const *paths, gpointer params)
   store_params (self, params);
 }
 
-void
-qd_model_open (QdModel *self, const char *const *paths)
+gpointer
+qd_model_dup_params_for_files (QdModel *self)
 {
   gpointer params = qd_model_dup_params (self);
 
   QD_FOR_EACH_PARAM (spec, TABLE (self))
     if (spec->flags & QD_PARAM_PER_FILE)
       qd_param_reset (spec, params);
-  qd_model_open_with (self, paths, params);
+  return params;
+}
+
+void
+qd_model_open (QdModel *self, const char *const *paths)
+{
+  qd_model_open_with (self, paths, qd_model_dup_params_for_files (self));
 }
 
 void

@@ -72,7 +72,9 @@ gboolean qd_model_follows_camera (QdModel *self, const QdParamSpec *spec);
 /* NULL opens the example. If opening fails, the model keeps what it had. */
 void qd_model_open (QdModel *self, const char *const *paths);
 
-/* The same, and takes @params in place of the settings. */
+/* The same, and takes @params in place of the settings. Those that it would use can be had first.
+ */
+gpointer qd_model_dup_params_for_files (QdModel *self);
 void qd_model_open_with (QdModel *self, const char *const *paths, gpointer params);
 
 /* Stops the work, and puts the settings back to those of the scene. */

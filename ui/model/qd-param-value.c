@@ -1,5 +1,7 @@
 #include "qd-param-value.h"
 
+#include "qd-text.h"
+
 #define FIELD(Type) G_STRUCT_MEMBER (Type, params, spec->offset)
 
 static QdSize *
@@ -45,6 +47,15 @@ qd_params_join (const QdParamTable *options, const QdParamTable *view)
   memcpy (rows, options->specs, options->n_specs * sizeof *rows);
   memcpy (rows + options->n_specs, view->specs, view->n_specs * sizeof *rows);
   return g_memdup2 (&table, sizeof table);
+}
+
+gboolean
+qd_named_params_differ (const QdParamTable *table, const char *names, gconstpointer a, gconstpointer b)
+{
+  QD_FOR_EACH_PARAM (spec, table)
+    if (!qd_param_equal (spec, a, b) && qd_text_is_one_of (spec->name, names))
+      return TRUE;
+  return FALSE;
 }
 
 /* Lax validation lets NaN through. */

@@ -25,6 +25,9 @@ GType qd_extent_get_type (void);
 /* The rows of both, over the struct of @view. It is never freed. */
 const QdParamTable *qd_params_join (const QdParamTable *options, const QdParamTable *view);
 
+/* Whether any of the rows differs whose @names are given, with spaces between them. */
+gboolean qd_named_params_differ (const QdParamTable *table, const char *names, gconstpointer a, gconstpointer b);
+
 GParamSpec *qd_param_describe_property (const QdParamSpec *spec);
 void qd_param_get_value (const QdParamSpec *spec, gconstpointer params, GValue *value);
 void qd_param_set_value (const QdParamSpec *spec, gpointer params, const GValue *value);

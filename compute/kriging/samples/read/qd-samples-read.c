@@ -116,7 +116,7 @@ qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job,
   QdSamples *samples;
 
   reader.record.centroids = n_centroids;
-  reader.record.selection = g_strdup (table->selection.description);
+  reader.record.selection = g_strdup (table->selection);
   if (!run_steps (&reader, error) || (samples = make_samples (&reader, table, error)) == NULL)
     {
       qd_file_prefix_error (error, table->path);

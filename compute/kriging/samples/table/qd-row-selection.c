@@ -289,36 +289,24 @@ filter_rows (Filter *filter, const GPtrArray *values, guint8 *is_kept, GError **
   return TRUE;
 }
 
-/* @values are those that the last of the @conditions chose from. */
-static QdRowSelection
-describe_selection (const QdTable *table,
-                    GStrv where,
-                    const GArray *conditions,
-                    const GPtrArray *values)
+static char *
+describe_selection (const QdTable *table, GStrv where, const GArray *conditions)
 {
-  g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
   GString *text = g_string_new (NULL);
-  guint column = 0;
 
   for (guint i = 0; i < conditions->len; i++)
     {
       g_autofree char *key =
-          qd_column_get_key (table, column = g_array_index (conditions, Condition, i).column);
+          qd_column_get_key (table, g_array_index (conditions, Condition, i).column);
 
       g_string_append_printf (text, "%s%s = %s", i > 0 ? ", " : "", key,
                               strchr (where[i], '=') + 1);
     }
-  for (guint i = 0; i < values->len; i++)
-    {
-      g_autofree char *condition = spell_condition (table, column, values->pdata[i]);
-
-      g_strv_builder_add (others, condition);
-    }
-  return (QdRowSelection){ g_string_free (text, FALSE), g_strv_builder_end (others) };
+  return g_string_free (text, FALSE);
 }
 
 gboolean
-qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError **error)
+qd_rows_select (QdTable *table, GStrv where, char **selection, GError **error)
 {
   g_autoptr (GArray) conditions = g_array_new (FALSE, FALSE, sizeof (Condition));
 
@@ -356,8 +344,8 @@ qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError *
                           where[i], list);
         }
       qd_table_keep_rows (table, is_kept);
-      if (i + 1 == conditions->len)
-        *selection = describe_selection (table, where, conditions, values);
     }
+  if (conditions->len > 0)
+    *selection = describe_selection (table, where, conditions);
   return TRUE;
 }

@@ -4,17 +4,11 @@
 
 #include "qd-table.h"
 
-typedef struct
-{
-  char *description;  /* "analyte = arsenic" */
-  GStrv alternatives; /* what the last condition could be instead */
-} QdRowSelection;
-
 void qd_rows_drop_summaries (QdTable *table);
 
-/* Each of @where, which may be NULL, is COLUMN=VALUE or COLUMN=LOW..HIGH. Without any, @selection
- * stays empty. */
-gboolean qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError **error);
+/* Each of @where, which may be NULL, is COLUMN=VALUE or COLUMN=LOW..HIGH. With any, @selection
+ * becomes a text such as "analyte = arsenic". */
+gboolean qd_rows_select (QdTable *table, GStrv where, char **selection, GError **error);
 
 /* The different cells of @column, in the table's order and whatever their case; at most @most.
  * They belong to the table. @rows, unless it is NULL, names the @n rows to look at. */

@@ -124,7 +124,7 @@ qd_sample_table_select (const QdSampleTable *whole, GStrv where, GError **error)
 
   table->is_view = TRUE;
   table->params.where = where;
-  table->selection = (QdRowSelection){ 0 };
+  table->selection = NULL;
   if ((table->cells = qd_table_new_view (whole->cells, error)) != NULL
       && qd_rows_select (table->cells, where, &table->selection, error))
     return g_steal_pointer (&table);
@@ -142,8 +142,7 @@ qd_sample_table_free (QdSampleTable *table)
       g_strfreev (table->column_names);
     }
   g_clear_pointer (&table->cells, qd_table_free);
-  g_free (table->selection.description);
-  g_strfreev (table->selection.alternatives);
+  g_free (table->selection);
   g_free (table);
 }
 

@@ -30,8 +30,8 @@ typedef struct
   QdGisTable *gis;    /* the layer or sheet that the cells came from, or NULL */
   QdTable *cells;     /* NULL once qd_samples_read () is done with them */
   GStrv column_names; /* numbers, in a table with no header */
-  QdRowSelection selection;
-  gboolean is_view; /* of another table, which owns all but the cells and the selection */
+  char *selection;    /* "analyte = arsenic", or NULL */
+  gboolean is_view;   /* of another table, which owns all but the cells and the selection */
 } QdSampleTable;
 
 QdSampleTable *qd_sample_table_read (const char *path,
