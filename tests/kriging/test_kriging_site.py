@@ -192,6 +192,7 @@ def test_an_indicator_leaves_out_what_could_be_on_either_side(tmp_path):
     report, values = read_kriged_values(tmp_path, table, "--indicator=0.8", "--detection-limit=2")
 
     assert [values.get((x, y)) for x, y, _ in ROWS[:7]] == list(cells.values())
+    assert report["units"] == "Cd (indicator above 0.8)"
     assert noted(report, "3 results that could be on either side")
     assert "both sides of its limit" in ask(tmp_path, ROWS, "--indicator=500")
 

@@ -86,7 +86,8 @@ qd_samples_describe_values (const QdSamples *samples)
                  "ln(%s + %s)", name, qd_label_number (transform->log_offset, 6).text)
                                         : g_strdup_printf ("ln(%s)", name);
     case QD_TRANSFORM_INDICATOR:
-      return g_strdup_printf ("%s > %s", name, qd_label_number (transform->limit, 6).text);
+      return g_strdup_printf (_ ("%s (indicator above %s)"), name,
+                              qd_label_number (transform->limit, 6).text);
     case QD_TRANSFORM_NORMAL_SCORES:
       return g_strdup_printf (_ ("%s (normal score)"), name);
     default:
