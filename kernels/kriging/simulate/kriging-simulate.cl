@@ -71,7 +71,7 @@ typedef struct
 
 /* Each thread fills in one row and one column, for some of the waves. */
 QD_FN void
-tabulate (QD_LOCAL_PTR Factors *factors, const QdWaveTile *tile, uint32_t first, QdPosition middle)
+tabulate (QD_LOCAL_PTR Factors *factors, const QdWaveTile *tile, uint32_t first, QdWavePoint middle)
 {
   const uint32_t i = qd_lid () % QD_TILE_ROWS;
 
@@ -116,7 +116,7 @@ qd_simulation_sum_tiles (QdSimulationPass pass QD_SIMULATION_ARRAYS (PARAMETER))
   QD_SHARED Factors factors;
   const QdSimulation self = { pass QD_SIMULATION_ARRAYS (ARGUMENT) };
   const QdWaveTile tile = qd_wave_tile (&self, qd_group ());
-  const QdPosition middle = qd_wave_tile_middle (&self, &tile, qd_lid () % QD_TILE_ROWS);
+  const QdWavePoint middle = qd_wave_tile_middle (&self, &tile, qd_lid () % QD_TILE_ROWS);
   const uint32_t column = qd_lid () % ACROSS, row = qd_lid () / ACROSS;
   double sums[2][EACH * EACH] = { { 0 } };
 

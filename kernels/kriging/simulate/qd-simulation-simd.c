@@ -53,7 +53,7 @@ take_cosines (QdReal turns[2 * VECTORS])
 }
 
 QD_FN void
-set_position (QdKrigingPlace *places, uint32_t i, QdPosition at)
+set_position (QdKrigingPlace *places, uint32_t i, QdWavePoint at)
 {
   qd_place_set_lane (&places[i / QD_LANES], i % QD_LANES, &(QdKrigingSample){ at.x, at.y, at.z });
 }
@@ -93,7 +93,7 @@ observe (const QdSimulation *self, uint32_t first, uint32_t end, uint32_t n_laye
       Strip sums;
 
       for (uint32_t i = 0; i < n; i++)
-        set_position (places, i, qd_position_of (self->plan, &self->samples[used[i]]));
+        set_position (places, i, qd_wave_point (self->plan, &self->samples[used[i]]));
       for (uint32_t layer = 0; layer < n_layers; layer++)
         {
           sum_strip (self, places, layer, sums);
@@ -122,7 +122,7 @@ sum (const QdSimulation *self, uint32_t first, uint32_t end, uint32_t n_layers, 
       Strip sums = { 0 };
 
       for (uint32_t i = 0; i < n; i++)
-        set_position (places, i, qd_position_of (self->plan, &self->cells[first + i]));
+        set_position (places, i, qd_wave_point (self->plan, &self->cells[first + i]));
       for (size_t layer = 0; layer < n_layers; layer++)
         {
           if (is_uncertain (self->cells + first, n))
@@ -184,7 +184,7 @@ correlate (const QdSimulation *self, uint32_t first, uint32_t end, uint32_t n_la
           if (!is_uncertain (cells, n_cells))
             continue;
           for (uint32_t i = 0; i < n_cells; i++)
-            set_position (&places, i, (QdPosition){ cells[i].x, cells[i].y, cells[i].z });
+            set_position (&places, i, (QdWavePoint){ cells[i].x, cells[i].y, cells[i].z });
           QD_AT_LEVEL (qd_kriging_correlate) (&model, &places, false, samples, n, correlations);
           subtract_terms (self, cell, term, correlations, n);
         }

@@ -121,18 +121,18 @@ qd_wave_draw (QD_GLOBAL const QdSimulationPlan *plan, uint32_t number, uint64_t 
 typedef struct
 {
   double x, y, z;
-} QdPosition;
+} QdWavePoint;
 
-QD_FN QdPosition
-qd_position_of (QD_GLOBAL const QdSimulationPlan *plan, QD_GLOBAL const QdSimulationPlace *place)
+QD_FN QdWavePoint
+qd_wave_point (QD_GLOBAL const QdSimulationPlan *plan, QD_GLOBAL const QdSimulationPlace *place)
 {
   const double squash =
       plan->kriging.lonlat ? (1 - QD_WGS84_FLATTENING) * (1 - QD_WGS84_FLATTENING) : 1;
   const double scale =
       plan->kriging.lonlat ? QD_WGS84_RADIUS_KM / sqrt (1 - (1 - squash) * place->z * place->z) : 1;
-  const QdPosition position = { place->x * scale - plan->origin[0],
-                                place->y * scale - plan->origin[1],
-                                place->z * scale * squash - plan->origin[2] };
+  const QdWavePoint position = { place->x * scale - plan->origin[0],
+                                 place->y * scale - plan->origin[1],
+                                 place->z * scale * squash - plan->origin[2] };
 
   return position;
 }
@@ -148,7 +148,7 @@ qd_position_of (QD_GLOBAL const QdSimulationPlan *plan, QD_GLOBAL const QdSimula
 QD_FN double
 qd_sum_waves (const QdSimulation *self, QD_GLOBAL const QdSimulationPlace *place, uint32_t layer)
 {
-  const QdPosition at = qd_position_of (self->plan, place);
+  const QdWavePoint at = qd_wave_point (self->plan, place);
   const uint32_t n = self->plan->n_waves;
   double sum = 0;
 
@@ -198,10 +198,10 @@ qd_wave_tile_distance (const QdWaveTile *tile, uint32_t column)
   return ((tile->n_columns - 1) * 0.5 - column) * tile->step;
 }
 
-QD_FN QdPosition
+QD_FN QdWavePoint
 qd_wave_tile_middle (const QdSimulation *self, const QdWaveTile *tile, uint32_t row)
 {
-  QdPosition at = qd_position_of (
+  QdWavePoint at = qd_wave_point (
       self->plan,
       &self->cells[tile->first_cell + QD_MIN (row, tile->n_rows - 1) * self->plan->width]);
 
