@@ -115,16 +115,18 @@ choose_cut_offs (const Findings *self)
   return qd_ticks_list (values, n);
 }
 
+/* A unit may be "0.1 mm". One that is too long is left out rather than cut. */
 static QdLabel
 join_unit (QdLabel number, const char *unit)
 {
-  if (unit != NULL && *unit != '\0'
-      && strlen (number.text) + strlen (unit) + strlen ("\u00a0") < sizeof number.text)
-    {
-      g_strlcat (number.text, "\u00a0", sizeof number.text);
-      g_strlcat (number.text, unit, sizeof number.text);
-    }
-  return number;
+  QdLabel label;
+
+  if (unit == NULL || *unit == '\0'
+      || g_snprintf (label.text, sizeof label.text, "%s\u00a0%s%s", number.text,
+                     g_ascii_isdigit (*unit) ? "×\u00a0" : "", unit)
+             >= (int) sizeof label.text)
+    return number;
+  return label;
 }
 
 static QdLabel

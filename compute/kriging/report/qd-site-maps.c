@@ -10,7 +10,6 @@
 #define DIAGRAM_SIZE ((QdSize){ 984, 660 })
 #define PICTURE_SCALE 1.5
 
-#define N_LEVELS 3
 #define MAX_MAPS 16
 
 typedef struct
@@ -64,26 +63,26 @@ plan_quantiles (Plan *plan)
     }
 }
 
-/* Levels from the top down, and the section that was asked for or else one along the longer side.
- */
+/* After a level comes a section along the longer side, and after a section a level. Then there is
+ * one level near the top, and one near the bottom. */
 static void
 plan_slices (Plan *plan)
 {
   const QdKrigingGrid *grid = &plan->surface->grid;
   const QdExtent *box = &grid->extent;
   const double x = (box->x_min + box->x_max) / 2, y = (box->y_min + box->y_max) / 2;
-  const int n_levels = MIN (N_LEVELS, grid->depth);
   QdCutParams *cut = &plan_map (plan, QD_KRIGING_SHOW_PREDICTION, TRUE)->params.cut;
 
-  if (cut->section.n == 0)
-    cut->section = qd_extent_width (box) >= qd_extent_height (box)
-                       ? (QdNumbers){ { box->x_min, y, box->x_max, y }, 4 }
-                       : (QdNumbers){ { x, box->y_min, x, box->y_max }, 4 };
-  for (int i = n_levels - 1; i >= 0; i--)
+  cut->section = cut->section.n > 0 ? (QdNumbers){ 0 }
+                 : qd_extent_width (box) >= qd_extent_height (box)
+                     ? (QdNumbers){ { box->x_min, y, box->x_max, y }, 4 }
+                     : (QdNumbers){ { x, box->y_min, x, box->y_max }, 4 };
+  for (int i = 0; i < 2 && grid->depth > 2; i++)
     {
       cut = &plan_map (plan, QD_KRIGING_SHOW_PREDICTION, FALSE)->params.cut;
       cut->section.n = 0;
-      cut->level = qd_kriging_grid_get_z (grid, (i + 0.5) * grid->depth / n_levels);
+      cut->level = qd_kriging_grid_get_z (grid, i == 0 ? grid->depth - 1 - grid->depth / 6
+                                                       : grid->depth / 6);
     }
 }
 
