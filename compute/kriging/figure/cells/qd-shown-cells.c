@@ -12,11 +12,12 @@ typedef struct
 } Extremes;
 
 static double
-get_outside (const QdShownCells *shown, int column, int row)
+get_outside (const QdShownCells *shown, gsize outside)
 {
   static const int steps[][2] = { { -1, 0 },  { 1, 0 },  { 0, -1 }, { 0, 1 },
                                   { -1, -1 }, { 1, -1 }, { -1, 1 }, { 1, 1 } };
   const QdSize size = shown->surface->grid.size;
+  const int column = outside % size.width, row = outside / size.width;
 
   for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
     {
@@ -30,12 +31,10 @@ get_outside (const QdShownCells *shown, int column, int row)
 }
 
 static inline double
-get_value (const QdShownCells *shown, int column, int row)
+get_value (const QdShownCells *shown, gsize cell)
 {
-  const gsize cell = (gsize) row * shown->surface->grid.size.width + column;
-
   if (shown->is_inside != NULL && !shown->is_inside[cell])
-    return get_outside (shown, column, row);
+    return get_outside (shown, cell);
   return qd_kriging_surface_get (shown->surface, shown->units, shown->quantity, cell);
 }
 
@@ -50,24 +49,26 @@ note_value (Extremes *extremes, double value, const QdFade *fade, int column, in
 
 static void
 colour_row (const QdShownCells *shown,
-            const QdColorbar *bar,
+            const QdColorbar *shared_bar,
             const QdCellPixels *out,
             int row,
             Extremes *extremes)
 {
-  const guint32 *colors = qd_colormap_get (bar->map);
+  /* A copy need not be read again after each pixel is stored. */
+  const QdColorbar bar = *shared_bar;
+  const guint32 *colors = qd_colormap_get (bar.map);
   const int width = shown->surface->grid.size.width;
-  const double low = qd_colorbar_stretch (bar, bar->low),
-               high = qd_colorbar_stretch (bar, bar->high);
+  const double low = qd_colorbar_stretch (&bar, bar.low),
+               high = qd_colorbar_stretch (&bar, bar.high);
   guint32 *pixels = qd_surface_row (out->image, row);
 
   for (int column = 0; column < width; column++)
     {
-      const double value = get_value (shown, column, row);
+      const double value = get_value (shown, (gsize) row * width + column);
 
       pixels[column] =
           isnan (value) ? 0
-                        : colors[qd_colormap_index (qd_colorbar_stretch (bar, value), low, high)];
+                        : colors[qd_colormap_index (qd_colorbar_stretch (&bar, value), low, high)];
       note_value (extremes, value, &shown->fade, column, row);
     }
   qd_fade_apply (&shown->fade, row, pixels, width);
@@ -89,7 +90,7 @@ keep_row (const QdShownCells *shown,
 
   for (int column = 0; column < width; column++)
     {
-      const double value = get_value (shown, column, row),
+      const double value = get_value (shown, first + column),
                    position = (qd_colorbar_stretch (bar, value) - low) * gain;
 
       out->values[first + column] = position > -MAX_KEPT ? MIN (position, MAX_KEPT) : -MAX_KEPT;
@@ -146,7 +147,7 @@ qd_shown_cells_coarsen (const QdShownCells *shown)
         for (int column = left + (right - left - 1) % sampling / 2; column < right;
              column += sampling)
           {
-            const double value = get_value (shown, column, row);
+            const double value = get_value (shown, (gsize) row * fine.width + column);
 
             if (shown->is_inside != NULL && isnan (value))
               continue;
