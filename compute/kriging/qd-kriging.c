@@ -317,20 +317,23 @@ format_command (const QdKrigingResult *result, QdKrigingParams params, const cha
   return g_string_free (line, FALSE);
 }
 
-gboolean
-qd_kriging_write_report (const QdKrigingResult *result,
-                         const QdKrigingParams *params,
-                         gboolean is_partial,
-                         const char *path,
-                         QdJob *job,
-                         GError **error)
+static gboolean
+write_report (const QdKrigingResult *result,
+              const QdKrigingParams *params,
+              const char *path,
+              QdJob *job,
+              GError **error)
 {
   g_autofree char *command = format_command (result, *params, path);
-  const QdSiteReport report = { result->surface,    result->fit,
-                                result->validation, result->simulator,
-                                is_partial,         qd_kriging_params_get_bins (params, FALSE),
-                                &params->grid,      &params->simulation,
-                                &params->figure,    command };
+  const QdSiteReport report = { result->surface,
+                                result->fit,
+                                result->validation,
+                                result->simulator,
+                                qd_kriging_params_get_bins (params, FALSE),
+                                &params->grid,
+                                &params->simulation,
+                                &params->figure,
+                                command };
 
   return qd_file_check_not_input (path, (const char *const *) result->surface->samples->files,
                                   error)
@@ -341,7 +344,7 @@ static gboolean
 write_surface (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
   if (qd_file_has_extension (path, ".html"))
-    return qd_kriging_write_report (result, params, FALSE, path, job, error);
+    return write_report (result, params, path, job, error);
   return qd_kriging_write (((QdKrigingResult *) result)->surface,
                            &((const QdKrigingParams *) params)->figure, path, job, error);
 }

@@ -32,14 +32,6 @@ QdSampleTable *qd_kriging_read_table (const char *const *paths,
                                       QdJob *job,
                                       GError **error);
 
-/* With @is_partial, @result is only a view of the site, and the grid of @params is kriged too. */
-gboolean qd_kriging_write_report (const QdKrigingResult *result,
-                                  const QdKrigingParams *params,
-                                  gboolean is_partial,
-                                  const char *path,
-                                  QdJob *job,
-                                  GError **error);
-
 void qd_kriging_result_unref (QdKrigingResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingResult, qd_kriging_result_unref)

@@ -87,12 +87,19 @@ static void
 hint_figure (QdModel *model, const QdKrigingFigure *figure)
 {
   const QdKrigingPlan *plan = &figure->surface->predictor->problem.plan;
+  const QdKrigingFigureParams *params =
+      &((const QdKrigingParams *) qd_model_get_params (model))->figure;
+  const char *length_unit = qd_kriging_find_length_unit (figure->surface->samples, params);
 
   qd_model_set_automatic (model, "kind", figure->surface->predictor->trend.kind, "size",
                           &figure->surface->grid.size, "nmax", (int) plan->nmax, "per-quadrant",
                           plan->per_quadrant > 0 ? (int) plan->per_quadrant : QD_PARAM_UNSET,
                           "threshold", figure->units.threshold, "interval",
-                          figure->contours != NULL ? figure->contours->levels.step : NAN, NULL);
+                          figure->contours != NULL ? figure->contours->levels.step : NAN,
+                          "colour-map", (int) figure->bar.map, NULL);
+  qd_model_set_applies (model, "length-unit",
+                        params->length_unit != QD_PARAM_UNSET || length_unit == NULL);
+  qd_model_set_applies (model, "no-scale-bar", length_unit != NULL);
 }
 
 static void
@@ -125,6 +132,7 @@ qd_kriging_hints_attach (QdModel *model)
 {
   qd_model_set_range (model, "kappa", 0.1, 5);
   qd_model_set_range (model, "nmax", 1, QD_KRIGING_MAX_NEIGHBOURS);
+  qd_model_set_optional (model, "length-unit");
   qd_model_set_optional (model, "error-column");
   qd_model_set_optional (model, "drift-column");
   hint_settings (model);

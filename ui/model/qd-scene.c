@@ -312,12 +312,6 @@ qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error)
       && !scene->presenter->prepare_export (scene, path, job, error))
     return FALSE;
 
-  /* A report lists the warnings of its job. */
-  for (guint i = 0; qd_file_has_extension (path, ".html") && scene->warnings != NULL
-                    && scene->warnings[i] != NULL;
-       i++)
-    qd_job_warn (job, "%s", scene->warnings[i]);
-
   qd_in_use_exempt (scene->files);
   is_done = qd_workload_write (scene->workload, scene->result, scene->params, path, job, error);
   qd_in_use_exempt (NULL);

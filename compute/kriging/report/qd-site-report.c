@@ -333,12 +333,11 @@ static QdKrigingSurface *
 cover_site (const QdSiteReport *report, QdJob *job, GError **error)
 {
   QdSite *site = report->surface->targets->site, without_points = *site;
-  gboolean needs_grid =
-      report->is_partial || (report->surface->targets->points != NULL && report->simulator == NULL);
+  gboolean needs_grid = report->surface->targets->points != NULL && report->simulator == NULL;
   QdKrigingGrid grid;
 
   for (guint i = 0; i < site->samples->n_drift_variables; i++)
-    needs_grid &= report->is_partial || site->rasters[i] != NULL;
+    needs_grid &= site->rasters[i] != NULL;
   if (!needs_grid)
     return g_atomic_rc_box_acquire (report->surface);
 

@@ -14,7 +14,6 @@ typedef struct
   const QdVariogramFit *fit;
   QdCrossValidation *validation; /* may be NULL */
   QdSimulator *simulator;        /* NULL unless the surface is simulated */
-  gboolean is_partial;           /* the surface is only a view of the site */
 
   QdBinParams bins;
   const QdKrigingGridParams *grid;
