@@ -134,7 +134,7 @@ add_samples (QdKrigingMarks *self)
 
   if (n_visible <= FEW_DOTS && !samples->is_3d)
     spacing =
-        MAX (spacing, 0.35 * sqrt (view->frame.width * view->frame.height / MAX (n_visible, 1)));
+        MAX (spacing, 0.55 * sqrt (view->frame.width * view->frame.height / MAX (n_visible, 1)));
   mark.radius = n_visible > MAX_DOTS ? 0 : CLAMP (0.18 * spacing, 0.8, shows_values ? 4 : 2);
   opacity = figure->layer == QD_KRIGING_SHOW_DEVICES || figure->is_of_points
                 ? 0.9
