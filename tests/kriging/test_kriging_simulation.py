@@ -363,6 +363,18 @@ def test_a_raster_can_hold_one_realisation(tmp_path):
     np.testing.assert_allclose(np.loadtxt(output, skiprows=6).ravel(), table[:, 4], atol=1e-8)
 
 
+def test_a_large_table_is_written_in_bands(tmp_path):
+    """It has just over the two million values that are held at a time."""
+    options = [*GRID, "--size=150x141", TUNED]
+    output = tmp_path / "all.csv"
+    _, last = simulate(tmp_path, scatter(5), *options, "--show-realisation=100")
+    run_cli("simulate", tmp_path / "table.csv", *options, "-o", output)
+
+    np.testing.assert_allclose(
+        np.loadtxt(output, delimiter=",", skiprows=1, usecols=(0, 1, 101)), last, rtol=0, atol=1e-8
+    )
+
+
 @pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer holds on to freed memory")
 def test_memory_does_not_grow_with_the_realisations(tmp_path):
     def peak_kb(n):

@@ -5,7 +5,7 @@
 #include "qd-text-table.h"
 
 /* The values that are held at a time, unless one row has more. */
-#define MAX_HELD (4 << 20)
+#define MAX_HELD (2 << 20)
 
 typedef struct
 {
