@@ -101,7 +101,8 @@ test_a_section_is_typed_or_awaited (Fixture *fixture, gconstpointer data)
 
   g_assert_true (set (fixture, "section", "512000,5432000,512080,5432060")->slice->is_upright);
   g_assert_cmpfloat (qd_canvas_get_view (fixture->map)->extent.x_max, ==, 100);
-  g_assert_false (set (fixture, "section", NULL)->slice->is_upright);
+  qd_change_control (fixture->pane, "draw-section");
+  g_assert_false (wait_for_slice (fixture)->slice->is_upright);
   settings = qd_model_get_params (fixture->model);
   g_assert_true (qd_kriging_awaits_section (settings));
 

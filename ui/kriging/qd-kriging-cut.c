@@ -110,32 +110,50 @@ hint_settings (QdModel *model)
 }
 
 static void
+hint_grid (QdModel *model, const QdKrigingGrid *grid, const QdSamples *samples)
+{
+  static const char *const rows[] = { "level",     "easting",     "northing",   "size",
+                                      "cell-size", "cell-height", "grid-extent" };
+  const QdExtent *box = &grid->extent;
+  QdKrigingSettings used = {
+    .params.grid = { .size = grid->size,
+                     .depth = grid->depth,
+                     .cell_size = qd_extent_width (box) / grid->size.width,
+                     .cell_height = (grid->z_max - grid->z_min) / grid->depth },
+    .easting = snap_to_cell (NAN, box->x_min, box->x_max, grid->size.width),
+    .northing = snap_to_cell (NAN, box->y_min, box->y_max, grid->size.height),
+    .grid_extent = *box,
+    .grid_z_min = grid->z_min,
+    .grid_z_max = grid->z_max,
+  };
+
+  used.params.figure.cut.level =
+      qd_kriging_grid_get_z (grid, qd_cut_find_level (&(QdCutParams){ NAN }, grid, samples));
+  qd_model_set_range (model, "level", grid->z_min, grid->z_max);
+  qd_model_set_range (model, "easting", box->x_min, box->x_max);
+  qd_model_set_range (model, "northing", box->y_min, box->y_max);
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+    qd_model_copy_automatic (model, rows[i], &used);
+}
+
+static void
 hint_volume (QdModel *model)
 {
   const QdKrigingPicture *picture = qd_model_get_scene (model)->presentation;
   const QdSlice *slice = picture->figure != NULL ? picture->figure->surface->slice : NULL;
-  const QdKrigingGrid *grid;
-  const QdExtent *box;
-  int level;
+  const QdDiagram *diagram = picture->diagram;
 
   if (slice == NULL)
-    return;
+    {
+      qd_model_set_automatic (model, "cell-size", NAN, "grid-extent", NULL, NULL);
+      return;
+    }
 
-  grid = &slice->volume->grid;
-  box = &grid->extent;
-  level = qd_cut_find_level (&(QdCutParams){ NAN }, grid, slice->volume->samples);
-  qd_model_set_range (model, "level", grid->z_min, grid->z_max);
-  qd_model_set_range (model, "easting", box->x_min, box->x_max);
-  qd_model_set_range (model, "northing", box->y_min, box->y_max);
-  qd_model_set_automatic (
-      model, "level", qd_kriging_grid_get_z (grid, level), "easting",
-      snap_to_cell (NAN, box->x_min, box->x_max, grid->size.width), "northing",
-      snap_to_cell (NAN, box->y_min, box->y_max, grid->size.height), "cell-size",
-      qd_extent_width (box) / grid->size.width, "cell-height",
-      (grid->z_max - grid->z_min) / grid->depth, "exaggeration",
-      picture->diagram != NULL ? picture->diagram->exaggeration : slice->exaggeration, NULL);
-  if (picture->diagram != NULL && !isnan (picture->diagram->cutoff))
-    qd_model_set_automatic (model, "threshold", picture->diagram->cutoff, NULL);
+  hint_grid (model, &slice->volume->grid, slice->volume->samples);
+  qd_model_set_automatic (model, "exaggeration",
+                          diagram != NULL ? diagram->exaggeration : slice->exaggeration, NULL);
+  if (diagram != NULL && !isnan (diagram->cutoff))
+    qd_model_set_automatic (model, "threshold", diagram->cutoff, NULL);
 }
 
 void

@@ -7,16 +7,19 @@
 
 /* Settings, and those that go back to automatic when one of them changes. */
 #define PLACES "x y z layer coordinates lonlat planar crs to-crs"
-#define OF_PLACES "range structure cutoff width maxdist grid-extent cell-size cell-height block weights-at"
+#define OF_PLACES                                                                                  \
+  "range structure cutoff width maxdist grid-extent cell-size cell-height block weights-at level section northing easting"
 #define FRAMING PLACES " mask mask-layer grid-extent"
 #define OF_FRAMING "window extent"
 #define TRANSFORMS "log log-offset indicator normal-scores"
 #define OF_KRIGED_VALUES "nugget psill range structure mean error-variance"
 #define OF_SHOWN_VALUES "limits interval contours floor log-scale"
-#define OF_QUANTITY OF_KRIGED_VALUES " " OF_SHOWN_VALUES " threshold indicator title units error-column leave-out"
+#define OF_QUANTITY                                                                                \
+  OF_KRIGED_VALUES " " OF_SHOWN_VALUES " threshold indicator title units error-column leave-out"
 
 /* These carry over to a quantity that is new, but each quantity has its own from then on. */
-#define REMEMBERED OF_QUANTITY " " TRANSFORMS " implies-scores back-transform model kappa anisotropy"
+#define REMEMBERED                                                                                 \
+  OF_QUANTITY " " TRANSFORMS " implies-scores back-transform model kappa anisotropy"
 
 /* From @from, or without that from their initial values. */
 static void
@@ -54,7 +57,8 @@ name_quantity (const QdKrigingSource *source, const QdKrigingParams *params)
 {
   g_autofree char *rows = qd_series_name_quantity (source->series, params->table.where);
 
-  return g_strconcat (rows, params->table.layer != NULL ? params->table.layer : "", "\n", params->samples.value, NULL);
+  return g_strconcat (rows, params->table.layer != NULL ? params->table.layer : "", "\n",
+                      params->samples.value, NULL);
 }
 
 /* Returns whether another column or another analyte is wanted. */
@@ -70,8 +74,11 @@ change_quantity (QdModel *model, GHashTable *memory, QdKrigingSettings *wanted)
   if (g_str_equal (old, new))
     return FALSE;
 
-  copy_rows (table, known != NULL ? REMEMBERED : OF_QUANTITY, wanted, known != NULL ? known->settings : NULL);
-  g_hash_table_insert (memory, g_steal_pointer (&old), g_memdup2 (&(Remembered){ table, qd_model_dup_params (model) }, sizeof *known));
+  copy_rows (table, known != NULL ? REMEMBERED : OF_QUANTITY, wanted,
+             known != NULL ? known->settings : NULL);
+  g_hash_table_insert (
+      memory, g_steal_pointer (&old),
+      g_memdup2 (&(Remembered){ table, qd_model_dup_params (model) }, sizeof *known));
   return TRUE;
 }
 
@@ -84,7 +91,8 @@ set_transform (QdKrigingParams *params, QdTransformKind kind, double usual_limit
   params->samples.log = kind == QD_TRANSFORM_LOG;
   params->samples.normal_scores = kind == QD_TRANSFORM_NORMAL_SCORES;
   if (kind == QD_TRANSFORM_INDICATOR && isnan (params->samples.indicator))
-    params->samples.indicator = isnan (figure->units.threshold) ? usual_limit : figure->units.threshold;
+    params->samples.indicator =
+        isnan (figure->units.threshold) ? usual_limit : figure->units.threshold;
   else if (kind != QD_TRANSFORM_INDICATOR && !isnan (params->samples.indicator))
     {
       figure->units.threshold = params->samples.indicator;
@@ -94,7 +102,10 @@ set_transform (QdKrigingParams *params, QdTransformKind kind, double usual_limit
 
 /* As the command does, a simulation takes normal scores unless told otherwise. They go with it. */
 static void
-link_transform (const QdKrigingFigure *figure, const QdKrigingSettings *before, QdKrigingSettings *wanted, gboolean is_new_quantity)
+link_transform (const QdKrigingFigure *figure,
+                const QdKrigingSettings *before,
+                QdKrigingSettings *wanted,
+                gboolean is_new_quantity)
 {
   QdKrigingParams *params = &wanted->params;
   QdSampleParams *samples = &params->samples;
@@ -128,7 +139,8 @@ link_transform (const QdKrigingFigure *figure, const QdKrigingSettings *before, 
 
   params->figure.units.threshold = NAN;
   params->figure.units.quantiles = (QdNumbers){ 0 };
-  if (params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE || params->figure.show == QD_KRIGING_SHOW_QUANTILE)
+  if (params->figure.show == QD_KRIGING_SHOW_EXCEEDANCE
+      || params->figure.show == QD_KRIGING_SHOW_QUANTILE)
     params->figure.show = QD_KRIGING_SHOW_PREDICTION;
 }
 
@@ -138,9 +150,12 @@ link_drift (const QdKrigingSettings *before, QdKrigingSettings *wanted)
 {
   GStrv *drift = &wanted->params.samples.drift;
 
-  if (g_strcmp0 (before->drift_column, wanted->drift_column) != 0 || g_strcmp0 (before->drift_raster, wanted->drift_raster) != 0)
+  if (g_strcmp0 (before->drift_column, wanted->drift_column) != 0
+      || g_strcmp0 (before->drift_raster, wanted->drift_raster) != 0)
     {
-      g_autofree char *item = g_strconcat (wanted->drift_column != NULL ? wanted->drift_column : UNNAMED_DRIFT, "=", wanted->drift_raster, NULL);
+      g_autofree char *item =
+          g_strconcat (wanted->drift_column != NULL ? wanted->drift_column : UNNAMED_DRIFT, "=",
+                       wanted->drift_raster, NULL);
 
       g_strfreev (*drift);
       *drift = wanted->drift_raster != NULL ? g_strdupv ((char *[]){ item, NULL }) : NULL;
@@ -163,8 +178,10 @@ static void
 link_summary (const QdKrigingSettings *before, QdKrigingSettings *wanted)
 {
   static const QdKrigingLayer layers[] = {
-    [QD_SIMULATED_KRIGING] = QD_KRIGING_SHOW_PREDICTION,  [QD_SIMULATED_MEAN] = QD_KRIGING_SHOW_PREDICTION,
-    [QD_SIMULATED_DEVIATION] = QD_KRIGING_SHOW_DEVIATION, [QD_SIMULATED_EXCEEDANCE] = QD_KRIGING_SHOW_EXCEEDANCE,
+    [QD_SIMULATED_KRIGING] = QD_KRIGING_SHOW_PREDICTION,
+    [QD_SIMULATED_MEAN] = QD_KRIGING_SHOW_PREDICTION,
+    [QD_SIMULATED_DEVIATION] = QD_KRIGING_SHOW_DEVIATION,
+    [QD_SIMULATED_EXCEEDANCE] = QD_KRIGING_SHOW_EXCEEDANCE,
     [QD_SIMULATED_QUANTILE] = QD_KRIGING_SHOW_QUANTILE,
   };
   int *show = &wanted->params.figure.show;
@@ -200,7 +217,8 @@ qd_kriging_link_settings (QdModel *model, GHashTable *memory, QdKrigingSettings 
 
   if (!is_new_quantity && qd_named_params_differ (table, TRANSFORMS " drift", before, wanted))
     copy_rows (table, OF_KRIGED_VALUES, wanted, NULL);
-  if (!is_new_quantity && !isnan (before->params.samples.indicator) != !isnan (wanted->params.samples.indicator))
+  if (!is_new_quantity
+      && !isnan (before->params.samples.indicator) != !isnan (wanted->params.samples.indicator))
     copy_rows (table, OF_SHOWN_VALUES, wanted, NULL);
   if (qd_named_params_differ (table, PLACES, before, wanted))
     copy_rows (table, OF_PLACES, wanted, NULL);

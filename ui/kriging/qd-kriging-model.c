@@ -253,6 +253,8 @@ add_files (QdModel *model, const char *const *paths)
   if (get_params (model)->neighbourhood.nmax == 0)
     set_use_all (model, FALSE);
   settings = qd_model_dup_params_for_files (model);
+  if (settings->params.grid.depth > 0)
+    qd_param_reset (qd_model_find_param (model, "size"), settings);
   settings->replaces_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
   qd_model_open_with (model, paths, settings);
 }

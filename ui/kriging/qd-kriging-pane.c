@@ -251,6 +251,11 @@ activate (GtkWidget *widget, const char *action, GVariant *parameter)
   if (g_str_equal (action, "kriging.report"))
     qd_choose_files (self, _ ("Export the Report"), QD_CHOOSE_NEW_FILE, "report.html", export_to,
                      NULL);
+  else if (g_str_equal (action, "kriging.export-blocks"))
+    qd_choose_files (self, _ ("Export the Block Model (.csv .nc .vtk)"), QD_CHOOSE_NEW_FILE,
+                     "blocks.csv", export_to, NULL);
+  else if (g_str_equal (action, "kriging.draw-section"))
+    g_object_set (self->model, "section", NULL, "cut", QD_KRIGING_CUT_DRAWN, NULL);
   else if (g_str_has_suffix (action, "-series"))
     qd_kriging_model_step (
         self->model,
@@ -384,6 +389,8 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   QD_PANE_CLASS (klass)->restore_view = restore_view;
 
   gtk_widget_class_install_action (widget_class, "kriging.report", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "kriging.export-blocks", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "kriging.draw-section", NULL, activate);
   gtk_widget_class_install_action (widget_class, "kriging.play", NULL, activate);
   gtk_widget_class_install_action (widget_class, "kriging.export-realisation", NULL, activate);
   gtk_widget_class_install_action (widget_class, "kriging.step-film", "i", activate);

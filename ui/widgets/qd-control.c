@@ -321,7 +321,9 @@ build_entry (QdControl *self)
 {
   make_entry (self, 10);
   qd_row_set_editor (QD_ROW (self), self->editor = self->entry);
-  if (self->spec->type == QD_PARAM_EXTENT)
+
+  /* Several coordinates need the whole width. */
+  if (self->spec->type == QD_PARAM_EXTENT || g_strcmp0 (self->spec->metavar, "X,Y,X,Y") == 0)
     {
       g_object_set (gtk_widget_get_parent (self->entry), "orientation", GTK_ORIENTATION_VERTICAL,
                     "spacing", 4, NULL);

@@ -17,6 +17,7 @@
 #define MAX_HOLE_SAMPLES 50000
 
 #define WHITE 0xFFFFFFFF
+#define GREY 0xFFB0B0B0
 #define TRANSLUCENT 0x99FFFFFF /* a slice that would hide the blocks */
 
 static QdVertex
@@ -247,14 +248,14 @@ add_tube (QdMesh *mesh, const QdVertex *path, guint n, double radius)
 static guint32
 color_sample (const QdKrigingFigure *figure, guint i)
 {
-  const double value = figure->surface->samples->samples[i].value;
+  const double measurement = qd_samples_get_measurement (figure->surface->samples, i);
 
-  return figure->layer == QD_KRIGING_SHOW_PREDICTION || figure->layer == QD_KRIGING_SHOW_QUANTILE
-             ? qd_vertex_color (
-                 qd_colorbar_get_color (&figure->bar,
-                                        qd_kriging_units_convert_sample (&figure->units, value)),
-                 1)
-             : 0xFFB0B0B0;
+  if (figure->layer != QD_KRIGING_SHOW_PREDICTION && figure->layer != QD_KRIGING_SHOW_QUANTILE)
+    return GREY;
+  return qd_vertex_color (
+      qd_colorbar_get_color (&figure->bar, qd_kriging_show_measurement (
+                                               &figure->units, figure->quantity, measurement)),
+      1);
 }
 
 static gboolean
@@ -273,7 +274,8 @@ add_holes (QdDiagram *self, GError **error)
   const guint stride = samples->n / MAX_HOLE_SAMPLES + 1, n = qd_div_up (samples->n, stride);
   const double radius =
       CLAMP (0.025 * samples->wide_spacing * self->box[0] / qd_extent_width (&self->extent),
-             MIN_HOLE_RADIUS, MAX_HOLE_RADIUS);
+             MIN_HOLE_RADIUS, MAX_HOLE_RADIUS)
+      * MAX (self->box[2], 1);
   const gsize n_rings = n + 2 * (gsize) (samples->holes != NULL ? MIN (samples->n_holes, n) : n);
   g_autofree guint *order = qd_drill_holes_sort (samples);
   g_autofree QdVertex *path = g_new (QdVertex, n);
