@@ -116,6 +116,16 @@ test_drift_has_a_margin_and_moves_with_its_workspace (Fixture *fixture, gconstpo
 }
 
 static void
+test_a_dropped_grid_is_the_drift (Fixture *fixture, gconstpointer data)
+{
+  open_field (fixture);
+  qd_write_test_file ("ground.asc", RASTER, -1);
+  qd_open_file (fixture->window, "ground.asc");
+  g_assert_cmpfloat (wait_for_result (fixture)->fit->samples->drift[0][63], ==, 30);
+  g_assert_cmpuint (set (fixture, "drift-raster", NULL)->fit->samples->n_drift_variables, ==, 0);
+}
+
+static void
 test_one_choice_sets_the_transform (Fixture *fixture, gconstpointer data)
 {
   GtkEditable *threshold =
@@ -171,6 +181,7 @@ main (int argc, char **argv)
   qd_pane_test_add ("/site/bad-file", test_a_bad_file_is_named_and_dropped);
   qd_pane_test_add ("/site/points", test_points_are_validated_and_exported);
   qd_pane_test_add ("/site/drift", test_drift_has_a_margin_and_moves_with_its_workspace);
+  qd_pane_test_add ("/site/dropped-grid", test_a_dropped_grid_is_the_drift);
   qd_pane_test_add ("/site/transform", test_one_choice_sets_the_transform);
   qd_pane_test_add ("/site/grid", test_a_typed_grid_stays_as_the_view_moves);
   return g_test_run ();

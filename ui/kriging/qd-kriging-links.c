@@ -2,9 +2,6 @@
 
 #include "qd-text.h"
 
-/* The name of a drift that only its raster has. */
-#define UNNAMED_DRIFT "raster"
-
 /* Settings, and those that go back to automatic when one of them changes. */
 #define PLACES "x y z layer coordinates lonlat planar crs to-crs"
 #define OF_PLACES                                                                                  \
@@ -144,32 +141,39 @@ link_transform (const QdKrigingFigure *figure,
     params->figure.show = QD_KRIGING_SHOW_PREDICTION;
 }
 
-/* The two controls edit the first drift. Without a column, the raster alone gives it. */
+/* Of a drift that only its raster gives. No column is likely to have it. */
+static char *
+name_drift (const char *raster)
+{
+  return g_strdelimit (g_filename_display_basename (raster), "=", '-');
+}
+
+/* The two controls edit the drift, which waits for its raster. */
 static void
 link_drift (const QdKrigingSettings *before, QdKrigingSettings *wanted)
 {
   GStrv *drift = &wanted->params.samples.drift;
+  g_auto (GStrv) pair = *drift != NULL ? g_strsplit (**drift, "=", 2) : NULL;
+  g_autofree char *name = NULL;
 
   if (g_strcmp0 (before->drift_column, wanted->drift_column) != 0
       || g_strcmp0 (before->drift_raster, wanted->drift_raster) != 0)
     {
-      g_autofree char *item =
-          g_strconcat (wanted->drift_column != NULL ? wanted->drift_column : UNNAMED_DRIFT, "=",
-                       wanted->drift_raster, NULL);
-
-      g_strfreev (*drift);
-      *drift = wanted->drift_raster != NULL ? g_strdupv ((char *[]){ item, NULL }) : NULL;
-    }
-  else
-    {
-      g_auto (GStrv) pair = *drift != NULL ? g_strsplit (**drift, "=", 2) : NULL;
-
-      g_free (wanted->drift_raster);
-      wanted->drift_raster = pair != NULL ? g_strdup (pair[1]) : NULL;
-      if (pair == NULL || g_str_equal (pair[0], UNNAMED_DRIFT))
+      g_clear_pointer (drift, g_strfreev);
+      if (wanted->drift_raster == NULL)
         return;
+      name = wanted->drift_column != NULL ? g_strdup (wanted->drift_column)
+                                          : name_drift (wanted->drift_raster);
+      *drift = g_new0 (char *, 2);
+      **drift = g_strconcat (name, "=", wanted->drift_raster, NULL);
+    }
+  else if (pair != NULL && g_strv_length (pair) == 2)
+    {
+      g_free (wanted->drift_raster);
       g_free (wanted->drift_column);
-      wanted->drift_column = g_strdup (pair[0]);
+      wanted->drift_raster = g_strdup (pair[1]);
+      wanted->drift_column =
+          g_str_equal (pair[0], name = name_drift (pair[1])) ? NULL : g_strdup (pair[0]);
     }
 }
 

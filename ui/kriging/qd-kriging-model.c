@@ -1,5 +1,6 @@
 #include "qd-kriging-model.h"
 
+#include "qd-file.h"
 #include "qd-kriging-cut.h"
 #include "qd-kriging-export.h"
 #include "qd-kriging-hints.h"
@@ -243,19 +244,26 @@ set_use_all (QdModel *model, gboolean use_all)
                   &(QdSize){ ceil (size.width * scale), ceil (size.height * scale) }, NULL);
 }
 
-/* The next table may be far too large to krige globally. */
+/* A grid that joins samples is their drift. The next table may be far too large to krige globally.
+ */
 static void
 add_files (QdModel *model, const char *const *paths)
 {
   const QdScene *scene = qd_model_get_scene (model);
+  const gboolean has_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
   QdKrigingSettings *settings;
 
+  if (has_samples && paths[1] == NULL && qd_file_has_extension (paths[0], ".asc"))
+    {
+      g_object_set (model, "drift-raster", paths[0], NULL);
+      return;
+    }
   if (get_params (model)->neighbourhood.nmax == 0)
     set_use_all (model, FALSE);
   settings = qd_model_dup_params_for_files (model);
   if (settings->params.grid.depth > 0)
     qd_param_reset (qd_model_find_param (model, "size"), settings);
-  settings->replaces_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
+  settings->replaces_samples = has_samples;
   qd_model_open_with (model, paths, settings);
 }
 

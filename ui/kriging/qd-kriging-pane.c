@@ -300,23 +300,29 @@ set_home (QdKrigingPane *self, const QdMap *map)
 }
 
 /* The map opens on the typed extent, or else on the overview. From there it can be moved to all of
- * the samples, or round the globe. */
+ * the samples, or round the globe; but beyond a boundary only to find a listed sample. */
 static void
 show_samples (QdKrigingPane *self, const QdScene *scene)
 {
   const QdKrigingSource *source = scene->source;
-  const QdExtent *typed = &((const QdKrigingSettings *) scene->params)->grid_extent,
-                 *overview = &source->overview;
-  const double middle = (overview->x_min + overview->x_max) / 2;
-  const QdExtent all = source->samples->lonlat ? (QdExtent){ middle - 180, -90, middle + 180, 90 }
-                                               : source->samples->extent;
-  QdMap map = qd_kriging_map (source->samples, qd_extent_is_set (typed) ? typed : overview);
+  const QdKrigingSettings *settings = scene->params;
+  const gboolean is_typed = qd_extent_is_set (&settings->grid_extent),
+                 is_bounded = is_typed || source->site->boundary != NULL;
+  const QdExtent *home = is_typed ? &settings->grid_extent : &source->overview;
+  const double x = (home->x_min + home->x_max) / 2, y = (home->y_min + home->y_max) / 2;
+  QdExtent all =
+      source->samples->lonlat ? (QdExtent){ x - 180, -90, x + 180, 90 } : source->samples->extent;
+  QdMap map = qd_kriging_map (source->samples, home);
 
-  if (!qd_extent_is_set (typed))
-    map.bounds = (QdExtent){ MIN (all.x_min, overview->x_min), MIN (all.y_min, overview->y_min),
-                             MAX (all.x_max, overview->x_max), MAX (all.y_max, overview->y_max) };
-  if (scene->is_new_file || scene->is_reloaded
-      || !qd_extent_equal (&map.extent, &self->home.extent))
+  /* Equal room on either side keeps the site in the middle of a frame of any shape. */
+  if (is_bounded && !source->samples->lonlat)
+    all = (QdExtent){ MIN (all.x_min, 2 * x - all.x_max), MIN (all.y_min, 2 * y - all.y_max),
+                      MAX (all.x_max, 2 * x - all.x_min), MAX (all.y_max, 2 * y - all.y_min) };
+  if (!is_bounded || settings->lists_samples)
+    map.bounds = (QdExtent){ MIN (all.x_min, home->x_min), MIN (all.y_min, home->y_min),
+                             MAX (all.x_max, home->x_max), MAX (all.y_max, home->y_max) };
+  if (scene->is_new_file || scene->is_reloaded || !qd_extent_equal (&map.extent, &self->home.extent)
+      || !qd_extent_equal (&map.bounds, &self->home.bounds))
     set_home (self, &map);
 }
 

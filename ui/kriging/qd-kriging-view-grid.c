@@ -32,9 +32,14 @@ limit_grid (const QdSamples *samples, const QdNeighbourhoodParams *params)
 double
 qd_kriging_estimate_simulation_ns (const QdKrigingSettings *settings, const QdSamples *samples)
 {
-  return settings->simulates
-             ? settings->params.simulation.realisations * (samples->lonlat ? 600.0 : 60.0)
-             : 0;
+  const QdNeighbourhoodParams near =
+      qd_simulation_choose_neighbours (samples, &settings->params.neighbourhood);
+  const double field_ns = samples->lonlat ? 600 : 60;
+
+  if (!settings->simulates)
+    return 0;
+  return settings->params.simulation.realisations
+         * (field_ns + (qd_neighbourhood_choose (samples, &near).is_global ? samples->n / 4.0 : 0));
 }
 
 /* The same for every backend, so that their results and times compare. */

@@ -161,14 +161,44 @@ qd_sample_listing_get (const QdSampleListing *self, guint row)
   return get_sample (self->samples, self->order[row]);
 }
 
+static guint
+find_row (const QdSampleListing *self, guint i)
+{
+  for (guint row = 0; row < self->n; row++)
+    if (self->order[row] == i)
+      return row;
+  return G_MAXUINT;
+}
+
 guint
 qd_sample_listing_find (const QdSampleListing *self, guint line)
 {
-  guint i = 0, row = 0;
+  for (guint i = 0; i < self->n && line > 0; i++)
+    if (get_sample (self->samples, i).line == line)
+      return find_row (self, i);
+  return G_MAXUINT;
+}
 
-  while (i < self->n && get_sample (self->samples, i).line != line)
-    i++;
-  while (row < self->n && self->order[row] != i)
-    row++;
-  return row < self->n ? row : G_MAXUINT;
+guint
+qd_sample_listing_pick (const QdSampleListing *self,
+                        const QdKrigingSurface *surface,
+                        const QdView *view,
+                        QdPoint pixel)
+{
+  double least = INFINITY;
+  guint nearest = G_MAXUINT;
+
+  for (guint i = 0; i < self->n; i++)
+    {
+      const QdLeftOutRow sample = get_sample (self->samples, i);
+      QdPoint at;
+
+      if (qd_kriging_place_on_map (surface, sample.place, sample.z, view, &at)
+          && fabs (at.x - pixel.x) < least && hypot (at.x - pixel.x, at.y - pixel.y) < least)
+        {
+          least = hypot (at.x - pixel.x, at.y - pixel.y);
+          nearest = i;
+        }
+    }
+  return find_row (self, nearest);
 }

@@ -4,6 +4,7 @@
 
 #include "qd-cross-validation.h"
 #include "qd-histogram.h"
+#include "qd-map-places.h"
 
 typedef enum
 {
@@ -32,7 +33,10 @@ typedef struct
 } QdSampleListing;
 
 /* It has no rows until it is filled, which blocks. */
-QdSampleListing *qd_sample_listing_new (QdSamples *samples, QdCrossValidation *validation, QdListedColumn sorted_by, gboolean is_descending);
+QdSampleListing *qd_sample_listing_new (QdSamples *samples,
+                                        QdCrossValidation *validation,
+                                        QdListedColumn sorted_by,
+                                        gboolean is_descending);
 gboolean qd_sample_listing_fill (QdSampleListing *self, GError **error);
 void qd_sample_listing_free (QdSampleListing *self);
 
@@ -45,5 +49,11 @@ QdLeftOutRow qd_sample_listing_get (const QdSampleListing *self, guint row);
 
 /* The row of a line of the table, or G_MAXUINT. */
 guint qd_sample_listing_find (const QdSampleListing *self, guint line);
+
+/* The same for the sample in view that is nearest to a @pixel of the map of @surface. */
+guint qd_sample_listing_pick (const QdSampleListing *self,
+                              const QdKrigingSurface *surface,
+                              const QdView *view,
+                              QdPoint pixel);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleListing, qd_sample_listing_free)

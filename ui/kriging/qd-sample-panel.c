@@ -130,21 +130,10 @@ qd_sample_panel_pick (QdSamplePanel *self,
                       const QdView *view,
                       QdPoint pixel)
 {
-  guint nearest = G_MAXUINT;
-  double distance = INFINITY;
+  const guint nearest = gtk_widget_get_visible (GTK_WIDGET (self)) && self->listing != NULL
+                            ? qd_sample_listing_pick (self->listing, surface, view, pixel)
+                            : G_MAXUINT;
 
-  for (guint row = 0; gtk_widget_get_visible (GTK_WIDGET (self)) && has_row (self, row); row++)
-    {
-      const QdLeftOutRow sample = qd_sample_listing_get (self->listing, row);
-      QdPoint at;
-
-      if (qd_kriging_place_on_map (surface, sample.place, sample.z, view, &at)
-          && fabs (at.x - pixel.x) < distance && hypot (at.x - pixel.x, at.y - pixel.y) < distance)
-        {
-          distance = hypot (at.x - pixel.x, at.y - pixel.y);
-          nearest = row;
-        }
-    }
   if (nearest == G_MAXUINT)
     return FALSE;
 

@@ -66,12 +66,14 @@ show_scene (QdSiteGroup *self)
 {
   const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self));
   const QdKrigingResult *site = get_site (self);
+  const gboolean has_files =
+      site != NULL || ((const QdKrigingParams *) scene->params)->samples.drift != NULL;
   g_autoptr (GSList) folds = qd_widget_list_all (self, GTK_TYPE_EXPANDER);
   GtkLabel *const labels[] = { self->mean, self->error, self->size };
 
-  if (site != NULL && !self->had_files)
+  if (has_files && !self->had_files)
     gtk_expander_set_expanded (folds->data, TRUE);
-  self->had_files = site != NULL;
+  self->had_files = has_files;
 
   if (site != NULL && site->site_mean.n_cells > 0)
     show_mean (self, site, &((const QdKrigingParams *) scene->params)->figure);

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  GtkWidget *sidebar, *warnings_button;
+  GtkWidget *sidebar, *summary, *warnings_button;
   GtkLabel *warnings_line, *warnings, *error_label;
   GtkRevealer *error_bar;
   QdQuestionCard *question;
@@ -117,6 +117,18 @@ show_warnings (QdPane *self)
   gtk_label_set_text (priv->warnings, text);
   gtk_label_set_text (priv->warnings_line, count == 1 ? text : counted);
   gtk_widget_set_visible (priv->warnings_button, count > 0);
+}
+
+/* Else the controls below would jump from under the pointer, as notes come and go. */
+static void
+keep_summary_height (QdPane *self)
+{
+  const QdScene *scene = qd_model_get_scene (qd_pane_get_model (self));
+  GtkWidget *summary = PRIVATE (self)->summary;
+
+  if (scene->is_new_file || scene->is_reloaded)
+    gtk_widget_set_size_request (summary, -1,
+                                 scene->is_new_file ? -1 : gtk_widget_get_height (summary));
 }
 
 static void
@@ -348,6 +360,7 @@ qd_pane_class_init (QdPaneClass *klass)
     g_type_ensure (used[i]);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-pane.ui");
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, sidebar);
+  gtk_widget_class_bind_template_child_private (widget_class, QdPane, summary);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings_button);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings_line);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings);
@@ -366,6 +379,7 @@ qd_pane_init (QdPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_warnings));
+  qd_model_view_watch (self, "scene", G_CALLBACK (keep_summary_height));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_state));
   qd_model_view_watch (self, "busy", G_CALLBACK (show_state));
   qd_model_view_watch (self, "error", G_CALLBACK (show_state));

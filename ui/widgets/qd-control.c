@@ -339,7 +339,7 @@ build_slider (QdControl *self)
   self->reset = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
                               _ ("Choose this from the data again"), "action-name", "control.reset",
                               "valign", GTK_ALIGN_CENTER, NULL);
-  make_entry (self, 8);
+  make_entry (self, 7);
   gtk_entry_set_has_frame (self->entry, FALSE);
   gtk_accessible_update_property (self->entry, GTK_ACCESSIBLE_PROPERTY_LABEL, _ (self->spec->label),
                                   -1);
