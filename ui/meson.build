@@ -15,10 +15,12 @@ subdir('lab')
 
 # A workload's folder adds its sources here, under its name. They define qd_NAME_pane_get_type ().
 pane_sources = {}
+pane_includes = {}
 pane_libraries = []
 foreach name : workloads
   subdir(name)
   pane_libraries += static_library(name + '-pane', pane_sources[name],
+    include_directories: pane_includes.get(name, []),
     dependencies: [pane_dep, workload_deps[name]])
 endforeach
 

@@ -8,6 +8,7 @@
 
 /* A part is one row of the map, from the middle one northwards, for one slice of the samples. */
 #define QD_LAG_PARTS 16384
+#define QD_LAG_SPARES 8
 
 typedef struct
 {
@@ -40,7 +41,8 @@ qd_lags_find_north (const QdKrigingLagPlan *plan,
   return low;
 }
 
-/* Sets the cells of a @row. Pairs outside the map go to a spare cell at either end. */
+/* Sets the cells of a @row. Pairs outside the map go to spare cells, one before it and several
+ * after it, so that nothing branches and no addition waits for the one before. */
 QD_FN void
 qd_kriging_sum_lags (const QdKrigingLagPlan *plan,
                      QD_GLOBAL const QdKrigingSample *samples,
@@ -49,10 +51,11 @@ qd_kriging_sum_lags (const QdKrigingLagPlan *plan,
 {
   const QdKrigingLagSums none = { 0, 0 };
   const uint32_t north = part / plan->n_slices;
-  const double per_width = 1 / plan->width, middle = 1 + plan->side / 2.0, last = plan->side + 1;
-  QdKrigingLagSums cells[2 * QD_KRIGING_MAX_BINS + 3];
+  const double per_width = 1 / plan->width, middle = 1 + plan->side / 2.0, band = plan->width / 2;
+  const uint32_t spare = plan->side + 1;
+  QdKrigingLagSums cells[2 * QD_KRIGING_MAX_BINS + 2 + QD_LAG_SPARES];
 
-  for (uint32_t column = 0; column < plan->side + 2; column++)
+  for (uint32_t column = 0; column < spare + QD_LAG_SPARES; column++)
     cells[column] = none;
   for (uint32_t i = part % plan->n_slices; i < plan->n_samples; i += plan->n_slices)
     {
@@ -64,8 +67,9 @@ qd_kriging_sum_lags (const QdKrigingLagPlan *plan,
         {
           const QdKrigingSample b = samples[j];
           const double place = (b.x - a.x) * per_width + middle;
-          const int column =
-              (int) QD_CLAMP (place, 0.0, last) * (fabs (b.z - a.z) <= plan->width / 2);
+          const uint32_t cell = fabs (place) < 1e9 ? (uint32_t) (int) place : 0;
+          const uint32_t column =
+              QD_MIN (cell, spare + j % QD_LAG_SPARES) * (fabs (b.z - a.z) <= band);
 
           cells[column].pairs += 1;
           cells[column].squares += (b.value - a.value) * (b.value - a.value);

@@ -1,7 +1,7 @@
 pane_test_dep = declare_dependency(sources: files('qd-pane-fixture.c'),
   include_directories: '../../ui/kriging', dependencies: workload_deps['kriging'])
 
-foreach subject : ['samples', 'simulation', 'site']
+foreach subject : ['samples', 'simulation', 'site', 'variogram']
   window_tests += {'kriging-pane-' + subject: {
     'sources': files('test-pane-' + subject + '.c'),
     'dependencies': pane_test_dep,

@@ -7,7 +7,10 @@ pane_sources += {'kriging': files(
 
   'qd-kriging-cut.c', 'qd-mesh-gl.c', 'qd-relief.c', 'qd-section-tool.c',
 
-  'qd-variogram-editor.c',
+  'variogram/qd-structure-row.c', 'variogram/qd-variogram-editor.c',
+  'variogram/qd-variogram-group.c',
 )}
 templates += ['qd-sample-panel.ui', 'qd-site-group.ui']
 templates += 'qd-kriging-pane.ui'
+templates += 'qd-variogram-group.ui'
+pane_includes += {'kriging': include_directories('.', 'variogram')}

@@ -18,6 +18,7 @@ qd_kriging_analysis_free (gpointer data)
   g_autofree QdKrigingAnalysis *analysis = data;
 
   g_clear_pointer (&analysis->validation, qd_cross_validation_unref);
+  g_clear_pointer (&analysis->variogram_map, g_atomic_rc_box_release);
   g_clear_pointer (&analysis->site, qd_kriging_result_unref);
 }
 
@@ -71,6 +72,26 @@ assess_site (const QdScene *scene, QdJob *job, GError **error)
   return g_steal_pointer (&result);
 }
 
+/* It has the bins of the plot, and outlasts a change of the model. */
+static QdVariogramMap *
+map_variogram (const QdScene *scene, const QdScene *last, QdJob *job, GError **error)
+{
+  const QdKrigingInput *input = scene->input;
+  const QdVariogram *plotted = &input->variogram.main;
+  const QdKrigingAnalysis *known =
+      last != NULL && last->source == scene->source ? last->analysis : NULL;
+  QdBinParams bins = plotted->params;
+
+  if (known != NULL && known->variogram_map != NULL && known->variogram_map->width == plotted->width
+      && !qd_named_params_differ (scene->workload->params, "cutoff kind", scene->params,
+                                  last->params))
+    return g_atomic_rc_box_acquire (known->variogram_map);
+
+  bins.cutoff = plotted->cutoff;
+  bins.width = plotted->width;
+  return qd_variogram_map_new (input->source->samples, &bins, job, error);
+}
+
 gpointer
 qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GError **error)
 {
@@ -83,6 +104,8 @@ qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GErro
   if (input->predictor == NULL)
     return g_steal_pointer (&self);
 
+  if (params->is_map && (self->variogram_map = map_variogram (scene, last, job, error)) == NULL)
+    return NULL;
   if (params->cross_validate)
     {
       const gboolean is_known =

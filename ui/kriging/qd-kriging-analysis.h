@@ -9,6 +9,7 @@ typedef struct
 {
   QdCrossValidation *validation; /* NULL unless asked for */
   QdKrigingResult *site; /* with the mean and the validation; NULL without a boundary or points */
+  QdVariogramMap *variogram_map; /* NULL unless asked for */
 } QdKrigingAnalysis;
 
 /* The result of @scene for the whole site, whatever is in view. */

@@ -27,7 +27,7 @@ hint_settings (QdModel *model)
   qd_model_set_applies (model, "mask-layer", params->site.mask_layer != NULL);
   qd_model_set_applies (model, "at-layer", params->site.at_layer != NULL);
   qd_model_set_applies (model, "split", params->figure.show == QD_KRIGING_SHOW_DEVICES);
-  qd_model_set_applies (model, "kappa", params->model.shape == QD_SHAPE_MATERN);
+  qd_kriging_hint_curve_settings (model);
   qd_model_set_applies (model, "mean", params->trend.kind == QD_KRIGING_SIMPLE);
   qd_model_set_applies (model, "log-offset", params->samples.log);
   qd_model_set_applies (model, "back-transform", params->samples.log && !settings->simulates);

@@ -28,6 +28,18 @@ qd_kriging_get_neighbours (const QdKrigingSettings *settings, const QdSamples *s
              : settings->params.neighbourhood;
 }
 
+/* A search for an anisotropy that found none serves a model that seeks none too. */
+static gboolean
+has_bins (const QdVariogramAxes *axes, const QdBinParams *bins)
+{
+  QdBinParams known = axes->params;
+
+  if (axes->found.anisotropy_gain == 0 && !bins->seeks_anisotropy)
+    known.seeks_anisotropy = FALSE;
+  /* They are compared by their bits, so that NaN equals NaN. */
+  return memcmp ((gconstpointer) bins, (gconstpointer) &known, sizeof known) == 0;
+}
+
 /* The variogram is made before the clock starts, so that every timed run does the same work. */
 gpointer
 qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError **error)
@@ -41,12 +53,8 @@ qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError 
       params, samples != NULL && qd_neighbourhood_choose (samples, &near).nmax > 0);
   QD_LOCK_SCOPE (&source->lock);
 
-  bins.is_plotted = TRUE;
-  /* The bins are compared by their bits, so that NaN equals NaN. */
-  if (samples != NULL
-      && (!source->has_variogram
-          || memcmp ((gconstpointer) &bins, (gconstpointer) &source->variogram.params, sizeof bins)
-                 != 0))
+  bins.has_short_axis = TRUE;
+  if (samples != NULL && !(source->has_variogram && has_bins (&source->variogram, &bins)))
     {
       source->has_variogram =
           qd_variogram_axes_choose (&source->variogram, source->index, &bins, job, error);

@@ -5,7 +5,7 @@
 /* Settings, and those that go back to automatic when one of them changes. */
 #define PLACES "x y z layer coordinates lonlat planar crs to-crs"
 #define OF_PLACES                                                                                  \
-  "range structure cutoff width maxdist grid-extent cell-size cell-height block weights-at level section northing easting"
+  "range anisotropy structure dip cutoff width maxdist grid-extent cell-size cell-height block weights-at level section northing easting"
 #define FRAMING PLACES " mask mask-layer grid-extent"
 #define OF_FRAMING "window extent"
 #define TRANSFORMS "log log-offset indicator normal-scores"

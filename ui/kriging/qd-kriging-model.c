@@ -78,6 +78,8 @@ static const QdParamSpec view_rows[] = {
   { "playing", .type = QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
   { "lists-samples", .type = QD_PARAM_FLAG, AT (lists_samples), .flags = QD_PARAM_PRESENTS },
   { "replaces-samples", .type = QD_PARAM_FLAG, AT (replaces_samples), .flags = QD_PARAM_PER_FILE },
+  { "variogram-map", N_ ("Variogram map"), NULL, QD_PARAM_FLAG, AT (params.is_map),
+    .flags = QD_PARAM_PRESENTS },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
     .flags = QD_PARAM_PRESENTS },
   { "turn", .type = QD_PARAM_DOUBLE, AT (orbit.turn), "-0.42", NULL, -4, 4,

@@ -16,7 +16,7 @@
 #include "qd-section-tool.h"
 #include "qd-series-row.h"
 #include "qd-site-group.h"
-#include "qd-variogram-editor.h"
+#include "qd-variogram-group.h"
 #include "qd-weights-inset.h"
 
 #define PICK_RADIUS 8
@@ -31,7 +31,7 @@ struct _QdKrigingPane
 
   QdModel *model;
   GtkStack *pages;
-  QdCanvas *map, *variogram, *scatter;
+  QdCanvas *map, *scatter;
   GtkWidget *relief, *chooser, *encoding, *volume;
   GtkGesture *section_tool;
   QdMap home; /* what the map shows when it is fitted */
@@ -193,12 +193,6 @@ draw_scatter (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer da
 
   if (analysis != NULL && analysis->validation != NULL)
     qd_cross_validation_draw (cr, &plot, theme, analysis->validation);
-}
-
-static void
-redraw_variogram (QdKrigingPane *self)
-{
-  qd_canvas_redraw (self->variogram);
 }
 
 static void
@@ -420,11 +414,11 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   g_type_ensure (QD_TYPE_SAMPLE_PANEL);
   g_type_ensure (QD_TYPE_SERIES_ROW);
   g_type_ensure (QD_TYPE_SITE_GROUP);
+  g_type_ensure (QD_TYPE_VARIOGRAM_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-kriging-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, model);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, pages);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, map);
-  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, variogram);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, scatter);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, relief);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, chooser);
@@ -452,7 +446,6 @@ qd_kriging_pane_init (QdKrigingPane *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   qd_canvas_set_delegate (self->map, &map, self);
   self->section_tool = qd_section_tool_attach (self->map);
-  qd_variogram_editor_attach (self->variogram);
   qd_canvas_set_delegate (self->scatter, &scatter, self);
   qd_canvas_set_delegate (self->sizes, &sizes, self);
   qd_realisation_film_follow (self->film, self->map);
@@ -460,8 +453,6 @@ qd_kriging_pane_init (QdKrigingPane *self)
   qd_model_view_watch (self, "playing", G_CALLBACK (show_playing));
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
-  qd_model_view_watch (self, "settings", G_CALLBACK (redraw_variogram));
-  qd_model_view_watch (self, "painted", G_CALLBACK (redraw_variogram));
   qd_model_view_watch (self, "shown", G_CALLBACK (show_picture));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
 }

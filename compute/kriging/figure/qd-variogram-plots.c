@@ -210,8 +210,8 @@ has_colorbar (const QdRect *area)
   return area->width > WIDE;
 }
 
-QdView
-qd_variogram_map_lay_out (const QdRect *area, const QdVariogramMap *map)
+static QdView
+lay_out_map (const QdRect *area, const QdVariogramMap *map)
 {
   const double edge = map->side * map->width / 2;
   const QdRect plot = qd_rect_inset (*area, 0, 0, has_colorbar (area) ? COLORBAR_WIDTH : 0, 0);
@@ -299,7 +299,7 @@ qd_variogram_map_draw (cairo_t *cr,
                        const QdVariogramMap *map,
                        const QdVariogramModel *model)
 {
-  const QdView view = qd_variogram_map_lay_out (area, map);
+  const QdView view = lay_out_map (area, map);
   g_autofree char *east = name_lags (_ ("Lag eastwards"), samples);
   g_autofree char *north = name_lags (_ ("Lag northwards"), samples);
   QdColorbar bar = choose_colors (map);
@@ -317,4 +317,25 @@ qd_variogram_map_draw (cairo_t *cr,
   bar.label = name_semivariance (samples);
   if (has_colorbar (area))
     qd_draw_colorbar (cr, &view, theme, &bar);
+}
+
+char *
+qd_variogram_describe_pairs (double pairs, double gamma)
+{
+  return g_strdup_printf (qd_ngettext ("%s from %s pair", "%s from %s pairs", (gulong) pairs),
+                          qd_label_number (gamma, 3).text, qd_label_count (pairs).text);
+}
+
+char *
+qd_variogram_map_describe (const QdRect *area, const QdVariogramMap *map, double x, double y)
+{
+  const QdRect frame = lay_out_map (area, map).frame;
+  const QdLagCell *cell;
+
+  if (!qd_rect_contains (&frame, x, y))
+    return NULL;
+
+  cell = &map->cells[(guint) ((y - frame.y) / frame.height * map->side) * map->side
+                     + (guint) ((x - frame.x) / frame.width * map->side)];
+  return cell->pairs > 0 ? qd_variogram_describe_pairs (cell->pairs, cell->gamma) : NULL;
 }

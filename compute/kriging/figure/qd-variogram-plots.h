@@ -29,8 +29,6 @@ void qd_variogram_draw (cairo_t *cr,
                         const QdVariogramFit *fit,
                         const QdVariogramModel *model);
 
-QdView qd_variogram_map_lay_out (const QdRect *area, const QdVariogramMap *map);
-
 /* With an ellipse at the practical range of each structure of @model, which may be NULL. */
 void qd_variogram_map_draw (cairo_t *cr,
                             const QdRect *area,
@@ -38,3 +36,7 @@ void qd_variogram_map_draw (cairo_t *cr,
                             const QdSamples *samples,
                             const QdVariogramMap *map,
                             const QdVariogramModel *model);
+
+/* For a read-out: of a bin, and of the cell at a pixel of the map. The second may be NULL. */
+char *qd_variogram_describe_pairs (double pairs, double gamma);
+char *qd_variogram_map_describe (const QdRect *area, const QdVariogramMap *map, double x, double y);

@@ -394,7 +394,7 @@ qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, G
 
   report.bins.long_axis = qd_variogram_model_get_long_axis (&fit.model);
   report.bins.allows_close_up = fit.empirical != NULL && fit.empirical->is_close_up;
-  report.bins.is_plotted = TRUE;
+  report.bins.has_short_axis = TRUE;
   fit.axes = &axes;
   if (whole == NULL || !qd_variogram_axes_compute (&axes, fit.samples, &report.bins, job, error))
     return FALSE;

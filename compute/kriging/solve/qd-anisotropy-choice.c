@@ -20,6 +20,12 @@
 #define MIN_GAIN 0.02
 #define MIN_STANDARD_ERRORS 1.65
 
+/* The best of many trials gains about this over the number of samples by chance. */
+#define CHANCE_GAIN 8.0
+
+/* A smaller gain is taken for luck if the variograms of the two axes contradict it. */
+#define CLEAR_GAIN 0.1
+
 /* A model is fitted only if the stretched one has this gain. */
 #define MIN_STRETCH_GAIN 0.01
 
@@ -150,7 +156,10 @@ measure_gain (const Search *search)
       squares += saving * saving;
     }
   gain = 1 - trial->scores.rmse / search->plain->scores.rmse;
-  return gain >= MIN_GAIN && sum > MIN_STANDARD_ERRORS * sqrt (squares - sum * sum / n) ? gain : 0;
+  return gain >= MAX (MIN_GAIN, CHANCE_GAIN / n)
+                 && sum > MIN_STANDARD_ERRORS * sqrt (squares - sum * sum / n)
+             ? gain
+             : 0;
 }
 
 /* The long axis seldom reaches the sill within the cutoff, so that of all directions is kept. */
@@ -161,8 +170,10 @@ try_axes (Search *search, QdVariogramAxes *axes)
   QdBinParams bins = axes->params;
   QdVariogramAxes turned;
   QdVariogramModel model;
+  double gain;
 
   bins.long_axis = get_best (search).angle;
+  bins.has_short_axis = TRUE;
   if (!qd_variogram_axes_compute (&turned, samples, &bins, search->job, &search->error)
       || turned.main.n_bins < QD_VARIOGRAM_MIN_BINS)
     return;
@@ -174,7 +185,11 @@ try_axes (Search *search, QdVariogramAxes *axes)
   turned.params = axes->params;
   turned.found = search->best->predictor->model;
   turned.found.has_no_sill = search->isotropic.has_no_sill;
-  if ((turned.found.anisotropy_gain = measure_gain (search)) > 0)
+  turned.found.anisotropy_gain = gain = measure_gain (search);
+  if (gain >= CLEAR_GAIN
+      || (gain > 0
+          && qd_variogram_measure_misfit (samples, &turned, &turned.found)
+                 < qd_variogram_measure_misfit (samples, &turned, &search->isotropic)))
     *axes = turned;
 }
 

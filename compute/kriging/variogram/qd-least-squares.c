@@ -297,7 +297,7 @@ list_unknowns (const Problem *problem, const QdFitTarget *target, Unknown *unkno
         {
           unknowns[n - 1].least = target->main->least_distance
                                   / qd_shape_get_practical_range (structure->shape, open->kappa);
-          unknowns[n++] = (Unknown){ i, TRUE, nearest / 10, target->vertical->cutoff * MAX_RANGE };
+          unknowns[n++] = (Unknown){ i, TRUE, nearest / 10, target->second->cutoff * MAX_RANGE };
         }
     }
   return n;
@@ -312,8 +312,8 @@ qd_least_squares_fit (const QdVariogramModel *open, const QdFitTarget *target)
   guint n;
 
   add_points (&problem, target->main, target->error_variance);
-  if (target->vertical != NULL)
-    add_points (&problem, target->vertical, target->error_variance);
+  if (target->second != NULL)
+    add_points (&problem, target->second, target->error_variance);
   if (MIN (target->main->n_bins, problem.n - target->main->n_bins) < MIN_AXIS_BINS)
     for (QdStructure *s = wanted.structures; s < wanted.structures + wanted.n_structures; s++)
       s->anisotropy.vertical_ratio = fmin (s->anisotropy.vertical_ratio, 1);
@@ -354,6 +354,6 @@ double
 qd_least_squares_get_sse (const QdVariogramModel *model, const QdFitTarget *target)
 {
   return sum_errors (model, target->main, target->error_variance)
-         + (target->vertical != NULL ? sum_errors (model, target->vertical, target->error_variance)
-                                     : 0);
+         + (target->second != NULL ? sum_errors (model, target->second, target->error_variance)
+                                   : 0);
 }

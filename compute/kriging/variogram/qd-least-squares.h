@@ -9,8 +9,8 @@
 typedef struct
 {
   const QdVariogram *main;
-  const QdVariogram *vertical; /* may be NULL */
-  double error_variance;       /* the part of every bin that the model leaves out */
+  const QdVariogram *second; /* along another axis, or NULL. An open vertical ratio needs it. */
+  double error_variance;     /* the part of every bin that the model leaves out */
 } QdFitTarget;
 
 /* Replaces each NaN among the nugget, the partial sills, the ranges and the vertical ratios. No

@@ -92,7 +92,7 @@ qd_variogram_axes_compute (QdVariogramAxes *axes,
       || !try_close_up (&axes->main, samples, job, error)
       || (samples->is_3d && !compute_vertical (axes, samples, job, error)))
     return FALSE;
-  if (!follows_model || !params->is_plotted)
+  if (!follows_model || !params->has_short_axis)
     return TRUE;
 
   bins.direction = fmod (bins.direction + 90, 180);

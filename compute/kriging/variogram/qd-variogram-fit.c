@@ -36,7 +36,7 @@ sum_partial_sills (const QdVariogramModel *model)
 static gboolean
 reaches_sill (const QdVariogramModel *model, const QdFitTarget *target)
 {
-  const QdVariogram *variogram = target->main->n_bins > 0 ? target->main : target->vertical;
+  const QdVariogram *variogram = target->main->n_bins > 0 ? target->main : target->second;
   const double distance = MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance;
 
   return qd_variogram_model_evaluate (model, distance) - model->nugget
@@ -192,6 +192,17 @@ qd_variogram_fit_automatically (const QdSamples *samples,
   model.nugget = MAX (model.nugget, find_least_nugget (&model) - least);
   model.has_no_sill = !variogram->is_close_up && !reaches_sill (&model, &target);
   return model;
+}
+
+double
+qd_variogram_measure_misfit (const QdSamples *samples,
+                             const QdVariogramAxes *axes,
+                             const QdVariogramModel *model)
+{
+  double least;
+
+  return qd_least_squares_get_sse (
+      model, &(QdFitTarget){ &axes->main, &axes->across, measure_errors (samples, 0, &least) });
 }
 
 /* It was found for measurements without a common error. */

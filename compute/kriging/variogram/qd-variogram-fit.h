@@ -35,6 +35,11 @@ QdVariogramModel qd_variogram_fit_automatically (const QdSamples *samples,
                                                  double psill,
                                                  QdAnisotropy anisotropy);
 
+/* The weighted squared errors of such a model on both horizontal @axes. */
+double qd_variogram_measure_misfit (const QdSamples *samples,
+                                    const QdVariogramAxes *axes,
+                                    const QdVariogramModel *model);
+
 const char *qd_variogram_explain_no_sill (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdVariogramFit, qd_variogram_fit_unref)

@@ -81,7 +81,7 @@ add_parts (const Lags *lags)
 {
   const int side = lags->plan.side, reach = side / 2, n = side * side;
   const gsize n_slices = lags->plan.n_slices;
-  QdVariogramMap *map = g_malloc0 (sizeof *map + n * sizeof *map->cells);
+  QdVariogramMap *map = g_atomic_rc_box_alloc0 (sizeof *map + n * sizeof *map->cells);
 
   *map = (QdVariogramMap){ lags->plan.width, side };
   for (gsize part = 0; part < (reach + 1) * n_slices; part++)

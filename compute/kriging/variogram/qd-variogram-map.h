@@ -10,7 +10,7 @@ typedef struct
   double dx, dy, pairs, gamma; /* the last is NaN without pairs */
 } QdLagCell;
 
-/* It is one block, for g_free (). */
+/* Immutable, in an atomic reference-counted box. */
 typedef struct
 {
   double width;

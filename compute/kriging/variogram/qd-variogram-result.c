@@ -26,7 +26,7 @@ fit_bins (QdVariogramResult *self,
 {
   QdVariogramAxes axes;
 
-  bins.is_plotted = TRUE;
+  bins.has_short_axis = TRUE;
   if (!qd_variogram_axes_compute (&axes, self->samples, &bins, job, error)
       || (self->fit = qd_variogram_fit_new (self->samples, &axes, model, job, error)) == NULL)
     return FALSE;
@@ -60,6 +60,6 @@ qd_variogram_result_free (QdVariogramResult *result)
 {
   qd_samples_unref (result->samples);
   g_clear_pointer (&result->fit, qd_variogram_fit_unref);
-  g_free (result->map);
+  g_clear_pointer (&result->map, g_atomic_rc_box_release);
   g_free (result);
 }

@@ -20,7 +20,7 @@ typedef struct
   gboolean allows_close_up;
 
   gboolean seeks_anisotropy; /* the model leaves that to the data */
-  gboolean is_plotted;       /* so the short axis is wanted too */
+  gboolean has_short_axis;   /* the pairs across the long axis are wanted too */
 } QdBinParams;
 
 typedef struct

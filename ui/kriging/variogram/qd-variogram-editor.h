@@ -1,4 +1,5 @@
-/* The variogram of a QdKrigingModel, with handles that set the nugget, the sill and the range. */
+/* The variograms of a QdKrigingModel, with handles that set the nugget, the sills and the ranges.
+ */
 
 #pragma once
 
