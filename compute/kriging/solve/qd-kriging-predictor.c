@@ -153,15 +153,6 @@ qd_kriging_predictor_unref (QdKrigingPredictor *predictor)
   g_atomic_rc_box_release_full (predictor, clear_predictor);
 }
 
-double
-qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, QdKrigingSample b)
-{
-  const QdKrigingPlan *plan = &predictor->problem.plan;
-  const QdCovariance model = qd_covariance (plan, predictor->tables);
-
-  return plan->sill * qd_kriging_correlation (&model, qd_place_of (a), qd_place_of (b));
-}
-
 /* The defect comes from the correlation that is left at the antipode. A global system was checked
  * when it was factored. */
 gboolean

@@ -53,10 +53,6 @@ QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,
                                               GError **error);
 void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
 
-/* Of two points, with the nugget where they are the same. It never includes measurement error. */
-double
-qd_kriging_covariance (const QdKrigingPredictor *predictor, QdKrigingSample a, QdKrigingSample b);
-
 /* The variance of a sample's measurement: its own, and the model's. */
 static inline double
 qd_kriging_get_error_variance (const QdKrigingPredictor *predictor, guint sample)
