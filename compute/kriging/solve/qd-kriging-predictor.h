@@ -42,7 +42,7 @@ QdTrendParams qd_kriging_choose_trend (const QdSamples *samples, const QdTrendPa
 
 /* Fails if the kind of kriging does not suit the samples or their external drift. */
 gboolean
-qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *trend, GError **error);
+qd_kriging_check_trend (const QdSamples *samples, const QdTrendParams *params, GError **error);
 
 /* A global neighbourhood is factored here, and fails with QD_ERROR_INPUT if it is singular. */
 QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,

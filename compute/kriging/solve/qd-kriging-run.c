@@ -17,8 +17,9 @@
 /* Where more of the cells have a set of their own, patches are too small to keep a group busy. */
 #define MAX_SHARE_IN_PATCHES 0.6
 
-/* Sets change faster in a volume, where patches pay only with more neighbours than this. */
-#define FEW_IN_VOLUME 32
+/* Sets change faster in a volume, and a patch correlates every point of a block with its whole
+ * fringe. In either case patches pay only with more neighbours than this. */
+#define FEW_IN_VOLUME_OR_BLOCKS 32
 
 /* Pilots are few and slow, so small groups spread them over more of a device. */
 #define PILOT_GROUP 32
@@ -39,7 +40,8 @@ qd_kriging_name_size (const QdKrigingPlan *plan)
 const QdProgram *
 qd_kriging_choose_program (const QdKrigingProblem *problem)
 {
-  const guint few = problem->plan.is_3d ? FEW_IN_VOLUME : QD_KRIGING_FEW;
+  const guint few =
+      problem->plan.is_3d || problem->plan.n_support > 0 ? FEW_IN_VOLUME_OR_BLOCKS : QD_KRIGING_FEW;
 
   return problem->plan.nmax
                  > (problem->share < MAX_SHARE_IN_PATCHES ? few : QD_KRIGING_MAX_PER_THREAD)

@@ -104,7 +104,7 @@ list_columns (Patch *patch, const Union *all)
   patch->first_fringe = next_fringe = (all->n_core + QD_LANES - 1) / QD_LANES * QD_LANES;
   patch->n_columns =
       next_fringe + (all->n_members - all->n_core + QD_LANES - 1) / QD_LANES * QD_LANES;
-  for (uint32_t i = 0; i < patch->n_columns; i++)
+  for (uint32_t i = 0; i < QD_PATCH_MAX_SAMPLES; i++)
     patch->columns[i] = (Member){ 0, all->members[0].sample };
   for (const Member *member = all->members; member < all->members + all->n_members; member++)
     patch->columns[(member->sets & all_sets) == all_sets ? next_core++ : next_fringe++] = *member;
