@@ -1,7 +1,7 @@
 schema = files(app_id + '.gschema.xml')
 resource_list = configure_file(input: 'quadrant.gresource.xml.in', output: '@BASENAME@',
   configuration: {'TEMPLATES': '</file><file>'.join(templates)})
-resource_dirs = ['.', '../shaders', '../ui', '../ui/kriging/variogram']
+resource_dirs = ['.', '../shaders', '../ui', '../ui/kriging/site', '../ui/kriging/variogram']
 foreach name : ['lab', 'pane'] + workloads
   resource_dirs += '../ui' / name
 endforeach

@@ -1,5 +1,5 @@
 pane_test_dep = declare_dependency(sources: files('qd-pane-fixture.c'),
-  include_directories: '../../ui/kriging', dependencies: workload_deps['kriging'])
+  include_directories: pane_includes['kriging'], dependencies: workload_deps['kriging'])
 
 foreach subject : ['samples', 'simulation', 'site', 'variogram']
   window_tests += {'kriging-pane-' + subject: {
@@ -36,6 +36,6 @@ unit_tests += {'kriging-samples': {
 window_tests += {'kriging-volume': {
   'sources': files('test-volume.c'),
   'dependencies': [workload_deps['kriging'],
-    declare_dependency(include_directories: '../../ui/kriging')],
+    declare_dependency(include_directories: pane_includes['kriging'])],
   'variants': {'-other-gl': [other_gl, ['-p', '/volume/opengl']]},
 }}

@@ -50,7 +50,10 @@ qd_params_join (const QdParamTable *options, const QdParamTable *view)
 }
 
 gboolean
-qd_named_params_differ (const QdParamTable *table, const char *names, gconstpointer a, gconstpointer b)
+qd_named_params_differ (const QdParamTable *table,
+                        const char *names,
+                        gconstpointer a,
+                        gconstpointer b)
 {
   QD_FOR_EACH_PARAM (spec, table)
     if (!qd_param_equal (spec, a, b) && qd_text_is_one_of (spec->name, names))

@@ -26,7 +26,10 @@ GType qd_extent_get_type (void);
 const QdParamTable *qd_params_join (const QdParamTable *options, const QdParamTable *view);
 
 /* Whether any of the rows differs whose @names are given, with spaces between them. */
-gboolean qd_named_params_differ (const QdParamTable *table, const char *names, gconstpointer a, gconstpointer b);
+gboolean qd_named_params_differ (const QdParamTable *table,
+                                 const char *names,
+                                 gconstpointer a,
+                                 gconstpointer b);
 
 GParamSpec *qd_param_describe_property (const QdParamSpec *spec);
 void qd_param_get_value (const QdParamSpec *spec, gconstpointer params, GValue *value);

@@ -20,8 +20,8 @@ typedef struct
 QdNeighbourhoodParams qd_kriging_get_neighbours (const QdKrigingSettings *settings,
                                                  const QdSamples *samples);
 
-/* The workload's fetch, which leaves the fit to each timed run. */
-gpointer qd_kriging_input_new (gpointer source, gconstpointer settings, QdJob *job, GError **error);
+/* The workload's fetch from a source, which leaves the fit to each timed run. */
+gpointer qd_kriging_input_new (gpointer data, gconstpointer settings, QdJob *job, GError **error);
 
 /* The presenter's fetch, which fits the model or keeps that of the last scene. */
 gpointer qd_kriging_input_fit_for_scene (const QdScene *scene, GError **error);

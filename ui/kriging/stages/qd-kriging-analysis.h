@@ -16,4 +16,4 @@ typedef struct
 QdKrigingResult *qd_kriging_cover_site (const QdScene *scene, QdJob *job, GError **error);
 
 gpointer qd_kriging_analyse (const QdScene *scene, const QdScene *last, QdJob *job, GError **error);
-void qd_kriging_analysis_free (gpointer analysis);
+void qd_kriging_analysis_free (gpointer data);

@@ -17,24 +17,32 @@ G_DEFINE_FINAL_TYPE (QdSeriesRow, qd_series_row, QD_TYPE_ROW)
 static void
 on_selected (QdSeriesRow *self)
 {
-  qd_kriging_model_seek (qd_widget_get_model (self), self->index, (int) gtk_drop_down_get_selected (self->values));
+  qd_kriging_model_seek (qd_widget_get_model (self), self->index,
+                         (int) gtk_drop_down_get_selected (self->values));
 }
 
 static void
 step (GtkWidget *widget, const char *action, GVariant *distance)
 {
-  qd_kriging_model_step (qd_widget_get_model (widget), QD_SERIES_ROW (widget)->index, g_variant_get_int32 (distance));
+  qd_kriging_model_step (qd_widget_get_model (widget), QD_SERIES_ROW (widget)->index,
+                         g_variant_get_int32 (distance));
 }
 
 static void
-name_button (GtkWidget *button, const char *format, const char *column, gboolean needs_shift, const char *key)
+name_button (GtkWidget *button,
+             const char *format,
+             const char *column,
+             gboolean needs_shift,
+             const char *key)
 {
   g_autofree char *label = g_strdup_printf (format, column);
-  g_autofree char *keys = gtk_accelerator_get_label (gdk_keyval_from_name (key), needs_shift ? GDK_SHIFT_MASK : 0);
+  g_autofree char *keys =
+      gtk_accelerator_get_label (gdk_keyval_from_name (key), needs_shift ? GDK_SHIFT_MASK : 0);
   g_autofree char *tooltip = g_strdup_printf ("%s (%s)", label, keys);
 
   gtk_widget_set_tooltip_text (button, tooltip);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
 }
 
 static void
@@ -42,7 +50,10 @@ show_series (QdSeriesRow *self)
 {
   QdModel *model = qd_widget_get_model (self);
   const QdSeries *series = qd_kriging_model_get_series (model, self->index);
-  const int position = series != NULL ? qd_series_get_position (series, ((const QdKrigingParams *) qd_model_get_params (model))->table.where) : -1;
+  const int position =
+      series != NULL ? qd_series_get_position (
+          series, ((const QdKrigingParams *) qd_model_get_params (model))->table.where)
+                     : -1;
   gboolean needs_shift;
 
   gtk_widget_set_visible (GTK_WIDGET (self), position >= 0);
@@ -51,7 +62,8 @@ show_series (QdSeriesRow *self)
 
   needs_shift = qd_kriging_model_find_series (model, FALSE) != self->index;
   g_object_set (self, "title", series->column, NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->values), GTK_ACCESSIBLE_PROPERTY_LABEL, series->column, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->values), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  series->column, -1);
   name_button (self->previous, _ ("Previous %s"), series->column, needs_shift, "Page_Up");
   name_button (self->next, _ ("Next %s"), series->column, needs_shift, "Page_Down");
   gtk_widget_set_sensitive (self->previous, position > 0);
@@ -68,8 +80,10 @@ qd_series_row_root (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (qd_series_row_parent_class)->root (widget);
 
-  g_signal_connect_object (qd_widget_get_model (widget), "notify::scene", G_CALLBACK (show_series), widget, G_CONNECT_SWAPPED);
-  g_signal_connect_object (qd_widget_get_model (widget), "notify::where", G_CALLBACK (show_series), widget, G_CONNECT_SWAPPED);
+  g_signal_connect_object (qd_widget_get_model (widget), "notify::scene", G_CALLBACK (show_series),
+                           widget, G_CONNECT_SWAPPED);
+  g_signal_connect_object (qd_widget_get_model (widget), "notify::where", G_CALLBACK (show_series),
+                           widget, G_CONNECT_SWAPPED);
 }
 
 static void
@@ -83,8 +97,9 @@ qd_series_row_class_init (QdSeriesRowClass *klass)
 {
   G_OBJECT_CLASS (klass)->set_property = qd_series_row_set_property;
   GTK_WIDGET_CLASS (klass)->root = qd_series_row_root;
-  g_object_class_install_property (G_OBJECT_CLASS (klass), 1,
-                                   g_param_spec_uint ("index", NULL, NULL, 0, QD_MAX_SERIES - 1, 0, G_PARAM_WRITABLE));
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), 1,
+      g_param_spec_uint ("index", NULL, NULL, 0, QD_MAX_SERIES - 1, 0, G_PARAM_WRITABLE));
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "series.step", "i", step);
 }
 
@@ -92,8 +107,9 @@ static GtkWidget *
 add_button (GtkBox *box, const char *name, int distance)
 {
   g_autofree char *icon = g_strdup_printf ("go-%s-symbolic", name);
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "name", name, "icon-name", icon, "has-frame", FALSE, "focus-on-click", FALSE,
-                                    "action-target", g_variant_new_int32 (distance), "action-name", "series.step", NULL);
+  GtkWidget *button = g_object_new (
+      GTK_TYPE_BUTTON, "name", name, "icon-name", icon, "has-frame", FALSE, "focus-on-click", FALSE,
+      "action-target", g_variant_new_int32 (distance), "action-name", "series.step", NULL);
 
   gtk_box_append (box, button);
   return button;

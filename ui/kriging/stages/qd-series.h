@@ -25,8 +25,13 @@ int qd_series_get_position (const QdSeries *series, GStrv where);
 void qd_series_set_position (const QdSeries *series, GStrv where, guint position);
 
 /* Widens @span and @bulk to suit the samples of every step of the ordered series. */
-void qd_series_survey (const QdSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStrv where,
-                       const QdSampleParams *params, QdScaleSpan *span, QdExtent *bulk, QdJob *job);
+void qd_series_survey (const QdSeries series[QD_MAX_SERIES],
+                       const QdSampleTable *whole,
+                       GStrv where,
+                       const QdSampleParams *params,
+                       QdScaleSpan *span,
+                       QdExtent *bulk,
+                       QdJob *job);
 
 /* The conditions that are not steps of an ordered series, as one text. */
 char *qd_series_name_quantity (const QdSeries series[QD_MAX_SERIES], GStrv where);

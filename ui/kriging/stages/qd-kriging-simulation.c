@@ -12,10 +12,16 @@ qd_kriging_get_simulated_units (const QdKrigingSettings *settings, const QdSampl
 }
 
 QdKrigingResult *
-qd_kriging_input_solve (const QdKrigingInput *input, const QdKrigingGrid *grid, const QdKrigingSettings *settings, QdJob *job, GError **error)
+qd_kriging_input_solve (const QdKrigingInput *input,
+                        const QdKrigingGrid *grid,
+                        const QdKrigingSettings *settings,
+                        QdJob *job,
+                        GError **error)
 {
-  const QdKrigingUnitsParams units = qd_kriging_get_simulated_units (settings, input->source->samples);
-  g_autoptr (QdKrigingResult) result = qd_kriging_input_predict (input, grid, &settings->params, job, error);
+  const QdKrigingUnitsParams units =
+      qd_kriging_get_simulated_units (settings, input->source->samples);
+  g_autoptr (QdKrigingResult) result =
+      qd_kriging_input_predict (input, grid, &settings->params, job, error);
 
   if (result == NULL || !settings->simulates)
     return g_steal_pointer (&result);
@@ -24,7 +30,8 @@ qd_kriging_input_solve (const QdKrigingInput *input, const QdKrigingGrid *grid, 
     return NULL;
 
   qd_kriging_surface_unref (result->surface);
-  result->surface = qd_simulator_summarise (result->simulator, &settings->params.simulation, &units, job, error);
+  result->surface =
+      qd_simulator_summarise (result->simulator, &settings->params.simulation, &units, job, error);
   return result->surface != NULL ? g_steal_pointer (&result) : NULL;
 }
 
@@ -32,7 +39,8 @@ gboolean
 qd_kriging_needs_simulating (const QdScene *scene, const QdScene *last)
 {
   return ((const QdKrigingSettings *) scene->params)->simulates
-         && qd_named_params_differ (scene->workload->params, "threshold floor quantiles", scene->params, last->params);
+         && qd_named_params_differ (scene->workload->params, "threshold floor quantiles",
+                                    scene->params, last->params);
 }
 
 QdScene *
@@ -74,7 +82,10 @@ qd_kriging_present_realisation (QdScene *scene, GError **error)
 
   result->fit = g_atomic_rc_box_acquire (summary->fit);
   if (!qd_workload_set_up (scene->workload, params, job, error)
-      || (result->surface = qd_simulator_draw (summary->simulator, &params->simulation, params->simulation.shown, &params->figure.units, job, error)) == NULL)
+      || (result->surface =
+              qd_simulator_draw (summary->simulator, &params->simulation, params->simulation.shown,
+                                 &params->figure.units, job, error))
+             == NULL)
     return FALSE;
 
   scene->job = job;
