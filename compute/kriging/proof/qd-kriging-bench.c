@@ -40,7 +40,7 @@ static const Case beyond_the_ladder[] = {
   { "5000 samples, 128 neighbours, 1280x800", 5000, PLANE " nmax=128", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, external drift", 5000, PLANE " drift=elevation", QD_RUNGS_TUNED },
   { "400 drill holes, 24 neighbours", 20000, VOLUME " nmax=24", QD_RUNGS_TUNED },
-  { "400 drill holes, octants", 20000, VOLUME " nmax=24 per-quadrant=3", QD_RUNGS_TUNED },
+  { "400 drill holes, octants", 20000, VOLUME " nmax=24 per-quadrant=3", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 100 realisations", 5000, PLANE " size=640x400 realisations=100", QD_RUNGS_USUAL },
   { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
 };
