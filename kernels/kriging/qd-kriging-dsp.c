@@ -39,11 +39,11 @@ walks (const QdKrigingProblem *problem)
   return problem->list != NULL || (problem->plan.is_3d && problem->share > MIN_SHARE_FOR_WALKS);
 }
 
-void
-qd_kriging_find_block_sets (QdCpuLevel level,
-                            const QdKrigingProblem *problem,
-                            QdKrigingBlock block,
-                            QdKrigingSets *sets)
+static void
+find_sets (QdCpuLevel level,
+           const QdKrigingProblem *problem,
+           QdKrigingBlock block,
+           QdKrigingSets *sets)
 {
   static QdKrigingFindSets *const nearest[] = AT_EACH_LEVEL (qd_kriging_find_sets);
   static QdKrigingFindSets *const by_quadrant[] = AT_EACH_LEVEL (qd_kriging_find_quadrant_sets);
@@ -71,7 +71,7 @@ qd_kriging_run_block (QdCpuLevel level,
     }
 
   sets = (void *) ((char *) scratch + solver_size (&problem->plan));
-  qd_kriging_find_block_sets (level, problem, block, sets);
+  find_sets (level, problem, block, sets);
   return solve[level](problem, block, sets, output, scratch);
 }
 
@@ -84,14 +84,12 @@ qd_kriging_estimate_ns (const QdKrigingProblem *problem)
   const double n = plan->nmax, n_terms = plan->n_structures * QD_MAX (plan->n_support, 1);
   const double place_ns = (plan->per_quadrant > 0 ? 17 + n_terms : 6 + n_terms) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
-
   const double search_ns = walks (problem) ? (problem->leaves_out ? 60 : 20) * n : 0;
   const double share =
       plan->nmax >= QD_PATCH_MIN_NEIGHBOURS ? pow (problem->share, 4) : problem->share;
 
   if (problem->panels != NULL)
     return n * ((plan->lonlat ? 3 : 1) * n_terms + 1 + n / 40);
-
   return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;
 }
 

@@ -41,11 +41,6 @@ qd_kriging_count_panels (const QdKrigingPlan *plan)
 
 size_t qd_kriging_scratch_size (const QdKrigingProblem *problem);
 
-void qd_kriging_find_block_sets (QdCpuLevel level,
-                                 const QdKrigingProblem *problem,
-                                 QdKrigingBlock block,
-                                 QdKrigingSets *sets);
-
 /* Fills in a block's cells and returns the number of systems that it solved. @scratch is aligned to
  * 64 bytes. */
 uint32_t qd_kriging_run_block (QdCpuLevel level,

@@ -93,6 +93,7 @@ static gboolean
 check_validity (const QdKrigingSurface *surface, QdJob *job, GError **error)
 {
   const gsize width = surface->grid.size.width, height = surface->grid.size.height;
+  /* A list is one row, and gets all the probes. */
   const gsize per_row =
       VALIDITY_PROBES_PER_SIDE * VALIDITY_PROBES_PER_SIDE / MIN (height, VALIDITY_PROBES_PER_SIDE);
 
@@ -133,6 +134,5 @@ qd_kriging_predict (QdKrigingPredictor *predictor,
   if (!fill_cells (surface, layout, FALSE, job, error)
       || (qd_kriging_may_be_invalid (predictor) && !check_validity (surface, job, error)))
     return NULL;
-
   return g_steal_pointer (&surface);
 }
