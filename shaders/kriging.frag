@@ -1,4 +1,4 @@
-// Colours the cells of a map and fades them, as qd-kriging-figure.c does for a page.
+// Colours the cells of a map and fades them, as qd-shown-cells.c does for a page.
 
 uniform usampler2D values;    // floats
 uniform usampler2D opacities; // 0 to 255

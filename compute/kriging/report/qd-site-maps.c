@@ -178,11 +178,15 @@ qd_site_maps_add (QdHtml *html,
 
       if (is_paired)
         qd_html_begin (html, QD_HTML_ROW);
-      if (!add_map (html, &plan, map, job, error)
-          || (is_paired && !add_map (html, &plan, ++map, job, error)))
+      if (!add_map (html, &plan, map, job, error))
         return FALSE;
-      if (is_paired)
-        qd_html_end (html);
+      if (!is_paired)
+        continue;
+
+      map++;
+      if (!add_map (html, &plan, map, job, error))
+        return FALSE;
+      qd_html_end (html);
     }
   return TRUE;
 }

@@ -24,4 +24,4 @@ typedef struct
 
 /* It also lists the warnings of @job. */
 gboolean
-qd_site_report_write (const QdSiteReport *report, const char *path, QdJob *job, GError **error);
+qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, GError **error);

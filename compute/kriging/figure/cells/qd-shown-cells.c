@@ -19,6 +19,11 @@ get_outside (const QdShownCells *shown, gsize outside)
   const QdSize size = shown->surface->grid.size;
   const int column = outside % size.width, row = outside / size.width;
 
+  /* A cell that lacks its drift may be inside the boundary, and must look empty. */
+  for (guint i = 0; i < shown->surface->samples->n_drift_variables; i++)
+    if (isnan (shown->surface->targets->drift[i][outside]))
+      return NAN;
+
   for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
     {
       const gsize cell = (gsize) CLAMP (row + steps[i][1], 0, size.height - 1) * size.width
