@@ -301,19 +301,18 @@ agree (gconstpointer result, gconstpointer other)
 
 /* One group of --by has its condition among the others. */
 static char *
-format_command (const QdKrigingResult *result, QdKrigingParams params, const char *path)
+format_command (const QdKrigingResult *result, QdKrigingParams params)
 {
   const QdWorkload *workload =
       result->simulator != NULL ? &qd_simulation_workload : &qd_kriging_workload;
   GStrv files = result->surface->samples->files;
   GString *line = g_string_new ("quadrant-cli ");
-  g_autofree char *name = g_path_get_basename (path);
 
   params.by = NULL;
   g_string_append (line, workload->command);
   qd_command_line_add_word (line, "", files != NULL && files[0] != NULL ? files[0] : "FILE");
   qd_command_line_add_options (line, workload->params, &params);
-  qd_command_line_add_word (line, "-o ", name);
+  g_string_append (line, " -o report.html");
   return g_string_free (line, FALSE);
 }
 
@@ -324,7 +323,7 @@ write_report (const QdKrigingResult *result,
               QdJob *job,
               GError **error)
 {
-  g_autofree char *command = format_command (result, *params, path);
+  g_autofree char *command = format_command (result, *params);
   const QdSiteReport report = { result->surface,
                                 result->fit,
                                 result->validation,

@@ -129,13 +129,15 @@ def test_listed_points_have_the_colour_of_their_prediction(tmp_path):
 
 
 def test_the_scale_bar_is_true_and_needs_a_unit(tmp_path):
-    def measure(*options):
-        draw(tmp_path, ROWS, "--size=4x2", *BARE, *options)
+    def measure(*options, header="x,y,rain"):
+        draw(tmp_path, as_text(ROWS, header), "--size=4x2", *BARE, *options)
         return np.flatnonzero(read(tmp_path / "map.png")[TOP + 2 * (480 + 34), 1700:, 0] < 160)
 
     assert np.ptp(measure("--length-unit=m")) == pytest.approx(200 * PIXELS, abs=20)
     assert len(measure("--length-unit=m", "--no-scale-bar")) == 0
     assert len(measure()) == 0
+    assert len(measure(header="East (km),North (km),rain")) > 0
+    assert len(measure(header="East (km),North (m),rain")) == 0
 
 
 def test_a_contour_file_has_the_listed_levels(tmp_path):

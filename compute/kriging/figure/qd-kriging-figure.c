@@ -89,7 +89,9 @@ qd_kriging_find_unit (const QdSamples *samples, const QdKrigingFigureParams *par
 char *
 qd_kriging_add_unit (const char *name, const char *unit)
 {
-  return unit != NULL && *unit != '\0' ? g_strdup_printf ("%s (%s)", name, unit) : g_strdup (name);
+  return unit != NULL && *unit != '\0' && !qd_name_has_unit (name, unit)
+             ? g_strdup_printf ("%s (%s)", name, unit)
+             : g_strdup (name);
 }
 
 char *

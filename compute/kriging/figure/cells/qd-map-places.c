@@ -12,6 +12,32 @@ const QdParamChoice qd_length_units[] = {
   { 0 },
 };
 
+gboolean
+qd_name_has_unit (const char *name, const char *unit)
+{
+  static const char *const forms[] = { "(%s)", "[%s]", "_%s" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (forms); i++)
+    {
+      g_autofree char *ending = g_strdup_printf (forms[i], unit);
+
+      if (g_str_has_suffix (name, ending))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static const char *
+find_unit_in_names (const QdSamples *samples)
+{
+  for (const QdParamChoice *unit = qd_length_units;
+       unit->name != NULL && samples->column_names != NULL; unit++)
+    if (qd_name_has_unit (samples->column_names[samples->columns[QD_ROLE_X]], unit->name)
+        && qd_name_has_unit (samples->column_names[samples->columns[QD_ROLE_Y]], unit->name))
+      return unit->name;
+  return NULL;
+}
+
 const char *
 qd_kriging_find_length_unit (const QdSamples *samples, const QdKrigingFigureParams *params)
 {
@@ -20,7 +46,8 @@ qd_kriging_find_length_unit (const QdSamples *samples, const QdKrigingFigurePara
   if (samples->lonlat)
     return "km";
   if (crs == NULL || crs->unit == NULL || g_str_equal (crs->unit, "unknown"))
-    return params->length_unit != QD_PARAM_UNSET ? qd_length_units[params->length_unit].name : NULL;
+    return params->length_unit != QD_PARAM_UNSET ? qd_length_units[params->length_unit].name
+                                                 : find_unit_in_names (samples);
 
   /* Mercator's metres are true only on the equator. */
   if (strstr (crs->wkt, "Pseudo Mercator") != NULL

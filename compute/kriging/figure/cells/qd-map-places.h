@@ -10,7 +10,10 @@
 
 extern const QdParamChoice qd_length_units[];
 
-/* "m", or NULL unless the coordinate system or @params tell how long a unit of distance is. */
+/* As in “East (km)”, “x [m]” or “rain_mm”. */
+gboolean qd_name_has_unit (const char *name, const char *unit);
+
+/* "m", or NULL unless the coordinate system, @params or the columns' names tell the unit. */
 const char *qd_kriging_find_length_unit (const QdSamples *samples,
                                          const QdKrigingFigureParams *params);
 
