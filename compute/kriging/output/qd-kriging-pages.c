@@ -132,9 +132,9 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 gboolean
 qd_variogram_save_plot (QdVariogramResult *result, const char *path, QdJob *job, GError **error)
 {
-  const QdSize size = result->map != NULL      ? VARIOGRAM_MAP_SIZE
-                      : result->samples->is_3d ? SOLID_VARIOGRAM_SIZE
-                                               : VARIOGRAM_SIZE;
+  const QdSize size = result->map != NULL                      ? VARIOGRAM_MAP_SIZE
+                      : result->fit->axes->vertical.cutoff > 0 ? SOLID_VARIOGRAM_SIZE
+                                                               : VARIOGRAM_SIZE;
   g_autofree char *notes = qd_kriging_join_notes (result->samples, NULL, NULL, NULL);
   g_autofree char *model =
       result->fit != NULL ? qd_variogram_model_describe (&result->fit->model, 3, "; ") : NULL;

@@ -75,6 +75,7 @@ qd_variogram_axes_compute (QdVariogramAxes *axes,
                            GError **error)
 {
   const gboolean follows_model = isnan (params->direction) && !isnan (params->long_axis);
+  const gboolean splits_heights = samples->is_3d && isnan (params->dip);
   QdBinParams bins = *params;
 
   *axes = (QdVariogramAxes){ *params };
@@ -83,14 +84,14 @@ qd_variogram_axes_compute (QdVariogramAxes *axes,
 
   if (follows_model)
     bins.direction = params->long_axis;
-  if (samples->is_3d && isnan (params->dip))
+  if (splits_heights)
     {
       bins.dip = 0;
-      bins.band = samples->median_spacing / 2;
+      bins.band = MAX (samples->median_spacing / 2, G_MINDOUBLE);
     }
   if (!qd_variogram_compute (&axes->main, samples, &bins, job, error)
       || !try_close_up (&axes->main, samples, job, error)
-      || (samples->is_3d && !compute_vertical (axes, samples, job, error)))
+      || (splits_heights && !compute_vertical (axes, samples, job, error)))
     return FALSE;
   if (!follows_model || !params->has_short_axis)
     return TRUE;

@@ -8,9 +8,10 @@
 /* A variogram that was not made has a cutoff of 0. */
 typedef struct
 {
-  QdBinParams params;   /* as they were asked for */
-  QdVariogram main;     /* along the long axis, if any. In three dimensions it is horizontal. */
-  QdVariogram across;   /* that axis */
+  QdBinParams params; /* as they were asked for */
+  QdVariogram main;   /* along the long axis, if any. In three dimensions it is horizontal, unless a
+                         dip is given. */
+  QdVariogram across; /* that axis */
   QdVariogram vertical; /* or down inclined holes */
 
   /* The automatic model, if an anisotropy was found for it. Otherwise its gain is 0. */

@@ -9,7 +9,8 @@ make_map (QdVariogramResult *self,
           QdJob *job,
           GError **error)
 {
-  if (!isnan (bins->direction) || !isnan (bins->dip) || !qd_variogram_model_is_open (model))
+  if (!isnan (bins->direction) || !isnan (bins->dip) || !qd_variogram_model_is_open (model)
+      || !isnan (model->error_variance))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("A variogram map shows all directions, and has no model."));
 
@@ -34,7 +35,7 @@ fit_bins (QdVariogramResult *self,
   if (self->fit->model.has_no_sill)
     qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
   self->variogram = axes.main;
-  return !self->samples->is_3d || !isnan (bins.dip)
+  return axes.main.params.band == 0
          || qd_variogram_compute (&self->variogram, self->samples, &bins, job, error);
 }
 

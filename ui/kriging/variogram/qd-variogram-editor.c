@@ -186,19 +186,31 @@ raise_handle (Plot *plot, const Handle *handle, double rise)
     structures[next->structure].psill -= rise;
 }
 
-/* The main handle scales all the ranges of its structure, and each of the others one ratio. */
+static void
+scale_ratio (double *ratio, double factor)
+{
+  *ratio = CLAMP (*ratio * factor, 1e-6, MAX_RATIO);
+}
+
+/* The main handle scales all the ranges of its structure, and each of the others one range. */
 static void
 stretch (Plot *plot, const Handle *handle, double factor)
 {
   QdStructure *structure = &plot->curve.structures[handle->structure];
-  const QdVariogram *variogram = plot->series[handle->series].variogram;
-  double *ratio = variogram == &plot->fit->axes->across ? &structure->anisotropy.ratio
-                                                        : &structure->anisotropy.vertical_ratio;
+  QdAnisotropy *anisotropy = &structure->anisotropy;
 
   if (handle->series == 0)
     structure->range *= factor;
+  else if (plot->series[handle->series].variogram == &plot->fit->axes->across)
+    scale_ratio (&anisotropy->ratio, factor);
+  else if (fabs (anisotropy->dip) <= 45)
+    scale_ratio (&anisotropy->vertical_ratio, factor);
   else
-    *ratio = CLAMP (*ratio * factor, 1e-6, MAX_RATIO);
+    {
+      structure->range *= factor;
+      scale_ratio (&anisotropy->ratio, 1 / factor);
+      scale_ratio (&anisotropy->vertical_ratio, 1 / factor);
+    }
 }
 
 static void
