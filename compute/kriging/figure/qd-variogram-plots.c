@@ -6,6 +6,7 @@
 
 #define CURVE_POINTS 120
 #define ELLIPSE_POINTS 72
+#define LINE_HEIGHT 16
 #define TALL 200          /* a frame with room for numbers over its bars */
 #define WIDE 400          /* an area with room for a colour bar */
 #define BAR_SHARE 0.14    /* of the frame's height, for the bin with most pairs */
@@ -130,12 +131,21 @@ name_direction (const QdVariogram *variogram)
 /* The legend is in the lower right corner, which a rising curve leaves free. Writes a line of it
  * above @bottom, and gives its top. */
 static double
-add_to_legend (cairo_t *cr, const QdRect *frame, double bottom, const char *text)
+add_to_legend (cairo_t *cr,
+               const QdRect *frame,
+               double bottom,
+               const char *text,
+               const QdTheme *theme,
+               QdColor color)
 {
-  return bottom
-         - qd_paint_text_within (cr, text, QD_TEXT_STRONG, frame->x + frame->width - 6, bottom, 1,
-                                 1, frame->width - 12)
-               .height;
+  const double right = frame->x + frame->width - 6,
+               width = MIN (qd_paint_measure_text (cr, text, QD_TEXT_STRONG), frame->width - 12);
+
+  qd_paint_fill (cr, &(QdRect){ right - width - 2, bottom - LINE_HEIGHT, width + 4, LINE_HEIGHT },
+                 qd_color_fade (theme->background, 0.7));
+  qd_paint_set_color (cr, color);
+  qd_paint_text_within (cr, text, QD_TEXT_STRONG, right, bottom, 1, 1, frame->width - 12);
+  return bottom - LINE_HEIGHT;
 }
 
 static gboolean
@@ -170,20 +180,21 @@ draw_plot (cairo_t *cr,
   g_autofree char *title = g_strdup_printf (_ ("%s, in bins of %s"), distance,
                                             qd_label_number (series->variogram->width, 3).text);
   g_autofree char *model_name = qd_variogram_model_name (model);
-  double bottom =
-      view->frame.y + (1 - BAR_SHARE) * view->frame.height - (view->frame.height > TALL ? 18 : 0);
+  double bottom = view->frame.y + (1 - BAR_SHARE) * view->frame.height
+                  - (view->frame.height > TALL ? LINE_HEIGHT : 0);
 
   qd_draw_grid (cr, view, theme->grid);
   draw_pairs (cr, view, theme, series->variogram);
   qd_plot_level (cr, view, fit->error_variance + qd_variogram_model_get_sill (model), theme->frame);
   for (guint i = n; i-- > 0;)
+    draw_series (cr, &series[i], fit, model, theme->series[series[i].color],
+                 theme->series[n > 1 ? series[i].color : 0]);
+  for (guint i = n; i-- > 0;)
     {
-      const QdColor color = theme->series[series[i].color];
       g_autofree char *name = name_direction (series[i].variogram);
 
-      draw_series (cr, &series[i], fit, model, color, n > 1 ? color : theme->series[0]);
-      qd_paint_set_color (cr, color);
-      bottom = add_to_legend (cr, &view->frame, bottom, name != NULL ? name : model_name);
+      bottom = add_to_legend (cr, &view->frame, bottom, name != NULL ? name : model_name, theme,
+                              theme->series[series[i].color]);
     }
   qd_plot_draw_axes (cr, view, theme, title, name_semivariance (fit->samples));
 }

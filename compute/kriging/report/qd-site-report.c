@@ -8,6 +8,7 @@
 #include "qd-site-findings.h"
 #include "qd-site-maps.h"
 #include "qd-sort.h"
+#include "qd-variogram-axes.h"
 #include "qd-variogram-plots.h"
 
 #define PLOT_SIZE ((QdSize){ 500, 330 })

@@ -1,6 +1,5 @@
 #include "qd-variogram-axes.h"
 
-#include "qd-variogram-fit.h"
 #include "qd-variogram-samples.h"
 
 /* A close-up has a cutoff of this many median spacings. It is made if that is much shorter than the

@@ -2,10 +2,30 @@
 
 #pragma once
 
-#include "qd-variogram-axes.h"
 #include "qd-variogram-model.h"
+#include "qd-variogram.h"
 
 #define QD_VARIOGRAM_MIN_BINS 3
+
+/* What a model is fitted to and plotted with. One that was not made has a cutoff of 0. */
+typedef struct
+{
+  QdBinParams params; /* as they were asked for */
+  QdVariogram main;   /* along the long axis, if any. In three dimensions it is horizontal, unless a
+                         dip is given. */
+  QdVariogram across; /* that axis */
+  QdVariogram vertical; /* or down inclined holes */
+
+  /* The automatic model, if an anisotropy was found for it. Otherwise its gain is 0. */
+  QdVariogramModel found;
+} QdVariogramAxes;
+
+/* Those that a fit takes. */
+static inline guint
+qd_variogram_axes_count_bins (const QdVariogramAxes *axes)
+{
+  return axes->main.n_bins + axes->vertical.n_bins;
+}
 
 /* Immutable and reference counted. */
 typedef struct

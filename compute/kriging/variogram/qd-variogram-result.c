@@ -1,5 +1,6 @@
 #include "qd-variogram-result.h"
 
+#include "qd-variogram-axes.h"
 #include "qd-variogram-samples.h"
 
 static gboolean
