@@ -10,43 +10,34 @@ typedef struct
   gsize count;
 } Sums;
 
-static long double
-add_values (long double sum, const double *values, gsize n)
-{
-  for (gsize i = 0; i < n; i++)
-    sum += values[i];
-  return sum;
-}
-
-/* Cells are converted first and added afterwards, because a long sum that is kept across calls is
- * slow. */
+/* Long sums are slow, so each run of cells is summed in double first. It is scaled by an exact
+ * power of two, lest it overflow. */
 static Sums
 sum_chunk (const QdKrigingSurface *surface,
            const QdKrigingUnits *units,
            gboolean has_threshold,
            QdChunk chunk)
 {
-  double predictions[SUMMED_AT_ONCE], variances[SUMMED_AT_ONCE], exceedances[SUMMED_AT_ONCE];
   Sums sums = { 0 };
 
   for (gsize first = chunk.first; first < chunk.end; first += SUMMED_AT_ONCE)
     {
-      gsize n = 0;
+      double prediction = 0, variance = 0, exceedance = 0;
 
       for (gsize cell = first; cell < MIN (first + SUMMED_AT_ONCE, chunk.end); cell++)
         if (!isnan (surface->prediction[cell]))
           {
-            predictions[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell);
-            variances[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell);
+            prediction += qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell)
+                          / SUMMED_AT_ONCE;
+            variance += qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell)
+                        / SUMMED_AT_ONCE;
             if (has_threshold)
-              exceedances[n] =
-                  qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
-            n++;
+              exceedance += qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
+            sums.count++;
           }
-      sums = (Sums){ add_values (sums.prediction, predictions, n),
-                     add_values (sums.variance, variances, n),
-                     add_values (sums.exceedance, exceedances, has_threshold ? n : 0),
-                     sums.count + n };
+      sums.prediction += (long double) prediction * SUMMED_AT_ONCE;
+      sums.variance += (long double) variance * SUMMED_AT_ONCE;
+      sums.exceedance += exceedance;
     }
   return sums;
 }
