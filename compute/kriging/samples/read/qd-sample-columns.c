@@ -36,7 +36,17 @@ rank_names (const QdSampleReader *reader)
   return reader->crs->is_lonlat ? degrees_first : metres_first;
 }
 
-/* A name with nothing else in it comes first: Y before Y_ppm. R names a column of row numbers X. */
+/* R names a first column of row numbers X. They have gaps once rows were dropped. */
+static gboolean
+starts_with_row_numbers (const QdTable *table)
+{
+  return qd_table_get_n_columns (table) > QD_N_ROLES
+         && (qd_column_counts_rows (table, 0)
+             || (g_strcmp0 (qd_table_get_name (table, 0), "X") == 0
+                 && qd_table_find_column (table, "x") > 0));
+}
+
+/* A name with nothing else in it comes first: Y before Y_ppm. */
 static int
 find_named (const QdSampleReader *reader, QdNameKind kind)
 {
@@ -46,7 +56,7 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
   for (guint column = 0; column < n; column++)
     if (!qd_sample_reader_uses_column (reader, column)
         && qd_column_is_named (reader->table, column, kind)
-        && (column > 0 || n <= QD_N_ROLES || !qd_column_counts_rows (reader->table, column)))
+        && (column > 0 || !starts_with_row_numbers (reader->table)))
       {
         if (qd_column_is_wholly_named (reader->table, column, PLAIN_WORDS | PLACE_WORDS))
           return column;
@@ -418,10 +428,11 @@ choose_value (QdSampleReader *reader, GError **error)
           best != SITE_LEVEL || ranks[i] != LIKELY_LABEL || is_uninformative (table, column);
     }
 
-  /* A map of the rows' numbers means nothing. */
+  /* A map of the rows' numbers means nothing, nor does a volume of the holes'. */
   if (best == LABEL
       && (qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_LABEL)
-          || qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_HOLE))
+          || (reader->params->z != NULL
+              && qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_HOLE)))
       && (columns[QD_ROLE_VALUE] < (int) start
           || qd_column_counts_rows (table, columns[QD_ROLE_VALUE])))
     return fail_for_columns (error);

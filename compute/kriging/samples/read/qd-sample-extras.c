@@ -40,18 +40,20 @@ qd_sample_reader_choose_drift (QdSampleReader *reader, GError **error)
   return TRUE;
 }
 
-/* A height of -999 can be real, so only the surest codes count. */
+/* A code for values, such as 0 or -99, can be a real height, and 0 a real drift. */
 static gboolean
-is_code (const QdSampleReader *reader, double number)
+is_code (const QdSampleReader *reader, gboolean is_height, double number)
 {
+  const gboolean is_plausible = is_height ? fabs (number) < 999 : number == 0;
   double code;
 
-  for (char **text = reader->params->nodata; text != NULL && *text != NULL; text++)
+  for (char **text = reader->params->nodata; text != NULL && *text != NULL && !is_plausible; text++)
     if (qd_text_to_double (*text, &code) && number == code)
       return TRUE;
   return fabs (number) > MAX_EXTRA
          || (!reader->params->keep_codes
-             && (number == -9999 || number == -99999 || number == -32768));
+             && (number == -9999 || number == -99999 || number == -32768
+                 || (!is_height && (number == -999 || number == -999.25))));
 }
 
 /* Returns the worst of the cells that the row cannot do without. Errors are checked later, and a
@@ -68,7 +70,9 @@ qd_sample_reader_read_extras (const QdSampleReader *reader, guint row)
         QdCellKind kind =
             qd_cell_read_height (reader->table, row, reader->extra_columns[extra], number);
 
-        if (extra != QD_EXTRA_ERROR && is_code (reader, *number))
+        if (extra != QD_EXTRA_ERROR
+            && is_code (reader, reader->extra_columns[extra] == reader->extra_columns[QD_EXTRA_Z],
+                        *number))
           {
             *number = NAN;
             kind = QD_CELL_MISSING;
@@ -131,7 +135,8 @@ finish_errors (QdSampleReader *reader, GError **error)
   const int column = reader->extra_columns[QD_EXTRA_ERROR];
   double *errors = reader->extras[QD_EXTRA_ERROR];
 
-  reader->record.has_deviations = qd_column_is_named (reader->table, column, QD_NAME_DEVIATION);
+  reader->record.has_deviations = qd_column_is_named (reader->table, column, QD_NAME_DEVIATION)
+                                  && !qd_column_is_named (reader->table, column, QD_NAME_SQUARE);
   for (guint i = 0; i < reader->n; i++)
     {
       if (!(errors[i] >= 0 && errors[i] <= MAX_ERROR))

@@ -31,7 +31,8 @@ static const char *const vocabulary[] = {
   [QD_NAME_GROUND] = "elev elevation altitude alt stationshoehe 高程 海拔",
   [QD_NAME_DEPTH] = "depth tiefe profondeur profundidad глубина 深度",
   [QD_NAME_DOWNWARDS] = "from to md tvd bgl mbgl bgs teufe prof profondità",
-  [QD_NAME_DEVIATION] = "sd std stdev stddev sigma deviation",
+  [QD_NAME_DEVIATION] = "sd std stdev stddev stderr sigma deviation",
+  [QD_NAME_SQUARE] = "var variance sq square squared 2",
   [QD_NAME_IDENTIFIER] =
       "id name no nr number code label point sample probe sampleid siteid stationid wellid pointid nom nombre 编号",
   [QD_NAME_AMOUNT] = "mm cm inches per",

@@ -28,6 +28,7 @@ typedef enum
   QD_NAME_DEPTH,
   QD_NAME_DOWNWARDS, /* other words for a depth, which only mean that in a column of z */
   QD_NAME_DEVIATION,
+  QD_NAME_SQUARE,
   QD_NAME_IDENTIFIER, /* a label that names one row */
   QD_NAME_AMOUNT,     /* a unit that makes a period a rate, as in “mm per day” */
   QD_NAME_ANALYTE,
