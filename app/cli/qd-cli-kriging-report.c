@@ -183,8 +183,13 @@ report_site_mean (QdCall *call, const QdKrigingSurface *surface, const QdSiteMea
   qd_json_add_double (call->json, "prediction", mean->prediction);
   qd_json_add_double (call->json, "variance", mean->variance);
   qd_json_end_object (call->json);
-  qd_call_print (call, _ ("Mean of %s inside %s: %.6g, with a standard error of %.3g"), name,
-                 surface->targets->site->boundary->name, mean->prediction, sqrt (mean->variance));
+  qd_call_print (
+      call,
+      qd_ngettext ("Mean of %s over %s cell inside %s: %.6g, with a standard error of %.3g",
+                   "Mean of %s over %s cells inside %s: %.6g, with a standard error of %.3g",
+                   mean->n_cells),
+      name, qd_label_count (mean->n_cells).text, surface->targets->site->boundary->name,
+      mean->prediction, sqrt (mean->variance));
 }
 
 static void

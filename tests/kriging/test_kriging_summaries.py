@@ -83,10 +83,14 @@ def test_cells_on_the_globe_count_by_their_area(tmp_path):
     options = [*model_options(), "--lonlat", "--extent=0,55,20,75", "--size=20x20"]
     mean, cells = run_masked(tmp_path, rows, *options, corners=[(1, 56), (19, 57), (9, 74.4)])
 
-    areas = np.cos(np.radians(cells[:, 1]))
+    # The area element of WGS 84, by Gauss's rule over each cell's degree of latitude.
+    steps, shares = np.polynomial.legendre.leggauss(3)
+    angles, squared = np.radians(cells[:, 1:2] + steps / 2), 0.00669437999014
+    elements = (1 - squared) * np.cos(angles) / (1 - squared * np.sin(angles) ** 2) ** 2
+    areas = np.radians(6378.137) ** 2 * elements @ shares / 2
     prediction, variance = block_mean(rows, cells[:, :2], areas / areas.sum(), ellipsoid_distance)
     assert [mean["prediction"], mean["variance"]] == pytest.approx([prediction, variance])
-    assert mean["area"] == pytest.approx(areas.sum() * 111.2**2)
+    assert mean["area"] == pytest.approx(areas.sum())
 
 
 def test_a_back_transformed_mean_is_in_the_units_of_the_table(tmp_path):

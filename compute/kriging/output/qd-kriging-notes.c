@@ -48,7 +48,6 @@ note_left_out (const GArray *rows, GPtrArray *notes)
 static void
 note_rows (const QdSampleRecord *record, GPtrArray *notes)
 {
-
   if (record->selection != NULL)
     NOTE (notes, _ ("Only rows with %s are used."), record->selection);
   if (record->non_detects > 0)

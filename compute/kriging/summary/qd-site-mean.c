@@ -34,6 +34,10 @@ typedef struct
   double *weights;   /* of each sample, times that total */
   double structured; /* the error variance without the nugget, times its square */
   gboolean is_exact;
+
+  /* The weights within one part, which are 0 again after it, and the samples that may have one. */
+  double *part_weights;
+  GArray *weighed;
 } Sums;
 
 /* The places whose values are their weights in the error: cells, and after those the samples. */
@@ -43,19 +47,6 @@ typedef struct
   gsize *cells;
   gsize n;
 } Terms;
-
-static double
-get_cell_size (const QdKrigingSurface *surface, int row)
-{
-  const QdKrigingGrid *grid = &surface->grid;
-  const double unit = qd_samples_get_units_per_y (surface->samples);
-  const double area = qd_extent_width (&grid->extent) * qd_extent_height (&grid->extent) * unit
-                      * unit / qd_kriging_grid_count_level (grid);
-
-  if (surface->samples->lonlat)
-    return area * cos (qd_kriging_grid_get_centre (grid, 0, row).y * QD_RADIANS_PER_DEGREE);
-  return grid->depth > 0 ? area * (grid->z_max - grid->z_min) / grid->depth : area;
-}
 
 static QdWeighedPlace
 find_place (const QdKrigingSurface *surface, gsize cell)
@@ -97,7 +88,7 @@ gather_cells (const QdKrigingSurface *surface, Part part, int side, Terms *cubes
             + part.first[0];
         const gsize first_cube =
             (level / side * qd_div_up (height, side) + y / side) * qd_div_up (width, side);
-        const double size = get_cell_size (surface, part.first[1] + y);
+        const double size = qd_kriging_targets_measure_cell (surface->targets, part.first[1] + y);
 
         for (int x = 0; x < width; x++)
           if (!isnan (surface->prediction[start + x]))
@@ -145,8 +136,9 @@ sum_covariances (const Sums *sums, QdKrigingSample place, const QdKrigingSample 
 /* The weights are linear in the correlations and the drift, so one solution serves all the cells.
  */
 static void
-weigh_globally (const Sums *sums, const Terms *terms, double *weights)
+weigh_globally (const Sums *sums, const Terms *terms)
 {
+  double *weights = sums->part_weights;
   const QdKrigingProblem *problem = &sums->predictor->problem;
   const double scale = problem->plan.sill > 0 ? -1 / (sums->total * problem->plan.sill) : 0;
   QdCoordinates mean_drift = { 0 };
@@ -165,11 +157,14 @@ weigh_globally (const Sums *sums, const Terms *terms, double *weights)
     weights[i] = scale * sum_covariances (sums, problem->samples[i], terms->places, terms->n);
   qd_global_system_weigh (problem, mean_drift, weights);
   for (guint i = 0; i < problem->plan.n_samples; i++)
-    weights[i] *= sums->total;
+    {
+      weights[i] *= sums->total;
+      g_array_append_val (sums->weighed, i);
+    }
 }
 
 static void
-weigh_locally (const Sums *sums, const Terms *terms, double *weights)
+weigh_locally (const Sums *sums, const Terms *terms)
 {
   g_autofree QdWeights **each = g_new (QdWeights *, terms->n);
 
@@ -184,7 +179,11 @@ weigh_locally (const Sums *sums, const Terms *terms, double *weights)
     {
       for (const QdWeight *weight = each[i]->weights; weight < each[i]->weights + each[i]->n;
            weight++)
-        weights[weight->sample] -= weight->weight * terms->places[i].value;
+        {
+          if (sums->part_weights[weight->sample] == 0)
+            g_array_append_val (sums->weighed, weight->sample);
+          sums->part_weights[weight->sample] -= weight->weight * terms->places[i].value;
+        }
       g_free (each[i]);
     }
 }
@@ -218,37 +217,40 @@ choose_side (Sums *sums, Part part, gboolean is_whole)
       round (pow (n_cells / POINTS_IN_A_PART, sums->surface->samples->is_3d ? 1.0 / 3 : 0.5)), 1);
 }
 
+static void
+add_sample_terms (Sums *sums, Terms *terms)
+{
+  terms->places = g_renew (QdKrigingSample, terms->places, terms->n + sums->weighed->len);
+  for (guint i = 0; i < sums->weighed->len; i++)
+    {
+      const guint sample = g_array_index (sums->weighed, guint, i);
+
+      terms->places[terms->n] = sums->surface->samples->samples[sample];
+      terms->places[terms->n++].value = sums->part_weights[sample];
+      sums->weights[sample] += sums->part_weights[sample];
+      sums->part_weights[sample] = 0;
+    }
+  g_array_set_size (sums->weighed, 0);
+}
+
 static gboolean
 add_part (Sums *sums, Part part, gboolean is_whole, GError **error)
 {
-  const QdSamples *samples = sums->surface->samples;
   const int side = choose_side (sums, part, is_whole);
   const gsize n_cubes = count_cubes (&sums->surface->grid, part, side);
-  g_autofree QdKrigingSample *places = NULL;
-  g_autofree gsize *cells = NULL;
-  g_autofree double *weights = NULL;
-  Terms terms = { 0 };
+  Terms terms;
 
-  if (!qd_check_room (n_cubes * (sizeof *places + 2 * sizeof *cells)
-                          + samples->n * (sizeof *places + sizeof *weights),
-                      error))
+  if (!qd_check_room (n_cubes * (sizeof *terms.places + 2 * sizeof *terms.cells), error))
     return FALSE;
-  terms.places = places = g_new0 (QdKrigingSample, n_cubes + samples->n);
-  terms.cells = cells = g_new0 (gsize, n_cubes);
-  weights = g_new0 (double, samples->n);
 
+  terms = (Terms){ g_new0 (QdKrigingSample, n_cubes), g_new0 (gsize, n_cubes) };
   gather_cells (sums->surface, part, side, &terms);
   place_terms (sums->surface, n_cubes, &terms);
-  (sums->predictor->neighbourhood.is_global ? weigh_globally : weigh_locally) (sums, &terms,
-                                                                               weights);
-  for (guint i = 0; i < samples->n; i++)
-    if (weights[i] != 0)
-      {
-        places[terms.n] = samples->samples[i];
-        places[terms.n++].value = weights[i];
-        sums->weights[i] += weights[i];
-      }
-  sums->structured += sum_pairs (sums, places, terms.n);
+  (sums->predictor->neighbourhood.is_global ? weigh_globally : weigh_locally) (sums, &terms);
+  add_sample_terms (sums, &terms);
+  sums->structured += sum_pairs (sums, terms.places, terms.n);
+  g_free (terms.places);
+  g_free (terms.cells);
   return !qd_job_check_cancelled (sums->job, error);
 }
 
@@ -303,7 +305,8 @@ average_cells (QdSiteMean *mean, const QdKrigingSurface *surface)
   for (gsize row = 0; row < qd_kriging_grid_count_cells (&surface->grid) / size.width; row++)
     {
       const double *cells = surface->prediction + row * size.width,
-                   cell_size = get_cell_size (surface, row % size.height);
+                   cell_size =
+                       qd_kriging_targets_measure_cell (surface->targets, row % size.height);
       double sum = 0;
       int n = 0;
 
@@ -373,7 +376,8 @@ qd_site_mean_compute (QdSiteMean *mean,
   const QdSimulated *simulated = surface->simulated;
   const QdSize size = surface->grid.size;
   g_autofree guint *n_samples = NULL;
-  g_autofree double *weights = NULL;
+  g_autofree double *weights = NULL, *part_weights = NULL;
+  g_autoptr (GArray) weighed = g_array_new (FALSE, FALSE, sizeof (guint));
   Sums sums;
 
   *mean = (QdSiteMean){ .variance = NAN };
@@ -385,12 +389,20 @@ qd_site_mean_compute (QdSiteMean *mean,
     return TRUE;
 
   if (!qd_check_room (sizeof *n_samples * size.width * size.height
-                          + 2 * sizeof *weights * surface->samples->n,
+                          + (3 * sizeof *weights + sizeof (QdKrigingSample)) * surface->samples->n,
                       error))
     return FALSE;
   n_samples = g_new0 (guint, qd_kriging_grid_count_level (&surface->grid));
   weights = g_new0 (double, surface->samples->n);
-  sums = (Sums){ surface, surface->predictor, job, n_samples, mean->size, weights };
+  part_weights = g_new0 (double, surface->samples->n);
+  sums = (Sums){ surface,
+                 surface->predictor,
+                 job,
+                 n_samples,
+                 mean->size,
+                 weights,
+                 .part_weights = part_weights,
+                 .weighed = weighed };
   place_samples (surface, n_samples);
   if (!add_parts (&sums, (Part){ { 0, 0 }, { size.width, size.height } }, TRUE, error))
     return FALSE;
