@@ -83,6 +83,13 @@ def drill(header, sign=1):
     return as_text(np.array(rows), header)
 
 
+def test_the_row_names_of_r_are_no_axis(tmp_path):
+    table = as_text(np.column_stack([np.arange(40) * 3 // 2 + 1, ROWS]), "X,x,y,rain")
+    _, grid = run_krige(tmp_path, table, *GRID, "--value=rain")
+
+    np.testing.assert_array_equal(grid, run_krige(tmp_path, ROWS, *GRID)[1])
+
+
 def test_holes_are_offered_in_three_dimensions(tmp_path):
     holes = drill("hole,x,y,z,grade", -1)
     report, _ = read_columns(tmp_path, "cross-validate", holes + holes.split("\n")[2], "--z=z")
@@ -121,6 +128,20 @@ def test_depths_point_downwards(name, sign, tmp_path):
     assert volume["z"].max() < 0
 
 
+def test_a_code_for_values_can_be_a_height(tmp_path):
+    options = ["--z=z", "--nodata=0", "--nodata=-10"]
+    report, _ = read_columns(tmp_path, "cross-validate", drill("hole,x,y,z,v", -1), *options)
+
+    assert report["samples"] == 50
+
+
+def test_a_code_is_no_drift(tmp_path):
+    table = with_column("h", [-999, 0, *range(38)])
+    report, _ = read_columns(tmp_path, "cross-validate", table, "--drift=h", "--nodata=0")
+
+    assert report["samples"] == 39
+
+
 def test_depths_are_not_mixed_with_heights(tmp_path):
     holes = drill("hole,x,y,depth,v")
     extent = f"--extent={WEST},{SOUTH},0,{WEST + 900},{SOUTH + 600},40"
@@ -149,7 +170,7 @@ def test_every_sample_needs_its_error(cell, tmp_path):
 def test_a_standard_deviation_is_squared(tmp_path):
     errors = np.arange(40) / 4
     report, grid = run_krige(tmp_path, with_column("rain_sd", errors), *GRID, "--error-column=4")
-    _, expected = run_krige(tmp_path, with_column("var", errors**2), *GRID, "--error-column=4")
+    _, expected = run_krige(tmp_path, with_column("sd_sq", errors**2), *GRID, "--error-column=4")
 
     assert noted(report, "standard deviation")
     np.testing.assert_array_equal(grid, expected)
@@ -430,14 +451,26 @@ def test_gaps_in_the_raster_are_asked_about_unless_they_are_masked(tmp_path):
     run_krige(tmp_path, LINEAR, *options, "--mask", write(tmp_path / "site.csv", POLYGONS))
 
 
-def test_whole_cells_may_overhang_the_raster(tmp_path):
-    options = [*MODEL, f"--drift=h={write_grid(tmp_path)}", "--cell-size=70"]
-    report, grid = run_krige(tmp_path, LINEAR, *options)
-    is_off = (abs(grid[:, :2] - (WEST + 450, SOUTH + 300)) > (450, 300)).any(axis=1)
+def test_a_cell_that_is_partly_on_the_raster_has_the_nearest_drift(tmp_path):
+    corners = np.add([(0.01, 0.01), (899.99, 599.9)], (WEST, SOUTH))
+    places = np.vstack([ROWS[:, :2], corners])
+    table = np.column_stack([places, 3 * find_heights(places) + 7])
+    options = [*MODEL, f"--drift=h={write_grid(tmp_path)}"]
+    report, grid = run_krige(tmp_path, table, *options, "--cell-size=70")
+    plain = run_cli("krige", save(tmp_path, table), *options).json
+    nearest = grid[:, :2].clip(*corners)
 
-    assert is_off.any()
-    assert warned(report, "has no data")
-    np.testing.assert_array_equal(np.isnan(grid[:, 2]), is_off)
+    assert abs(grid[:, :2] - nearest).max() > 1
+    np.testing.assert_allclose(grid[:, 2], 3 * find_heights(nearest) + 7, rtol=1e-9)
+    assert plain["extent"][2] - 450 / plain["size"][0] > WEST + 900
+    assert report["warnings"] == plain["warnings"] == []
+
+
+def test_a_whole_cell_beyond_the_raster_is_asked_about(tmp_path):
+    wider = f"--extent={WEST},{SOUTH},{WEST + 950},{SOUTH + 600}"
+    drift = f"--drift=h={write_grid(tmp_path)}"
+
+    assert "beyond the raster" in ask(tmp_path, LINEAR, *MODEL, wider, "--size=19x12", drift)
 
 
 @pytest.mark.parametrize(
@@ -499,13 +532,18 @@ def test_points_keep_their_order_and_are_compared_with_what_was_measured(tmp_pat
     )
 
 
-def test_points_are_compared_on_the_samples_date(tmp_path):
-    table = with_column("year", np.full(40, 2023))
-    years = [2023, 2024, 2023, 2024, 2024, 2023, 2024]
-    path = write(tmp_path / "points.csv", with_column("year", years, PLACES))
-    report, points = read_columns(tmp_path, "krige", table, "--at", path, "--where=year=2023")
+@pytest.mark.parametrize(
+    ("name", "chosen", "n_measured"),
+    [("year", 2023, 3), ("year", 2020, 0), ("horizon", 2020, 0), ("lot", 2023, 3), ("lot", 1, 7)],
+)
+def test_points_are_compared_under_the_samples_conditions(name, chosen, n_measured, tmp_path):
+    table = with_column(name, np.full(40, chosen))
+    cells = [2023, 2024, 2023, 2024, 2024, 2023, 2024]
+    path = write(tmp_path / "points.csv", with_column(name, cells, PLACES))
+    options = ["--value=rain", "--at", path, f"--where={name}={chosen}"]
+    report, points = read_columns(tmp_path, "krige", table, *options)
 
-    assert (len(points), report["validation"]["n"]) == (7, 3)
+    assert (len(points), report.get("validation", {"n": 0})["n"]) == (7, n_measured)
 
 
 def test_points_have_their_drift_from_a_column_or_the_raster(tmp_path):

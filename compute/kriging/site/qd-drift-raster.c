@@ -12,6 +12,10 @@
 /* A place this near the edge of a cell, in cells, lies on it. */
 #define SLACK 1e-9
 
+/* A cell of a grid is partly on the raster if its centre is at most this far beyond, in its sides.
+ */
+#define MAX_OVERHANG (0.5 - 1e-7)
+
 /* Programs fill gaps with numbers such as −3.4e38, and do not always declare them exactly. */
 #define MAX_VALUE 1e15
 
@@ -91,41 +95,40 @@ qd_drift_raster_open (const char *path, const char *name, const QdSamples *sampl
   return NULL;
 }
 
-/* Which of @n cells contains the place so many @cells from their start, or -1. An edge belongs to
- * the cell after it, if there is one. */
+/* Which of @n cells of that @side contains the place at @distance from their start, or -1. An edge
+ * belongs to the cell after it, and a place less than @margin outside to the nearest cell. */
 static int
-find_cell (double cells, int n)
+find_cell (double distance, double side, int n, double margin)
 {
-  return cells >= -SLACK && cells <= n + SLACK ? MIN ((int) (cells + SLACK), n - 1) : -1;
+  const double cells = distance / side, reach = margin / side + SLACK;
+
+  return cells >= -reach && cells <= n + reach ? (int) CLAMP (cells + SLACK, 0, n - 1) : -1;
 }
 
 static int
-find_column (const QdDriftRaster *raster, double x)
+find_column (const QdDriftRaster *raster, double x, double margin)
 {
-  const QdGisGrid *grid = &raster->grid;
-  const double cell = qd_extent_width (&grid->extent) / grid->size.width;
+  const QdExtent *box = &raster->grid.extent;
+  const double side = qd_extent_width (box) / raster->grid.size.width;
 
   if (raster->lonlat)
-    x = qd_longitude_from (x, grid->extent.x_min - SLACK * cell);
-  return find_cell ((x - grid->extent.x_min) / cell, grid->size.width);
+    x = qd_longitude_from (x, (box->x_min + box->x_max) / 2 - 180 - SLACK * side);
+  return find_cell (x - box->x_min, side, raster->grid.size.width, margin);
 }
 
 static int
-find_row (const QdDriftRaster *raster, double y)
+find_row (const QdDriftRaster *raster, double y, double margin)
 {
   const QdGisGrid *grid = &raster->grid;
 
-  return find_cell ((grid->extent.y_max - y)
-                        / (qd_extent_height (&grid->extent) / grid->size.height),
-                    grid->size.height);
+  return find_cell (grid->extent.y_max - y, qd_extent_height (&grid->extent) / grid->size.height,
+                    grid->size.height, margin);
 }
 
 gboolean
-qd_drift_raster_reaches (const QdDriftRaster *raster, QdCoordinates place, QdCoordinates margin)
+qd_drift_raster_reaches (const QdDriftRaster *raster, QdCoordinates place)
 {
-  return MAX (find_column (raster, place.x - margin.x), find_column (raster, place.x + margin.x))
-             >= 0
-         && MAX (find_row (raster, place.y - margin.y), find_row (raster, place.y + margin.y)) >= 0;
+  return find_column (raster, place.x, 0) >= 0 && find_row (raster, place.y, 0) >= 0;
 }
 
 /* Sets @n @values from those @columns of a @row. Either can be -1. */
@@ -195,7 +198,7 @@ visit_row (const QdDriftRaster *raster,
   double found[MAX_VISITS];
 
   for (guint i = 0; i < n; i++)
-    columns[i] = find_column (raster, places[visits[i].place].x);
+    columns[i] = find_column (raster, places[visits[i].place].x, 0);
   if (!read_cells (raster, visits->row, columns, n, found, error))
     return FALSE;
   for (guint i = 0; i < n; i++)
@@ -220,7 +223,7 @@ qd_drift_raster_sample (QdDriftRaster *raster,
     return NULL;
 
   for (guint i = 0; i < n; i++)
-    visits[i] = (Visit){ find_row (raster, places[i].y), i };
+    visits[i] = (Visit){ find_row (raster, places[i].y, 0), i };
   if (raster->grid.cells == NULL)
     qsort (visits, n, sizeof *visits, compare_rows);
   for (guint first = 0, end = 1; end <= n; end++)
@@ -237,11 +240,11 @@ qd_drift_raster_sample (QdDriftRaster *raster,
 double
 qd_drift_raster_get (QdDriftRaster *raster, QdCoordinates place)
 {
-  const int column = find_column (raster, place.x);
+  const int column = find_column (raster, place.x, 0);
   double value;
   QD_LOCK_SCOPE (&raster->lock);
 
-  return read_cells (raster, find_row (raster, place.y), &column, 1, &value, NULL) ? value : NAN;
+  return read_cells (raster, find_row (raster, place.y, 0), &column, 1, &value, NULL) ? value : NAN;
 }
 
 static void
@@ -271,13 +274,17 @@ fill_cells (const QdDriftRaster *raster, QdDriftCells *cells, QdJob *job, GError
 {
   const QdSize size = cells->size;
   const gsize n = (gsize) size.width * size.height;
+  const QdCoordinates margin = { MAX_OVERHANG * qd_extent_width (&cells->extent) / size.width,
+                                 MAX_OVERHANG * qd_extent_height (&cells->extent) / size.height };
   g_autofree int *columns = g_new0 (int, size.width);
 
   for (int i = 0; i < size.width; i++)
-    columns[i] = find_column (raster, qd_extent_column_centre (&cells->extent, i, size.width));
+    columns[i] =
+        find_column (raster, qd_extent_column_centre (&cells->extent, i, size.width), margin.x);
   for (int i = 0, last = G_MININT; i < size.height; i++)
     {
-      const int row = find_row (raster, qd_extent_row_centre (&cells->extent, i, size.height));
+      const int row =
+          find_row (raster, qd_extent_row_centre (&cells->extent, i, size.height), margin.y);
       double *values = cells->values + (gsize) i * size.width;
 
       if (row == last)

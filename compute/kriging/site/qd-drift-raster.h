@@ -33,9 +33,7 @@ QdDriftRaster *
 qd_drift_raster_open (const char *path, const char *name, const QdSamples *samples, GError **error);
 void qd_drift_raster_free (QdDriftRaster *raster);
 
-/* Whether @place is on the raster, or less than @margin beyond it. */
-gboolean
-qd_drift_raster_reaches (const QdDriftRaster *raster, QdCoordinates place, QdCoordinates margin);
+gboolean qd_drift_raster_reaches (const QdDriftRaster *raster, QdCoordinates place);
 
 /* Its value at each of @places; NaN in a hole and beyond it. */
 double *qd_drift_raster_sample (QdDriftRaster *raster,
@@ -47,7 +45,8 @@ double *qd_drift_raster_sample (QdDriftRaster *raster,
 /* The same at one place, and also NaN if it cannot be read. */
 double qd_drift_raster_get (QdDriftRaster *raster, QdCoordinates place);
 
-/* The same at the centres of a grid's cells, repeated for each level. */
+/* The same at the centres of a grid's cells, repeated for each level. Whole cells may overhang
+ * the raster: one that is partly on it has the nearest value. */
 QdDriftCells *qd_drift_raster_cover (QdDriftRaster *raster,
                                      const QdExtent *extent,
                                      QdSize size,

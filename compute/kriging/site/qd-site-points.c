@@ -82,24 +82,33 @@ check_heights (const QdSampleReader *reader, const QdSamples *samples, GError **
              samples->column_names[samples->extra_columns[QD_EXTRA_Z]]);
 }
 
-/* A point is compared only with what was measured of the samples' analyte and on their date. Other
- * conditions, such as one that sets some rows aside for validation, do not hold for the points. */
+/* Whether a @condition on the samples also picks the points that they are compared with. One that
+ * no point meets, such as set=training, was only to set the two apart, unless it says what was
+ * measured or when. */
+static gboolean
+applies_to_points (const QdSampleTable *table, char *condition)
+{
+  g_autofree char *name = g_strndup (condition, strcspn (condition, "="));
+  const int column = qd_table_find_column (table->cells, name);
+  g_autoptr (QdSampleTable) rows = NULL;
+
+  return column >= 0
+         && (qd_column_is_named (table->cells, column, QD_NAME_ANALYTE)
+             || qd_column_is_named (table->cells, column, QD_NAME_TIME)
+             || qd_column_is_named (table->cells, column, QD_NAME_UNIT)
+             || qd_column_is_named (table->cells, column, QD_NAME_LEVEL)
+             || (rows = qd_sample_table_select (table, (char *[]){ condition, NULL }, NULL))
+                    != NULL);
+}
+
 static QdSampleTable *
 select_observations (const QdSampleTable *table, GStrv where)
 {
   g_autoptr (GPtrArray) conditions = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (; where != NULL && *where != NULL; where++)
-    {
-      g_autofree char *name = g_strndup (*where, strcspn (*where, "="));
-      const int column = qd_table_find_column (table->cells, name);
-
-      if (column >= 0
-          && (qd_column_is_named (table->cells, column, QD_NAME_ANALYTE)
-              || qd_column_is_named (table->cells, column, QD_NAME_TIME)
-              || qd_column_is_named (table->cells, column, QD_NAME_UNIT)))
-        g_ptr_array_add (conditions, *where);
-    }
+    if (applies_to_points (table, *where))
+      g_ptr_array_add (conditions, *where);
   return qd_sample_table_select (table, (GStrv) conditions->pdata, NULL);
 }
 

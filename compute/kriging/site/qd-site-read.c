@@ -76,7 +76,7 @@ fail_for_gap (const QdDriftRaster *raster,
   g_autofree char *need = g_strdup_printf (format, number, place.x, place.y);
 
   return qd_fail (error, QD_ERROR_INPUT, "%s %s", need,
-                  qd_drift_raster_reaches (raster, place, (QdCoordinates){ 0 })
+                  qd_drift_raster_reaches (raster, place)
                       ? _ ("The raster has a hole there.")
                       : _ ("The raster does not reach that far."));
 }

@@ -8,17 +8,9 @@
 /* The cells of a level that would be kriged, but for a raster. */
 typedef struct
 {
-  gsize n;
-  QdCoordinates first;
+  gsize n_beyond, n_in_holes;
+  QdCoordinates first_hole;
 } Gaps;
-
-typedef enum
-{
-  GAP_HOLE,
-  GAP_EDGE, /* the cell is partly on the raster, as the last of a grid of whole cells may be */
-  GAP_BEYOND,
-  N_GAP_KINDS,
-} GapKind;
 
 static void
 clear_targets (gpointer data)
@@ -93,36 +85,33 @@ list_heights (const QdKrigingGrid *grid, QdJob *job, GError **error)
   return cells;
 }
 
-static void
-empty_gaps (QdKrigingTargets *self, guint variable, Gaps gaps[N_GAP_KINDS])
+static Gaps
+empty_gaps (QdKrigingTargets *self, guint variable)
 {
   const QdKrigingGrid *grid = &self->grid;
-  const QdDriftRaster *raster = self->site->rasters[variable];
-  const QdCoordinates half = { qd_extent_width (&grid->extent) / grid->size.width / 2,
-                               qd_extent_height (&grid->extent) / grid->size.height / 2 };
+  Gaps gaps = { 0 };
 
   for (gsize i = 0; i < qd_kriging_grid_count_level (grid); i++)
     if (self->is_inside[i] && isnan (self->drift[variable][i]))
       {
         const QdCoordinates centre =
             qd_kriging_grid_get_centre (grid, i % grid->size.width, i / grid->size.width);
-        Gaps *kind = &gaps[qd_drift_raster_reaches (raster, centre, (QdCoordinates){ 0 }) ? GAP_HOLE
-                           : qd_drift_raster_reaches (raster, centre, half)               ? GAP_EDGE
-                                                                            : GAP_BEYOND];
 
         self->is_inside[i] = FALSE;
-        if (kind->n++ == 0)
-          kind->first = centre;
+        if (!qd_drift_raster_reaches (self->site->rasters[variable], centre))
+          gaps.n_beyond++;
+        else if (gaps.n_in_holes++ == 0)
+          gaps.first_hole = centre;
       }
+  return gaps;
 }
 
 static gboolean
-ask_about_gaps (const QdDriftRaster *raster, const Gaps gaps[N_GAP_KINDS], GError **error)
+ask_about_gaps (const QdDriftRaster *raster, Gaps gaps, GError **error)
 {
   const QdExtent *box = &raster->grid.extent;
-  const Gaps *holes = &gaps[GAP_HOLE];
 
-  if (gaps[GAP_BEYOND].n > 0)
+  if (gaps.n_beyond > gaps.n_in_holes)
     (void) qd_ask (
         error,
         _ ("The grid reaches beyond the raster, which runs over %.9g,%.9g,%.9g,%.9g, so cells there have no drift. Take a smaller extent, or a larger raster."),
@@ -133,8 +122,8 @@ ask_about_gaps (const QdDriftRaster *raster, const Gaps gaps[N_GAP_KINDS], GErro
         qd_ngettext (
             "The raster has a hole, with no data, under %s cell, at %.9g, %.9g. Fill it, or leave it outside a boundary.",
             "The raster has holes, with no data, under %s cells, such as that at %.9g, %.9g. Fill them, or leave them outside a boundary.",
-            holes->n),
-        qd_label_count (holes->n).text, holes->first.x, holes->first.y);
+            gaps.n_in_holes),
+        qd_label_count (gaps.n_in_holes).text, gaps.first_hole.x, gaps.first_hole.y);
   qd_offer (error, _ ("Leave such cells empty"), "empty-gaps", "true", NULL);
   qd_file_prefix_error (error, raster->path);
   return FALSE;
@@ -144,17 +133,18 @@ ask_about_gaps (const QdDriftRaster *raster, const Gaps gaps[N_GAP_KINDS], GErro
 static gboolean
 handle_gaps (QdKrigingTargets *self, guint variable, gboolean is_view, QdJob *job, GError **error)
 {
-  Gaps gaps[N_GAP_KINDS] = { 0 };
+  Gaps gaps;
 
   if (!need_mask (self, error))
     return FALSE;
 
-  empty_gaps (self, variable, gaps);
-  if (!is_view && !self->site->empties_gaps && gaps[GAP_HOLE].n + gaps[GAP_BEYOND].n > 0)
+  gaps = empty_gaps (self, variable);
+  if (gaps.n_in_holes == 0 && (is_view || gaps.n_beyond == 0))
+    return TRUE;
+  if (!is_view && !self->site->empties_gaps)
     return ask_about_gaps (self->site->rasters[variable], gaps, error);
-  if (gaps[GAP_HOLE].n + (is_view ? 0 : gaps[GAP_EDGE].n + gaps[GAP_BEYOND].n) > 0)
-    qd_job_warn (job, _ ("Cells are empty where the raster of “%s” has no data."),
-                 self->site->samples->drift_names[variable]);
+  qd_job_warn (job, _ ("Cells are empty where the raster of “%s” has no data."),
+               self->site->samples->drift_names[variable]);
   return TRUE;
 }
 
