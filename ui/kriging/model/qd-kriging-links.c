@@ -141,11 +141,14 @@ link_transform (const QdKrigingFigure *figure,
     params->figure.show = QD_KRIGING_SHOW_PREDICTION;
 }
 
-/* Of a drift that only its raster gives. No column is likely to have it. */
+/* A drift that only its raster gives is named after that. */
 static char *
 name_drift (const char *raster)
 {
-  return g_strdelimit (g_filename_display_basename (raster), "=", '-');
+  g_autofree char *name = g_filename_display_basename (raster);
+
+  name[strcspn (name, ".=")] = '\0';
+  return g_strconcat (name, " raster", NULL);
 }
 
 /* The two controls edit the drift, which waits for its raster. */
