@@ -128,6 +128,16 @@ qd_colorbar_get_color (const QdColorbar *bar, double value)
   return (QdColor) QD_RGB (qd_colormap_get (bar->map)[index] & 0xFFFFFF);
 }
 
+void
+qd_colorbar_point_ends (QdColorbar *bar)
+{
+  const double slack = 1e-6 * (bar->is_log ? bar->low : bar->high - bar->low);
+
+  bar->has_extremes = TRUE;
+  bar->clips_low = bar->high > bar->low && bar->lowest < bar->low - slack;
+  bar->clips_high = bar->high > bar->low && bar->highest > bar->high + slack;
+}
+
 static void
 fill_bar (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
 {

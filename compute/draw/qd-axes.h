@@ -46,6 +46,9 @@ qd_colorbar_stretch (const QdColorbar *bar, double value)
 /* The colour of a @value that is not NaN. */
 QdColor qd_colorbar_get_color (const QdColorbar *bar, double value);
 
+/* Points the ends that the extremes go beyond. */
+void qd_colorbar_point_ends (QdColorbar *bar);
+
 /* To the right of the frame. */
 void
 qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdColorbar *bar);

@@ -38,7 +38,9 @@ def read_blocks(path, column="prediction"):
 
 
 def read_grid(path):
-    return np.array([line.split() for line in path.read_text().splitlines() if line[0] < "A"], float)
+    return np.array(
+        [line.split() for line in path.read_text().splitlines() if line[0] < "A"], float
+    )
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +61,9 @@ def blocks(holes):
     ],
 )
 def test_a_slice_has_the_blocks_that_it_cuts(holes, blocks, tmp_path, option, cells):
-    np.testing.assert_array_equal(read_grid(krige(holes, tmp_path / "a.asc", option)), blocks[cells])
+    np.testing.assert_array_equal(
+        read_grid(krige(holes, tmp_path / "a.asc", option)), blocks[cells]
+    )
 
 
 def test_a_simulated_volume_is_cut_alike(holes, tmp_path):

@@ -236,7 +236,7 @@ qd_diagram_draw_frame (const QdDiagram *diagram,
   if (diagram->key != NULL)
     qd_paint_text (cr, diagram->key, QD_TEXT_BODY, view.frame.x, view.frame.y - 4, 0, 0);
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
-    qd_draw_colorbar (cr, &view, theme, &figure->bar);
+    qd_draw_colorbar (cr, &view, theme, &diagram->bar);
 }
 
 void

@@ -188,6 +188,8 @@ add_level_and_section (QdDiagram *self, const QdKrigingFigureParams *params, GEr
       || (texture = make_texture (self->figure, length, self->box[2], error)) == NULL)
     return FALSE;
 
+  self->bar.lowest = fmin (self->bar.lowest, level->bar.lowest);
+  self->bar.highest = fmax (self->bar.highest, level->bar.highest);
   depth = (self->high - level->surface->slice->z) / (self->high - self->low);
   self->meshes[QD_DIAGRAM_LOWER_SECTION].texture = cairo_surface_reference (texture);
   self->meshes[QD_DIAGRAM_UPPER_SECTION].texture = cairo_surface_reference (texture);
@@ -246,16 +248,15 @@ add_tube (QdMesh *mesh, const QdVertex *path, guint n, double radius)
 
 /* Only a colour bar of values can colour the samples. */
 static guint32
-color_sample (const QdKrigingFigure *figure, guint i)
+color_sample (QdDiagram *self, guint i)
 {
+  const QdKrigingFigure *figure = self->figure;
   const double measurement = qd_samples_get_measurement (figure->surface->samples, i);
 
   if (figure->layer != QD_KRIGING_SHOW_PREDICTION && figure->layer != QD_KRIGING_SHOW_QUANTILE)
     return GREY;
   return qd_vertex_color (
-      qd_colorbar_get_color (&figure->bar, qd_kriging_show_measurement (
-                                               &figure->units, figure->quantity, measurement)),
-      1);
+      &self->bar, qd_kriging_show_measurement (&figure->units, figure->quantity, measurement), 1);
 }
 
 static gboolean
@@ -286,8 +287,7 @@ add_holes (QdDiagram *self, GError **error)
 
   for (guint i = 0, length = 0; i < samples->n; i += stride)
     {
-      path[length] =
-          make_vertex (self, samples->samples[order[i]], color_sample (self->figure, order[i]));
+      path[length] = make_vertex (self, samples->samples[order[i]], color_sample (self, order[i]));
       length += is_in_box (self, &path[length]);
       if (length > 0
           && (i + stride >= samples->n
@@ -331,8 +331,8 @@ build_volume (QdDiagram *self, const QdKrigingFigureParams *params, GError **err
   self->key = make_key (self, params);
 
   return (isnan (self->cutoff)
-          || qd_grade_shell_build (&self->meshes[QD_DIAGRAM_SOLID], figure, params, self->cutoff,
-                                   self->box, error))
+          || qd_grade_shell_build (&self->meshes[QD_DIAGRAM_SOLID], &self->bar, figure, params,
+                                   self->cutoff, self->box, error))
          && (!figure->shows_samples || add_holes (self, error))
          && (figure->surface->slice->is_upright ? add_level_and_section (self, params, error)
                                                 : add_level (self, figure, error));
@@ -355,12 +355,14 @@ qd_diagram_new (const QdKrigingFigure *figure, const QdKrigingFigureParams *para
   *self = (QdDiagram){ figure,
                        { width / diagonal, depth / diagonal },
                        map.extent,
+                       .bar = figure->bar,
                        .cutoff = NAN,
                        .exaggeration = 1,
                        .camera = params->camera };
   if (!(figure->surface->slice != NULL ? build_volume (self, params, error)
                                        : build_relief (self, error)))
     return NULL;
+  qd_colorbar_point_ends (&self->bar);
   return g_steal_pointer (&self);
 }
 

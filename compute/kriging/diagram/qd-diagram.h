@@ -23,6 +23,7 @@ typedef struct
   double box[3];    /* its sides. The floor has a diagonal of 1, and its middle is the origin. */
   QdExtent extent;  /* of the floor */
   double low, high; /* the heights or the values at the floor and the top */
+  QdColorbar bar;   /* the figure's, with the extremes of all that is drawn */
   double cutoff;    /* NaN without blocks */
   double exaggeration;
   char *key;        /* says both of those; NULL if there is nothing to say */

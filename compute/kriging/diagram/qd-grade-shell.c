@@ -18,6 +18,7 @@ typedef struct
 {
   const QdKrigingFigure *figure;
   const QdKrigingSurface *volume;
+  QdColorbar *bar;
   QdKrigingUnits units;
   int counts[3];
   gssize strides[3];
@@ -110,7 +111,7 @@ color_block (const Shell *shell, const int at[3], double brightness)
   const double value = qd_kriging_surface_get (shell->volume, &figure->units, figure->quantity,
                                                find_cell (shell, at));
 
-  return qd_vertex_color (qd_colorbar_get_color (&figure->bar, value), brightness);
+  return qd_vertex_color (shell->bar, value, brightness);
 }
 
 /* The face on the side of the block that lies @sign along @axis. */
@@ -174,6 +175,7 @@ add_faces (QdMesh *mesh, const Shell *shell, const double box[3])
 
 gboolean
 qd_grade_shell_build (QdMesh *mesh,
+                      QdColorbar *bar,
                       const QdKrigingFigure *figure,
                       const QdKrigingFigureParams *params,
                       double cutoff,
@@ -189,6 +191,7 @@ qd_grade_shell_build (QdMesh *mesh,
   g_autofree guint8 *is_solid = qd_try_alloc (levels + 2, level_size, error);
   const Shell shell = { figure,
                         volume,
+                        bar,
                         get_table_units (volume, params),
                         { columns, rows, levels },
                         { 1, columns + 2, level_size },
@@ -200,8 +203,7 @@ qd_grade_shell_build (QdMesh *mesh,
 
 #pragma omp parallel for num_threads(figure->threads) schedule(dynamic, 64)
   for (int row = 0; row < rows * levels; row++)
-    mark_row (&shell, row % rows, row / rows, cutoff,
-              !params->no_fade && !volume->is_masked && figure->boundary == NULL);
+    mark_row (&shell, row % rows, row / rows, cutoff, !params->no_fade && qd_fade_suits (volume));
 
   n_faces = add_faces (NULL, &shell, box);
   if (!qd_mesh_reserve (mesh, 4 * n_faces, n_faces, error))

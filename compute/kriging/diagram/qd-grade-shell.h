@@ -11,9 +11,11 @@ double qd_grade_shell_choose_cutoff (const QdKrigingSurface *volume,
                                      const QdKrigingFigureParams *params);
 
 /* Fills @mesh with the outer faces of those whose prediction is above @cutoff, in the units of the
- * table. They take the colours of @figure, and are left out where it fades. The volume fills a
+ * table. They show the quantity of @figure in the colours of @bar, and are left out where it fades.
+ * The volume fills a
  * @box, whose origin is the middle of its floor. */
 gboolean qd_grade_shell_build (QdMesh *mesh,
+                               QdColorbar *bar,
                                const QdKrigingFigure *figure,
                                const QdKrigingFigureParams *params,
                                double cutoff,

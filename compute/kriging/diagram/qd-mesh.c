@@ -16,6 +16,18 @@ qd_mesh_clear (QdMesh *mesh)
   cairo_surface_destroy (mesh->texture);
 }
 
+guint32
+qd_vertex_color (QdColorbar *bar, double value, double brightness)
+{
+  const QdColor color = qd_colorbar_get_color (bar, value);
+  const double gain = 255 * brightness;
+
+  bar->lowest = fmin (bar->lowest, value);
+  bar->highest = fmax (bar->highest, value);
+  return 0xFF000000 | (guint32) (gain * color.red) << 16 | (guint32) (gain * color.green) << 8
+         | (guint32) (gain * color.blue);
+}
+
 void
 qd_mesh_add_quad (QdMesh *mesh, guint a, guint b, guint c, guint d)
 {

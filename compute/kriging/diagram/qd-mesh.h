@@ -31,14 +31,8 @@ typedef struct
 gboolean qd_mesh_reserve (QdMesh *mesh, gsize n_vertices, gsize n_quads, GError **error);
 void qd_mesh_clear (QdMesh *mesh);
 
-static inline guint32
-qd_vertex_color (QdColor color, double brightness)
-{
-  const double gain = 255 * brightness;
-
-  return 0xFF000000 | (guint32) (gain * color.red) << 16 | (guint32) (gain * color.green) << 8
-         | (guint32) (gain * color.blue);
-}
+/* The colour of @value for a vertex. The extremes of @bar then take in that value. */
+guint32 qd_vertex_color (QdColorbar *bar, double value, double brightness);
 
 /* The four vertices go round it. */
 void qd_mesh_add_quad (QdMesh *mesh, guint a, guint b, guint c, guint d);

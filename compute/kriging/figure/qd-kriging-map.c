@@ -5,7 +5,9 @@
 #include "qd-paint-bands.h"
 #include "qd-weights-inset.h"
 
+/* In pixels, below the frame and to either side of it. */
 #define AXIS_NAME_GAP 27
+#define AXIS_NAME_OVERHANG 70
 
 QdMap
 qd_kriging_map (const QdSamples *samples, const QdExtent *extent)
@@ -142,8 +144,9 @@ qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
       g_autofree char *axes = qd_slice_describe_axes (figure->surface->slice);
 
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr, axes, QD_TEXT_BODY, view->frame.x + view->frame.width / 2,
-                     view->frame.y + view->frame.height + AXIS_NAME_GAP, 0.5, 0);
+      qd_paint_text_within (cr, axes, QD_TEXT_BODY, view->frame.x + view->frame.width / 2,
+                            view->frame.y + view->frame.height + AXIS_NAME_GAP, 0.5, 0,
+                            view->frame.width + 2 * AXIS_NAME_OVERHANG);
     }
 }
 

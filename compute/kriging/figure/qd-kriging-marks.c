@@ -8,6 +8,7 @@
 
 /* In pixels. */
 #define MIN_FILLED_RADIUS 2.5
+#define STRIP_WIDTH 3
 #define CROSS_RADIUS 4
 
 /* It shows on the ground of either theme. */
@@ -31,12 +32,19 @@ typedef struct
   QdColor fill, line;
 } Mark;
 
+typedef struct
+{
+  QdPoint from, to;
+  QdColor color;
+} Stretch;
+
 struct _QdKrigingMarks
 {
   const QdKrigingFigure *figure;
   const QdView *view;
   GArray *marks;
-  GArray *traces; /* of drill holes: the two QdPoint of each step */
+  GArray *traces;      /* of drill holes, as Stretch */
+  gboolean has_strips; /* they show the values, where dots would be too small for that */
 };
 
 QdColor
@@ -98,18 +106,26 @@ get_spacing (const QdKrigingSurface *surface)
                                     : surface->samples->wide_spacing;
 }
 
+/* Each sample gets the stretch of its hole that leads up to it. */
 static void
 add_traces (QdKrigingMarks *self)
 {
-  const QdKrigingSurface *surface = self->figure->surface;
-  g_autofree guint *order = qd_drill_holes_sort (surface->samples);
-  QdPoint step[2];
+  const QdKrigingFigure *figure = self->figure;
+  const QdSamples *samples = figure->surface->samples;
+  g_autofree guint *order = qd_drill_holes_sort (samples);
+  Stretch stretch;
 
-  for (guint i = 1; i < surface->samples->n; i++)
-    if (qd_drill_holes_join (surface->samples, order[i - 1], order[i])
-        && qd_kriging_place_sample (surface, order[i - 1], self->view, &step[0])
-        && qd_kriging_place_sample (surface, order[i], self->view, &step[1]))
-      g_array_append_vals (self->traces, step, 2);
+  for (guint i = 0; i < samples->n; i++)
+    if (qd_kriging_place_sample (figure->surface, order[i], self->view, &stretch.to))
+      {
+        if (i == 0 || !qd_drill_holes_join (samples, order[i - 1], order[i])
+            || !qd_kriging_place_sample (figure->surface, order[i - 1], self->view, &stretch.from))
+          stretch.from = stretch.to;
+        stretch.color = qd_colorbar_get_color (
+            &figure->bar,
+            qd_kriging_units_convert_sample (&figure->units, samples->samples[order[i]].value));
+        g_array_append_val (self->traces, stretch);
+      }
 }
 
 /* The closer the samples stand, the smaller their marks, so that they never hide the surface. A few
@@ -139,7 +155,12 @@ add_samples (QdKrigingMarks *self)
   opacity = figure->layer == QD_KRIGING_SHOW_DEVICES || figure->is_of_points
                 ? 0.9
                 : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
-  for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
+  if (qd_kriging_surface_is_section (figure->surface) && samples->holes != NULL)
+    {
+      add_traces (self);
+      self->has_strips = shows_values && mark.radius < MIN_FILLED_RADIUS;
+    }
+  for (guint i = 0; i < samples->n && !self->has_strips; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
     if (qd_kriging_place_sample (figure->surface, i, view, &mark.pixel))
       {
         colour_sample (self, &mark, samples->samples[i].value, opacity);
@@ -206,9 +227,7 @@ qd_kriging_marks_new (const QdKrigingFigure *figure, const QdView *view)
   QdKrigingMarks *self = g_new (QdKrigingMarks, 1);
 
   *self = (QdKrigingMarks){ figure, view, g_array_new (FALSE, FALSE, sizeof (Mark)),
-                            g_array_new (FALSE, FALSE, sizeof (QdPoint)) };
-  if (figure->shows_samples && qd_kriging_surface_is_section (figure->surface))
-    add_traces (self);
+                            g_array_new (FALSE, FALSE, sizeof (Stretch)) };
   if (figure->shows_samples)
     {
       add_samples (self);
@@ -261,20 +280,31 @@ draw_shape (cairo_t *cr, const Mark *mark)
   cairo_new_path (cr);
 }
 
+/* In @color, or without one in the colours of their values. */
 static void
-draw_traces (const GArray *traces, cairo_t *cr, double top, double bottom)
+draw_traces (const GArray *traces,
+             cairo_t *cr,
+             double top,
+             double bottom,
+             double width,
+             const QdColor *color)
 {
-  for (guint i = 0; i < traces->len; i += 2)
+  cairo_save (cr);
+  cairo_set_line_width (cr, width);
+  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
+  for (guint i = 0; i < traces->len; i++)
     {
-      const QdPoint *step = &g_array_index (traces, QdPoint, i);
+      const Stretch *stretch = &g_array_index (traces, Stretch, i);
 
-      if (MAX (step[0].y, step[1].y) < top - 1 || MIN (step[0].y, step[1].y) > bottom + 1)
+      if (MAX (stretch->from.y, stretch->to.y) < top - width
+          || MIN (stretch->from.y, stretch->to.y) > bottom + width)
         continue;
-      cairo_move_to (cr, step[0].x, step[0].y);
-      cairo_line_to (cr, step[1].x, step[1].y);
+      cairo_move_to (cr, stretch->from.x, stretch->from.y);
+      cairo_line_to (cr, stretch->to.x, stretch->to.y);
+      qd_paint_set_color (cr, color != NULL ? *color : stretch->color);
+      cairo_stroke (cr);
     }
-  qd_paint_set_color (cr, qd_color_fade (INK, 0.55));
-  cairo_stroke (cr);
+  cairo_restore (cr);
 }
 
 void
@@ -283,7 +313,10 @@ qd_kriging_marks_draw (const QdKrigingMarks *marks, cairo_t *cr, double top, dou
   QdSpecks specks;
 
   cairo_set_line_width (cr, 1);
-  draw_traces (marks->traces, cr, top, bottom);
+  draw_traces (marks->traces, cr, top, bottom, marks->has_strips ? STRIP_WIDTH + 1.5 : 1,
+               marks->has_strips ? &WHITE : &GREY);
+  if (marks->has_strips)
+    draw_traces (marks->traces, cr, top, bottom, STRIP_WIDTH, NULL);
   specks = qd_specks_begin (cr);
   for (guint i = 0; i < marks->marks->len; i++)
     {

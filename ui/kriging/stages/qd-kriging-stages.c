@@ -59,33 +59,31 @@ magnifies_grid (const QdKrigingSettings *settings)
 }
 
 /* The 3-D surface needs the cells' image. */
-static QdKrigingFigure *
-make_figure (const QdScene *scene,
-             QdKrigingSurface *surface,
-             const QdKrigingSettings *settings,
-             GError **error)
+static QdKrigingFigureParams
+choose_figure (const QdScene *scene,
+               const QdKrigingSurface *surface,
+               const QdKrigingSettings *settings)
 {
   const QdKrigingSource *source = scene->source;
   QdKrigingFigureParams params = qd_kriging_get_figure_params (settings, &surface->grid);
 
   if (source->span.n_sets > 0)
     params.shared = source->span;
+  if (settings->simulates)
+    params.units = qd_kriging_get_simulated_units (settings, source->samples);
   params.keeps_values =
       settings->has_shader && settings->frame.width > 0 && settings->view == QD_KRIGING_VIEW_MAP
       && !magnifies_grid (settings)
       && MAX (surface->grid.size.width, surface->grid.size.height) <= MAX_SHADED_SIDE;
-  return qd_kriging_figure_new (surface, &params, qd_job_get_threads (scene->job), error);
+  return params;
 }
 
 /* The map is hidden meanwhile, so its picture is the cells alone. */
 static void
-add_diagram (QdKrigingPicture *self, const QdKrigingSettings *settings, GError **error)
+add_diagram (QdKrigingPicture *self, const QdKrigingFigureParams *params, GError **error)
 {
-  const QdKrigingFigureParams params = qd_kriging_get_figure_params (
-      settings, &qd_kriging_surface_get_whole (self->figure->surface)->grid);
-
   self->extent = self->figure->surface->grid.extent;
-  if ((self->diagram = qd_diagram_new (self->figure, &params, error)) != NULL)
+  if ((self->diagram = qd_diagram_new (self->figure, params, error)) != NULL)
     self->picture = cairo_surface_reference (self->figure->image);
 }
 
@@ -109,11 +107,19 @@ draw_picture (const QdScene *scene, const QdKrigingSettings *settings, GError **
                                   ? result->simulator->kriged
                                   : result->surface;
   QdKrigingPicture *self = g_new0 (QdKrigingPicture, 1);
+  QdKrigingFigureParams params;
 
-  if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
-      && (self->figure = make_figure (scene, surface, settings, error)) != NULL)
-    (settings->view == QD_KRIGING_VIEW_RELIEF ? add_diagram : add_map) (self, settings, error);
-  if (surface != NULL && self->picture == NULL)
+  if (surface == NULL)
+    return self;
+
+  params = choose_figure (scene, surface, settings);
+  if (qd_kriging_params_check (&settings->params, surface->samples, error))
+    self->figure = qd_kriging_figure_new (surface, &params, qd_job_get_threads (scene->job), error);
+  if (self->figure != NULL && params.in_3d)
+    add_diagram (self, &params, error);
+  else if (self->figure != NULL)
+    add_map (self, settings, error);
+  if (self->picture == NULL)
     g_clear_pointer (&self, free_picture);
   return self;
 }

@@ -221,7 +221,6 @@ qd_colour_scale_point_ends (QdColorbar *bar, const QdShownCells *shown)
 {
   const QdSamples *samples = shown->surface->samples;
   const QdExtent extent = qd_kriging_find_map_extent (shown->surface);
-  const double slack = 1e-6 * (bar->is_log ? bar->low : bar->high - bar->low);
   const gboolean counts_samples =
       shown->quantity == QD_QUANTITY_PREDICTION && shown->surface->targets->points == NULL;
   double least = INFINITY, most = -INFINITY;
@@ -240,8 +239,5 @@ qd_colour_scale_point_ends (QdColorbar *bar, const QdShownCells *shown)
       bar->highest = MAX (bar->highest,
                           qd_kriging_units_convert (shown->units, QD_QUANTITY_PREDICTION, most, 0));
     }
-
-  bar->has_extremes = TRUE;
-  bar->clips_low = bar->high > bar->low && bar->lowest < bar->low - slack;
-  bar->clips_high = bar->high > bar->low && bar->highest > bar->high + slack;
+  qd_colorbar_point_ends (bar);
 }

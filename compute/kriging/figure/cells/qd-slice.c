@@ -270,7 +270,7 @@ qd_slice_describe_axes (const QdSlice *slice)
       label_coordinate (slice->from.y, step).text, label_coordinate (slice->to.x, step).text,
       label_coordinate (slice->to.y, step).text);
 
-  return g_strjoin (" · ", distance, heights, NULL);
+  return heights != NULL ? g_strjoin (" · ", heights, distance, NULL) : g_strdup (distance);
 }
 
 /* It names the centre of the block, because a slanting section only grazes some of its blocks. */

@@ -57,7 +57,7 @@ qd_cut_find_level (const QdCutParams *params, const QdKrigingGrid *grid, const Q
 /* "level z = 155" */
 char *qd_slice_describe (const QdSlice *slice);
 
-/* What the axes of a section are: "Distance from (0, 50) towards (300, 50) · Heights × 2" */
+/* What the axes of a section are: "Heights × 2 · Distance from (0, 50) towards (300, 50)" */
 char *qd_slice_describe_axes (const QdSlice *slice);
 
 /* "x 10  y 20  z 155", for an @x and a @y of the grid of @cut. */
