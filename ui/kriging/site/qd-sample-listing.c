@@ -128,14 +128,15 @@ qd_sample_listing_name_column (const QdSampleListing *self, QdListedColumn colum
 {
   const QdSamples *samples = self->samples;
   const char *const names[QD_N_LISTED] = {
-    _ ("Use"),
-    _ ("Line"),
-    samples->label_name,
-    "x",
-    "y",
-    samples->is_3d ? samples->column_names[samples->extra_columns[QD_EXTRA_Z]] : NULL,
-    qd_samples_name_values (samples),
-    _ ("Error"),
+    [QD_LISTED_USE] = _ ("Use"),
+    [QD_LISTED_LINE] = _ ("Line"),
+    [QD_LISTED_LABEL] = samples->label_name,
+    [QD_LISTED_VALUE] = qd_samples_name_values (samples),
+    [QD_LISTED_ERROR] = _ ("Error"),
+    [QD_LISTED_X] = "x",
+    [QD_LISTED_Y] = "y",
+    [QD_LISTED_Z] =
+        samples->is_3d ? samples->column_names[samples->extra_columns[QD_EXTRA_Z]] : NULL,
   };
 
   return names[column];

@@ -11,11 +11,11 @@ typedef enum
   QD_LISTED_USE,
   QD_LISTED_LINE,
   QD_LISTED_LABEL,
+  QD_LISTED_VALUE,
+  QD_LISTED_ERROR, /* the measurement less its prediction from the others */
   QD_LISTED_X,
   QD_LISTED_Y,
   QD_LISTED_Z,
-  QD_LISTED_VALUE,
-  QD_LISTED_ERROR, /* the measurement less its prediction from the others */
   QD_N_LISTED,
 } QdListedColumn;
 
