@@ -262,8 +262,8 @@ color_sample (QdDiagram *self, guint i)
 static gboolean
 is_in_box (const QdDiagram *self, const QdVertex *vertex)
 {
-  return fabs (vertex->position[0]) <= 0.51 * self->box[0]
-         && fabs (vertex->position[1]) <= 0.51 * self->box[1]
+  return fabsf (vertex->position[0]) <= 0.51 * self->box[0]
+         && fabsf (vertex->position[1]) <= 0.51 * self->box[1]
          && fabs (vertex->position[2] - self->box[2] / 2) <= 0.51 * self->box[2];
 }
 

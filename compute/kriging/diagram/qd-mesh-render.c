@@ -139,7 +139,7 @@ draw_triangle (const Band *band, const QdMesh *mesh, const Spot *spots, const gu
                             & (nearness > pixel->nearness);
         int first = 0;
 
-        if (memcmp (&shown, &(Words){ 0 }, sizeof shown) == 0)
+        if (!(shown[0] | shown[1] | shown[2] | shown[3]))
           continue;
         while (!shown[first])
           first++;
