@@ -8,7 +8,7 @@
 #define ELLIPSE_POINTS 72
 #define LINE_HEIGHT 16
 #define TALL 200          /* a frame with room for numbers over its bars */
-#define WIDE 400          /* an area with room for a colour bar */
+#define WIDE 400          /* an area with room for a whole plot, or for a map and its colour bar */
 #define BAR_SHARE 0.14    /* of the frame's height, for the bin with most pairs */
 #define COLORBAR_WIDTH 84 /* with its labels */
 
@@ -29,7 +29,7 @@ qd_variogram_lay_out (const QdRect *area,
   QdRect first = *area, second = *area;
   guint n = 1;
 
-  if (axes->vertical.cutoff > 0 && area->width > 1.2 * area->height)
+  if (axes->vertical.cutoff > 0 && area->width > 2 * WIDE)
     second.x += first.width = second.width /= 2;
   else if (axes->vertical.cutoff > 0)
     second.y += first.height = second.height /= 2;

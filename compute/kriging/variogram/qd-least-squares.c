@@ -23,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  const QdVariogramModel *open;
+  QdVariogramModel open;
   guint n;
   Point points[MAX_POINTS];
   QdVariogramModel model;               /* the latest trial */
@@ -142,7 +142,7 @@ locate_sill (QdVariogramModel *model, guint i)
 static void
 fit_sills (Problem *problem)
 {
-  QdVariogramModel open = *problem->open, *model = &problem->model;
+  QdVariogramModel open = problem->open, *model = &problem->model;
   guint all = 0;
 
   for (guint i = 0; i <= open.n_structures; i++)
@@ -189,7 +189,7 @@ try_range (Problem *problem, const Unknown *unknown, double range)
     structure->anisotropy.vertical_ratio = range / structure->range;
   else
     {
-      if (isnan (problem->open->structures[unknown->structure].anisotropy.vertical_ratio))
+      if (isnan (problem->open.structures[unknown->structure].anisotropy.vertical_ratio))
         structure->anisotropy.vertical_ratio *= structure->range / range;
       structure->range = range;
     }
@@ -245,7 +245,7 @@ search_ranges (Problem *problem, const Unknown *unknowns, guint n, gboolean star
 {
   QdVariogramModel *model = &problem->model;
 
-  *model = *problem->open;
+  *model = problem->open;
   for (const Unknown *unknown = unknowns; unknown < unknowns + n; unknown++)
     {
       QdStructure *structure = &model->structures[unknown->structure];
@@ -278,7 +278,7 @@ search_ranges (Problem *problem, const Unknown *unknowns, guint n, gboolean star
 static guint
 list_unknowns (const Problem *problem, const QdFitTarget *target, Unknown *unknowns)
 {
-  const QdVariogramModel *open = problem->open;
+  const QdVariogramModel *open = &problem->open;
   double nearest = INFINITY, farthest = 0;
   guint n = 0;
 
@@ -306,17 +306,17 @@ list_unknowns (const Problem *problem, const QdFitTarget *target, Unknown *unkno
 QdVariogramModel
 qd_least_squares_fit (const QdVariogramModel *open, const QdFitTarget *target)
 {
-  QdVariogramModel wanted = *open, best;
-  Problem problem = { &wanted };
+  Problem problem = { *open };
+  QdVariogramModel best;
   Unknown unknowns[2 * QD_KRIGING_MAX_STRUCTURES];
   guint n;
 
   add_points (&problem, target->main, target->error_variance);
-  if (target->second != NULL)
-    add_points (&problem, target->second, target->error_variance);
-  if (MIN (target->main->n_bins, problem.n - target->main->n_bins) < MIN_AXIS_BINS)
-    for (QdStructure *s = wanted.structures; s < wanted.structures + wanted.n_structures; s++)
-      s->anisotropy.vertical_ratio = fmin (s->anisotropy.vertical_ratio, 1);
+  add_points (&problem, target->second, target->error_variance);
+  if (MIN (target->main->n_bins, target->second->n_bins) < MIN_AXIS_BINS)
+    for (guint i = 0; i < open->n_structures; i++)
+      problem.open.structures[i].anisotropy.vertical_ratio =
+          fmin (open->structures[i].anisotropy.vertical_ratio, 1);
 
   n = list_unknowns (&problem, target, unknowns);
   best = search_ranges (&problem, unknowns, n, TRUE);
@@ -354,6 +354,5 @@ double
 qd_least_squares_get_sse (const QdVariogramModel *model, const QdFitTarget *target)
 {
   return sum_errors (model, target->main, target->error_variance)
-         + (target->second != NULL ? sum_errors (model, target->second, target->error_variance)
-                                   : 0);
+         + sum_errors (model, target->second, target->error_variance);
 }

@@ -9,7 +9,7 @@
 typedef struct
 {
   const QdVariogram *main;
-  const QdVariogram *second; /* along another axis, or NULL. An open vertical ratio needs it. */
+  const QdVariogram *second; /* along another axis; it may have no bins */
   double error_variance;     /* the part of every bin that the model leaves out */
 } QdFitTarget;
 

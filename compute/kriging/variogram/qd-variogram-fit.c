@@ -10,6 +10,8 @@
 /* The orders of the Matérn model that a fit tries. */
 static const double kappas[] = { 0.5, 1.5, 2.5, 3.5, 0.25, 0.75, 1, 2, 5 };
 
+static const QdVariogram no_variogram;
+
 /* The least nugget that keeps the systems of close samples from being nearly singular. It is 0 if
  * any structure rises steeply from the origin. */
 static double
@@ -105,7 +107,7 @@ qd_variogram_fit_freely (const QdVariogram *variogram)
   const QdVariogramModel nothing = qd_variogram_model_make (QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN);
 
   return variogram->n_bins >= QD_VARIOGRAM_MIN_BINS
-             ? fit_shape (nothing, &(QdFitTarget){ variogram })
+             ? fit_shape (nothing, &(QdFitTarget){ variogram, &no_variogram })
              : nothing;
 }
 
@@ -185,7 +187,7 @@ qd_variogram_fit_automatically (const QdSamples *samples,
 {
   QdVariogramModel model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, NAN, psill, NAN, NAN);
   double least;
-  const QdFitTarget target = { variogram, NULL, measure_errors (samples, 0, &least) };
+  const QdFitTarget target = { variogram, &no_variogram, measure_errors (samples, 0, &least) };
 
   model.structures->anisotropy = anisotropy;
   model = fit_shape (model, &target);
@@ -225,7 +227,7 @@ qd_variogram_fit_new (QdSamples *samples,
   const gboolean any_shape = params->shape == QD_PARAM_UNSET && params->structures == NULL
                              && isnan (params->range) && isnan (params->kappa);
   const guint n_bins = axes != NULL ? qd_variogram_axes_count_bins (axes) : 0;
-  QdFitTarget target = { 0 };
+  QdFitTarget target = { &no_variogram, &no_variogram };
   QdVariogramModel model;
   QdVariogramFit *fit;
   double error_variance, least_error;

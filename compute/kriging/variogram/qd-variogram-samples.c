@@ -77,7 +77,7 @@ subtract_trend (const QdSamples *samples,
                 guint n,
                 QdKrigingSample *selected)
 {
-  g_autofree double *columns = g_new (double, (gsize) (MAX_TERMS + 1) * n);
+  g_autofree double *columns = g_new0 (double, (gsize) (MAX_TERMS + 1) * n);
   double *values = columns + (gsize) MAX_TERMS * n;
   gsize n_bases = 0, n_drift_bases = 0;
 

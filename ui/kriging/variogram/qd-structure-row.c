@@ -194,7 +194,7 @@ qd_structure_row_update (QdStructureRow *self, QdModel *model)
 
   self->is_3d = fit->samples->is_3d;
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->shape)), self->is_nested);
-  if (self->is_nested)
+  if (params->structures != NULL)
     qd_structure_parse (&given, &n_anisotropy, params->structures[self->index], NULL);
   show_fields (self, given, n_anisotropy,
                fit->model.structures[MIN (self->index, fit->model.n_structures - 1)]);

@@ -46,9 +46,8 @@ get_reach (const QdVariogramModel *model, guint index)
 }
 
 static void
-add_handles (Plot *plot, guint series)
+add_handles (Plot *plot, guint series, const QdVariogram *variogram)
 {
-  const QdVariogram *variogram = plot->series[series].variogram;
   const QdVariogramModel along =
       qd_variogram_model_along (&plot->curve, variogram->azimuth, variogram->dip);
   double reaches[QD_KRIGING_MAX_STRUCTURES];
@@ -74,16 +73,18 @@ lay_out (Editor *self)
   QdModel *model = qd_widget_get_model (self->canvas);
   Plot plot = { qd_kriging_model_get_fit (model),
                 .area = qd_rect_inset (qd_canvas_get_area (self->canvas), 6, 8, 0, 6) };
+  QdVariogramSeries series[QD_VARIOGRAM_MAX_SERIES];
 
   if (plot.fit == NULL)
     return plot;
 
   plot.curve = qd_kriging_model_get_curve (model);
-  plot.n_series = qd_variogram_lay_out (&plot.area, plot.fit, plot.series);
+  plot.n_series = qd_variogram_lay_out (&plot.area, plot.fit, series);
+  memcpy (plot.series, series, plot.n_series * sizeof *series);
   plot.handles[plot.n_handles++] =
       (Handle){ NUGGET, 0, { 0, plot.fit->error_variance + plot.curve.nugget } };
   for (guint i = 0; i < plot.n_series; i++)
-    add_handles (&plot, i);
+    add_handles (&plot, i, series[i].variogram);
   return plot;
 }
 
