@@ -5,8 +5,8 @@
 /* Up to this many samples are all used for every cell, which leaves the surface without seams. */
 #define SMALL_SET 199
 
-/* Three in each octant, which brings in at least four drill holes. */
-#define USUAL_IN_VOLUME 24
+/* This brings in at least four drill holes. */
+#define USUAL_PER_OCTANT 3
 
 #define BYTES_PER_PAIR 12        /* the square matrix of a global system, and then its triangle */
 #define MAX_GLOBAL_SAMPLES 46000 /* LAPACK counts in 32 bits */
@@ -14,14 +14,17 @@
 QdNeighbourhood
 qd_neighbourhood_choose_local (const QdSamples *samples, const QdNeighbourhoodParams *params)
 {
-  const guint n_quadrants = qd_count_quadrants (samples->is_3d),
-              n = MAX (samples->is_3d ? USUAL_IN_VOLUME : QD_KRIGING_FEW, params->nmin);
+  const int n_quadrants = qd_count_quadrants (samples->is_3d),
+            usual = samples->is_3d ? n_quadrants * USUAL_PER_OCTANT : QD_KRIGING_FEW;
+
+  /* At the corner of a volume, one octant must supply all the neighbours that are required. */
+  const int each = MAX (usual / n_quadrants, samples->is_3d ? params->nmin : 0);
 
   /* Beside a survey line or a drill hole the nearest samples are all on it, and the surface would
    * have a step half way to the next. */
-  return (samples->lies_on_lines || samples->is_3d) && params->nmin <= QD_KRIGING_FEW / 2
-             ? (QdNeighbourhood){ n, n / n_quadrants, params->nmin, params->maxdist }
-             : (QdNeighbourhood){ n, 0, params->nmin, params->maxdist };
+  if ((samples->lies_on_lines || samples->is_3d) && params->nmin <= QD_KRIGING_FEW / 2)
+    return (QdNeighbourhood){ n_quadrants * each, each, params->nmin, params->maxdist };
+  return (QdNeighbourhood){ MAX (usual, params->nmin), 0, params->nmin, params->maxdist };
 }
 
 QdNeighbourhood
