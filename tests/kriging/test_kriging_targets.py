@@ -158,6 +158,56 @@ def test_drill_holes_are_searched_by_octant(backend, tmp_path):
         assert_estimates(found[i : i + 1], krige_solid(others, rows[i : i + 1, :3], per_octant=3))
 
 
+def test_the_default_octants_leave_no_cell_short_of_the_fewest_neighbours(tmp_path):
+    rows = drill(20)
+    grid = ["--extent=950,4950,90,1350,5250,220", "--size=9x7x5"]
+    _, cells = predict(tmp_path, rows, *IN_3D, *grid, "--maxdist=70", "--nmin=6")
+    counts = (planar_distance(cells[:, :3], rows[:, :3]) <= 70).sum(axis=1)
+
+    np.testing.assert_array_equal(np.isnan(cells[:, 3]), counts < 6)
+    assert_estimates(cells, krige_solid(rows, cells[:, :3], 6, per_octant=6, maxdist=70))
+
+
+def test_the_depth_of_one_hole_counts_as_its_size(tmp_path):
+    rows = drill(1)
+    west, south = rows[0, :2] + 20
+    beside = f"--extent={west},{south},{west + 1},{south + 1}"
+    _, cells = predict(tmp_path, rows, *IN_3D, beside, "--cell-size=5", "--cell-height=20")
+
+    assert_estimates(cells, krige_solid(rows, cells[:, :3]))
+
+
+@pytest.mark.parametrize("nmax", [8, 0])
+@pytest.mark.parametrize("target", ["point", "cell"])
+def test_an_empty_result_names_the_hull(target, nmax, tmp_path):
+    at = write_places(tmp_path / "at.csv", np.array([[990, 4990], [1910, 5300]]))
+    where = [f"--at={at}"] if target == "point" else ["--extent=900,4900,990,4990", "--size=3x3"]
+    report, found = predict(tmp_path, scatter(30), *MODEL, *where, "--hull", f"--nmax={nmax}")
+
+    assert np.isnan(found[:, 2:]).all()
+    assert warned(report, f"No {target} lies inside the samples’ hull")
+
+
+def test_a_raster_s_gaps_neither_stop_the_fading_nor_pass_for_a_search_radius(tmp_path):
+    rows = scatter(60)
+    table = save(tmp_path, as_text(np.c_[rows, rows[:, 0] // 1500], "x,y,rain,height"))
+    raster = tmp_path / "height.asc"
+    head = "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 4500\ncellsize 1500\nNODATA_value -9\n"
+    raster.write_text(head + "0 1 -9\n")
+    options = [*MODEL, "--value=rain", f"--drift=height={raster}", "--empty-gaps", "--size=40x20"]
+
+    pictures = []
+    for choice in ([], ["--no-fade"]):
+        picture = tmp_path / "a.png"
+        run_cli("krige", table, *options, "--extent=0,4500,4000,6000", *choice, "-o", picture)
+        pictures.append(picture.read_bytes())
+    assert pictures[0] != pictures[1]
+
+    report = run_cli("krige", table, *options, "--extent=3100,5000,3500,5200").json
+    assert warned(report, "has no data")
+    assert not warned(report, "search radius")
+
+
 def test_the_hull_empties_points_and_every_level(tmp_path):
     options = [*IN_3D, "--nmax=8", "--hull"]
     grid = ["--extent=900,4900,100,1200,5200,180", "--size=70x65x3"]

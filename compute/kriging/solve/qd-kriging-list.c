@@ -4,8 +4,7 @@
 
 #include <stdatomic.h>
 
-/* What a device copies for each sample of the table, and for each place that it predicts. */
-#define INDEX_BYTES 80.0
+/* What a device copies for each place that it predicts. */
 #define RESULT_BYTES 20.0
 
 #define TILE_PLACES 64
@@ -87,7 +86,6 @@ run_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 gboolean
 qd_kriging_predict_list (const QdKrigingPredictor *predictor,
                          const QdKrigingProblem *problem,
-
                          QdKrigingOutput output,
                          gsize *n_systems,
                          QdJob *job,
@@ -106,7 +104,7 @@ qd_kriging_predict_list (const QdKrigingPredictor *predictor,
     .n_units = plan->width,
     .grain = QD_KRIGING_BLOCK_CELLS,
     .cpu_ns = plan->width * place_ns,
-    .bus_bytes = INDEX_BYTES * plan->n_samples
+    .bus_bytes = QD_INDEX_BYTES * plan->n_samples
                  + (RESULT_BYTES + 2.0 * are_points * sizeof (QdKrigingLine)) * plan->width,
     .progress = are_points ? 1 - qd_job_get_progress (job) : 0,
     .run_cpu = run_on_cpu,

@@ -8,7 +8,6 @@
  * neighbours get NaN. Adds to @n_systems, if given. */
 gboolean qd_kriging_predict_list (const QdKrigingPredictor *predictor,
                                   const QdKrigingProblem *problem,
-
                                   QdKrigingOutput output,
                                   gsize *n_systems,
                                   QdJob *job,

@@ -10,6 +10,9 @@
 /* A device gets no less than a grain at a time, so that is kept below this cost on one core. */
 #define QD_MAX_GRAIN_NS 1e8
 
+/* What a device copies for each sample of the table. */
+#define QD_INDEX_BYTES 80.0
+
 #define QD_CELL_GROUP 128
 #define QD_FACTOR_GROUP 64
 
@@ -42,7 +45,7 @@ typedef struct
 
 #define QD_DRIFT_ARGS(run) QD_BUF ((run)->drift[0]), QD_BUF ((run)->drift[1])
 
-/* Patches, or a thread for each system.  */
+/* Patches, or a thread for each system. */
 const QdProgram *qd_kriging_choose_program (const QdKrigingProblem *problem);
 
 QdKrigingRun qd_kriging_run_start (const QdKrigingPredictor *predictor,

@@ -16,7 +16,7 @@ typedef struct
 static inline gboolean
 qd_fade_suits (const QdKrigingSurface *surface)
 {
-  return !surface->is_masked && surface->targets->site->boundary == NULL
+  return !surface->params.hull && surface->targets->site->boundary == NULL
          && surface->targets->points == NULL;
 }
 

@@ -216,7 +216,6 @@ qd_kriging_surface_cut (QdKrigingSurface *surface, const QdCutParams *params, GE
                              .samples = surface->samples,
                              .targets = g_atomic_rc_box_acquire (surface->targets),
                              .params = surface->params,
-                             .is_masked = surface->is_masked,
                              .slice = g_new0 (QdSlice, 1) };
   cut->slice->volume = g_atomic_rc_box_acquire (surface);
   if (!(params->section.n > 0 ? place_section (cut, params, error)

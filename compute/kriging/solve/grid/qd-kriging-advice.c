@@ -131,6 +131,38 @@ warn_of_spikes (const QdKrigingSurface *surface, QdJob *job)
         _ ("Cells that are centred on samples take their values exactly, with a variance of 0, while the nugget smooths the cells beside them. To smooth them all, move the extent by a little."));
 }
 
+static gboolean
+is_empty (const QdKrigingSurface *surface)
+{
+  for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid); cell++)
+    if (!isnan (surface->prediction[cell]))
+      return FALSE;
+  return TRUE;
+}
+
+/* A boundary and a drift's raster have warnings of their own. */
+static void
+explain_emptiness (const QdKrigingSurface *surface, QdJob *job)
+{
+  const QdKrigingPlan *plan = &surface->predictor->problem.plan;
+  const gboolean are_points = surface->targets->points != NULL;
+
+  if (surface->params.hull && surface->samples->hull->len < 3)
+    qd_job_warn (
+        job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
+  else if (surface->n_systems == 0 && (isfinite (plan->max_key) || plan->nmin > 1))
+    qd_job_warn (
+        job, "%s",
+        are_points
+            ? _ ("No point has enough samples within the search radius, so none has a prediction.")
+            : _ ("No cell has enough samples within the search radius, so the grid is empty."));
+  else if (surface->params.hull)
+    qd_job_warn (job, "%s",
+                 are_points
+                     ? _ ("No point lies inside the samples’ hull, so none has a prediction.")
+                     : _ ("No cell lies inside the samples’ hull, so the grid is empty."));
+}
+
 void
 qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *params, QdJob *job)
 {
@@ -150,16 +182,6 @@ qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   /* The mean is all that simple kriging has far from the samples, and the sill is its variance. */
   if (model->has_no_sill && kind == QD_KRIGING_SIMPLE)
     qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
-  if (surface->params.hull && surface->samples->hull->len < 3)
-    qd_job_warn (
-        job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
-  else if (surface->n_systems == 0 && surface->targets->points != NULL)
-    qd_job_warn (
-        job, _ ("No point has enough samples within the search radius, so none has a prediction."));
-  else if (surface->n_systems == 0)
-    qd_job_warn (
-        job, "%s",
-        surface->params.hull && isinf (plan->max_key) && plan->nmin == 1
-            ? _ ("No cell lies inside the samples’ hull, so the grid is empty.")
-            : _ ("No cell has enough samples within the search radius, so the grid is empty."));
+  if (is_empty (surface))
+    explain_emptiness (surface, job);
 }

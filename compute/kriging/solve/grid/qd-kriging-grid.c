@@ -81,11 +81,17 @@ get_longer_side (const QdExtent *extent)
   return MAX (qd_extent_width (extent), qd_extent_height (extent));
 }
 
+static double
+get_span (const QdSamples *samples)
+{
+  return MAX (get_longer_side (&samples->extent), samples->z_max - samples->z_min);
+}
+
 /* Catches a cell size in metres for samples in degrees. */
 static gboolean
 check_cell_size (const QdSamples *samples, const QdKrigingGridParams *params, GError **error)
 {
-  const double span = fmax (get_longer_side (&samples->extent), get_longer_side (&params->extent));
+  const double span = fmax (get_span (samples), get_longer_side (&params->extent));
 
   if (!(params->cell_size > span))
     return TRUE;
@@ -109,10 +115,10 @@ check_near (const QdExtent *extent, const QdSamples *samples, GError **error)
 {
   const QdExtent *box = &samples->extent;
   const double gap = MAX (MAX (extent->x_min - box->x_max, box->x_min - extent->x_max),
-                          MAX (extent->y_min - box->y_max, box->y_min - extent->y_max));
+                          MAX (extent->y_min - box->y_max, box->y_min - extent->y_max)),
+               diagonal = hypot (qd_extent_width (box), qd_extent_height (box));
 
-  return samples->lonlat || samples->n < 3
-         || gap <= 2 * hypot (qd_extent_width (box), qd_extent_height (box))
+  return samples->lonlat || samples->n < 3 || gap <= 2 * MAX (diagonal, get_span (samples))
          || qd_fail (
              error, QD_ERROR_USAGE,
              _ ("The extent lies far from every sample. Give it in the samples’ own coordinates, which run over %.9g,%.9g,%.9g,%.9g."),
@@ -124,8 +130,7 @@ static gboolean
 check_heights (const QdKrigingGridParams *params, const QdSamples *samples, GError **error)
 {
   const double low = samples->z_min, high = samples->z_max;
-  const double gap = MAX (params->z_min - high, low - params->z_max),
-               size = MAX (get_longer_side (&samples->extent), high - low);
+  const double gap = MAX (params->z_min - high, low - params->z_max);
   const gboolean is_mirrored = gap >= 0 && -params->z_max < high && -params->z_min > low;
 
   if (samples->record.has_depths && params->z_min >= high)
@@ -133,7 +138,7 @@ check_heights (const QdKrigingGridParams *params, const QdSamples *samples, GErr
         error, QD_ERROR_USAGE,
         _ ("The extent lies above every sample. Their depths are taken as negative heights, so z runs from %.9g to %.9g."),
         low, high);
-  return !(is_mirrored || gap > 2 * size)
+  return !(is_mirrored || gap > 2 * get_span (samples))
          || qd_fail (
              error, QD_ERROR_USAGE,
              _ ("The extent runs from height %.9g to %.9g, but the samples from %.9g to %.9g. Heights count upwards."),

@@ -192,7 +192,7 @@ run_blocks (QdKrigingBlocks *blocks, QdJob *job, GError **error)
     .grain = by_density ? 1 : CLAMP (QD_MAX_GRAIN_NS / blocks->block_ns, 1, blocks->per_row),
     .cpu_ns = blocks->block_ns * blocks->n_blocks,
     .bus_bytes = 2.0 * sizeof (double) * qd_kriging_grid_count_cells (&surface->grid)
-                 + 80.0 * surface->samples->n,
+                 + QD_INDEX_BYTES * surface->samples->n,
     .progress = 1 - qd_job_get_progress (job),
     .may_estimate = TRUE,
     .run_cpu = run_on_cpu,

@@ -116,12 +116,8 @@ qd_kriging_predict (QdKrigingPredictor *predictor,
   g_autoptr (QdKrigingSurface) surface = g_atomic_rc_box_new (QdKrigingSurface);
   g_autoptr (QdKrigingLayout) layout = NULL;
 
-  *surface = (QdKrigingSurface){ g_atomic_rc_box_acquire (predictor),
-                                 predictor->samples,
-                                 *grid,
-                                 g_atomic_rc_box_acquire (targets),
-                                 *params,
-                                 .is_masked = params->hull || targets->is_inside != NULL };
+  *surface = (QdKrigingSurface){ g_atomic_rc_box_acquire (predictor), predictor->samples, *grid,
+                                 g_atomic_rc_box_acquire (targets), *params };
   surface->variance =
       qd_job_alloc (job, qd_kriging_grid_count_cells (grid), sizeof (double), error);
   /* The means take a pass of their own, so that the kernels have two outputs and no more. */

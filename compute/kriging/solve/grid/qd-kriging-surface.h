@@ -80,8 +80,7 @@ struct _QdKrigingSurface
   double *prediction, *variance;
   QdSimulated *simulated; /* NULL if it was kriged */
   double *log_means;      /* the logarithms of unbiased lognormal means, if those were asked for */
-  gboolean is_masked;
-  QdSlice *slice; /* NULL unless it was cut from a volume */
+  QdSlice *slice;         /* NULL unless it was cut from a volume */
 
   /* How it was computed. */
   gsize n_systems;
