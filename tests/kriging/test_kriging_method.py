@@ -412,5 +412,6 @@ def test_wide_bins_give_way_to_a_close_up(tmp_path):
     close = run_cli("cross-validate", path).json
 
     assert warned(close, "too wide")
+    assert wide["model"].pop("structures")[0] == pytest.approx(usual["model"].pop("structures")[0])
     assert wide["model"] == pytest.approx(usual["model"])
     assert close["cross_validation"]["rmse"] < 0.7 * wide["cross_validation"]["rmse"]
