@@ -21,7 +21,7 @@ static const struct
   double least;
   const char *name;
 } classes[] = {
-  { 0.9, N_ ("Very likely above (90% or more)") },
+  { 0.9, N_ ("Very likely above (at least 90%)") },
   { 0.5, N_ ("Probably above (50 to 90%)") },
   { 0.1, N_ ("Probably below (10 to 50%)") },
   { -INFINITY, N_ ("Very likely below (under 10%)") },
