@@ -13,7 +13,7 @@
       graphics card through CUDA or OpenCL, and shows how long each one took.
     </p>
     <ul>
-      <li>Fit a variogram to a table of measurements and krige it onto a map</li>
+      <li>Fit a variogram to a table of measurements and krige or simulate a map or a block model</li>
       <li>Remove noise from an image, sharpen it or find its edges</li>
       <li>Decode CCSDS frames and packets to calibrated values</li>
       <li>Draw and animate the ocean currents of NetCDF files</li>
