@@ -196,7 +196,7 @@ summarise (Lane *self)
 {
   const QdKrigingTargets *targets = self->work->simulator->kriged->targets;
   const QdSimulationPass *pass = &self->pass;
-  const gboolean is_last = pass->first + pass->count == self->work->order->pass.count;
+  const gboolean is_last = pass->first + pass->count == pass->n_realisations;
 
   STEP (record, pass->n_cells, 1, 1024);
   STEP (tally, self->rows.count, pass->count, 4);
@@ -286,7 +286,7 @@ reserve_arrays (Lane *self)
   reserve (self, SLOT (waves), count * simulator->plan->n_waves * sizeof (QdWave));
   reserve (self, SLOT (terms), (is_global (simulator) ? 2 : 1) * term_bytes);
   reserve (self, SLOT (values), count * stride * sizeof (double));
-  reserve (self, SLOT (bins), n_summed * QD_SIMULATION_BINS * sizeof (guint32));
+  reserve (self, SLOT (codes), n_summed * QD_CELL_CODES * sizeof (guint16));
   reserve (self, SLOT (summaries),
            n_summed * (QD_SUMMARY_QUANTILE + self->pass.n_quantiles) * sizeof (double));
   reserve (self, SLOT (tallies), count * self->rows.count * sizeof (QdTally));
@@ -341,6 +341,7 @@ run_range (Work *work, Lane *self, QdRange range, gsize band_cells, guint column
   self->totals = totals;
   self->max_count = MIN (self->max_count, order->pass.count);
   self->pass = order->pass;
+  self->pass.n_realisations = order->pass.count;
   self->pass.n_terms = plan->kriging.n_samples + plan->kriging.n_drift;
   self->pass.tile_columns = qd_div_up (plan->width, qd_div_up (plan->width, columns));
   for (gsize done = 0; done < range.count && self->error == NULL; done += band_rows)
@@ -381,8 +382,8 @@ run_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
   const gsize room = MIN (qd_queue_get_room (queue) / 2, G_MAXUINT32),
               bundle_bytes = sizeof (double) * QD_BUNDLE * plan->kriging.n_samples,
               count = QD_BUNDLE * CLAMP (room / bundle_bytes, 1, is_gpu ? GPU_BUNDLES : 1),
-              cell_bytes = sizeof (QdSimulationPlace)
-                           + (QD_SIMULATION_BINS + plan->n_weights) * sizeof (guint32)
+              cell_bytes = sizeof (QdSimulationPlace) + QD_CELL_CODES * sizeof (guint16)
+                           + plan->n_weights * sizeof (guint32)
                            + (plan->n_weights + count + G_N_ELEMENTS (work->order->summaries))
                                  * sizeof (double);
 

@@ -194,29 +194,38 @@ qd_step_transform (const QdSimulation *self, uint32_t cell, uint32_t layer)
   *value = qd_value_of (self, cell, *value);
 }
 
-/* The same, but it also counts the errors in the cell's histogram and adds up the realisations. The
- * sums are taken about the kriged value, so that the variance loses no digits. */
+QD_FN int
+qd_has_bins (const QdSimulation *self)
+{
+  return self->pass.n_realisations > QD_CELL_CODES;
+}
+
+/* As qd_step_transform (), but it also notes the codes of the errors and adds up the realisations.
+ * The sums are taken about the kriged value, so that the variance loses no digits. */
 QD_FN void
 qd_step_record (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
   const double centre = qd_value_of (self, cell, 0);
-  const double scale = QD_BINS_PER_DEVIATION / self->cells[cell].deviation;
-  QD_GLOBAL uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
+  const double scale = QD_CODES_PER_DEVIATION / self->cells[cell].deviation;
+  QD_GLOBAL uint16_t *codes = self->codes + cell * QD_CELL_CODES;
   double sum = 0, squares = 0;
   uint32_t n_above = 0;
 
-  for (uint32_t i = 0; self->pass.first == 0 && i < QD_SIMULATION_BINS; i++)
-    bins[i] = 0;
+  for (uint32_t i = 0; self->pass.first == 0 && qd_has_bins (self) && i < QD_CELL_CODES; i++)
+    codes[i] = 0;
   for (uint32_t i = 0; self->pass.first == 0 && i < QD_SUMMARY_QUANTILE; i++)
     *qd_summary_of (self, cell, i) = 0;
   for (uint32_t i = 0; i < self->pass.count; i++)
     {
       QD_GLOBAL double *error = &self->values[i * self->pass.stride + cell];
-      const double bin = *error * scale + QD_SIMULATION_BINS / 2.0,
-                   value = qd_value_of (self, cell, *error);
+      const double value = qd_value_of (self, cell, *error);
+      const int code = (int) QD_CLAMP (*error * scale + QD_CODES / 2.0, 0.0, QD_CODES - 1.0);
 
       *error = value;
-      bins[(int) QD_CLAMP (bin, 0.0, QD_SIMULATION_BINS - 1.0)]++;
+      if (qd_has_bins (self))
+        codes[code / QD_CODES_PER_BIN]++;
+      else
+        codes[self->pass.first + i] = code;
       sum += value - centre;
       squares += (value - centre) * (value - centre);
       n_above += value > self->pass.threshold;
@@ -247,30 +256,67 @@ qd_step_tally (const QdSimulation *self, uint32_t row, uint32_t layer)
   tally->sum = sum;
 }
 
-/* The value of a @rank, from 0, if those in each bin are evenly spread. */
+/* Each code's rank is the number of those below it: counting vectorises, and sorting does not. The
+ * spare codes up to a whole vector are below none. */
+QD_FN void
+qd_sort_codes (QD_GLOBAL uint16_t *codes, uint32_t n)
+{
+  const uint32_t padded = (n + 15) / 16 * 16;
+  uint16_t unsorted[QD_CELL_CODES];
+
+  for (uint32_t i = 0; i < padded; i++)
+    {
+      unsorted[i] = i < n ? codes[i] : QD_CODES - 1;
+      codes[i] = 0;
+    }
+  for (uint32_t i = 0; i < n; i++)
+    {
+      uint16_t rank = 0;
+
+      for (uint32_t other = 0; other < padded; other++)
+        rank += unsorted[other] < unsorted[i];
+      codes[rank] = unsorted[i];
+    }
+}
+
+/* The value of a @rank, from 0. The codes in a bin are taken to be evenly spread. In a sorted list,
+ * equal codes have left 0 in all their places but the first. */
 QD_FN double
 qd_find_ranked (const QdSimulation *self, uint32_t cell, uint32_t rank)
 {
-  QD_GLOBAL const uint32_t *bins = self->bins + cell * QD_SIMULATION_BINS;
-  uint32_t bin = 0;
+  QD_GLOBAL const uint16_t *codes = self->codes + cell * QD_CELL_CODES;
+  double code;
 
-  for (; bin < QD_SIMULATION_BINS - 1 && rank >= bins[bin]; bin++)
-    rank -= bins[bin];
-  return qd_value_of (self, cell,
-                      self->cells[cell].deviation / QD_BINS_PER_DEVIATION
-                          * (bin + (rank + 0.5) / bins[bin] - QD_SIMULATION_BINS / 2.0));
+  if (qd_has_bins (self))
+    {
+      uint32_t bin = 0;
+
+      for (; bin < QD_CELL_CODES - 1 && rank >= codes[bin]; bin++)
+        rank -= codes[bin];
+      code = (bin + QD_MIN ((rank + 0.5) / codes[bin], 1.0)) * QD_CODES / QD_CELL_CODES;
+    }
+  else
+    {
+      while (rank > 0 && codes[rank] == 0)
+        rank--;
+      code = codes[rank] + 0.5;
+    }
+  return qd_value_of (
+      self, cell, (code - QD_CODES / 2.0) / QD_CODES_PER_DEVIATION * self->cells[cell].deviation);
 }
 
 /* After the last pass. A quantile lies between two ranks, as in R and NumPy. */
 QD_FN void
 qd_step_finish (const QdSimulation *self, uint32_t cell, uint32_t layer)
 {
-  const uint32_t n = self->pass.first + self->pass.count;
+  const uint32_t n = self->pass.n_realisations;
   const double centre = qd_value_of (self, cell, 0),
                sum = *qd_summary_of (self, cell, QD_SUMMARY_MEAN),
                squares = *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) - sum * sum / n,
                above = *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE);
 
+  if (!qd_has_bins (self))
+    qd_sort_codes (self->codes + cell * QD_CELL_CODES, n);
   *qd_summary_of (self, cell, QD_SUMMARY_MEAN) = centre + sum / n;
   *qd_summary_of (self, cell, QD_SUMMARY_VARIANCE) = squares < 0 ? 0 : squares / QD_MAX (n - 1, 1u);
   *qd_summary_of (self, cell, QD_SUMMARY_EXCEEDANCE) = isnan (centre) ? centre : above / n;

@@ -11,9 +11,13 @@
 /* The realisations that are conditioned together, for one reading of a cell's weights. */
 #define QD_BUNDLE 16
 
-/* A cell's histogram is centred on its kriged value, and measured in its standard deviation. */
-#define QD_SIMULATION_BINS 64
-#define QD_BINS_PER_DEVIATION 8
+/* For its quantiles, a cell rounds each kriging error to one of 65,536 codes, which reach five of
+ * its deviations to either side. It keeps the code of each realisation or, if there are too
+ * many, in the same room a histogram of the codes. */
+#define QD_CODES 65536
+#define QD_CODES_PER_DEVIATION (QD_CODES / 10.0)
+#define QD_CELL_CODES 256
+#define QD_CODES_PER_BIN (QD_CODES / QD_CELL_CODES)
 #define QD_SIMULATION_MAX_QUANTILES 9
 
 #define QD_GUIDES 2048
@@ -81,7 +85,8 @@ typedef struct
   uint32_t n_cells, stride; /* from one realisation's values to the next, or one summary's */
   uint32_t n_terms;         /* of a bundle: one for each sample, and for each drift term */
   uint32_t tile_columns;
-  uint32_t n_items, unused; /* of the step that a device is at */
+  uint32_t n_realisations; /* in all the passes */
+  uint32_t n_items;        /* of the step that a device is at */
 } QdSimulationPass;
 
 /* Of some cells in one realisation: those that are not empty, those above the threshold, and the
@@ -116,7 +121,7 @@ enum
   X (QdWave, waves)                                                                                \
   X (double, terms) /* by bundle, then by sample, then by realisation; twice if global */          \
   X (double, values)                                                                               \
-  X (uint32_t, bins)                                                                               \
+  X (uint16_t, codes)                                                                              \
   X (double, summaries)                                                                            \
   X (QdTally, tallies) /* by row, and then by realisation */
 
