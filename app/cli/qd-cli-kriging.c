@@ -200,9 +200,7 @@ run_groups (QdCall *call, GError **error)
 static gboolean
 run_simulations (QdCall *call, GError **error)
 {
-  QdKrigingParams *params = call->params;
-
-  params->samples.normal_scores |= qd_kriging_params_imply_scores (params);
+  qd_kriging_params_take_scores (call->params);
   return run_groups (call, error);
 }
 

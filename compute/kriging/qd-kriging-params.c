@@ -10,7 +10,7 @@
 #define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
 
 /* The smaller commands take the first so many rows. The very first is the variogram's own. */
-#define N_VARIOGRAM_SPECS 43
+#define N_VARIOGRAM_SPECS 44
 #define N_VALIDATION_SPECS (N_VARIOGRAM_SPECS + 4)
 #define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 4)
 
@@ -225,6 +225,8 @@ static const QdParamSpec specs[] = {
   { "normal-scores", N_ ("Normal scores"),
     N_ ("Work on the normal scores of the values, and add quantiles"), QD_PARAM_FLAG,
     AT (samples.normal_scores), .flags = READING },
+  { "decluster", NULL, N_ ("Give clustered samples less weight in the normal scores"),
+    QD_PARAM_FLAG, AT (samples.decluster), .flags = READING },
   { "leave-out", N_ ("Left out"), N_ ("Leave out the row on this line of the table; repeatable"),
     QD_PARAM_LIST, AT (samples.leave_out), .metavar = "LINE", .flags = READING },
   { "error-column", N_ ("Error column"), N_ ("Column of each measurement’s error variance"),
@@ -423,6 +425,20 @@ qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
   return bins;
 }
 
+/* Simple kriging of normal scores returns to 0 away from the samples, which is too soon if the
+ * model is only that of short distances. */
+QdTrendParams
+qd_kriging_params_get_trend (const QdKrigingParams *params, const QdVariogramFit *fit)
+{
+  QdTrendParams trend = params->trend;
+
+  if (trend.kind == QD_PARAM_UNSET && isnan (trend.mean)
+      && !qd_variogram_model_is_given (&params->model)
+      && (fit->empirical->is_close_up || fit->model.has_no_sill))
+    trend.kind = QD_KRIGING_ORDINARY;
+  return trend;
+}
+
 gboolean
 qd_kriging_params_check_predictor (const QdKrigingParams *params,
                                    const QdSamples *samples,
@@ -475,4 +491,13 @@ qd_kriging_params_imply_scores (const QdKrigingParams *params)
   return !params->no_scores && !has_sill && !(model->nugget > 0) && !(model->error_variance > 0)
          && isnan (params->trend.mean) && samples->error_column == NULL && !samples->log
          && isnan (samples->indicator);
+}
+
+gboolean
+qd_kriging_params_take_scores (QdKrigingParams *params)
+{
+  if (params->samples.normal_scores || !qd_kriging_params_imply_scores (params))
+    return FALSE;
+  params->samples.normal_scores = params->samples.decluster = TRUE;
+  return TRUE;
 }

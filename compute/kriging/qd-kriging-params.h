@@ -5,7 +5,7 @@
 #include "qd-kriging-figure.h"
 #include "qd-realisations.h"
 #include "qd-site-read.h"
-#include "qd-variogram.h"
+#include "qd-variogram-fit.h"
 
 typedef struct
 {
@@ -32,6 +32,10 @@ extern const QdParamTable qd_simulation_params, qd_kriging_params, qd_validation
 /* The bins that suit the model, the trend and, if @is_local, kriging from neighbours. */
 QdBinParams qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local);
 
+/* The trend to krige with after the @fit. */
+QdTrendParams qd_kriging_params_get_trend (const QdKrigingParams *params,
+                                           const QdVariogramFit *fit);
+
 /* Both fail for settings that contradict each other, or do not suit @samples. The first looks only
  * at those that cross-validation has. */
 gboolean qd_kriging_params_check_predictor (const QdKrigingParams *params,
@@ -43,3 +47,6 @@ qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples
 /* Whether a simulation takes normal scores by itself: no transform is named, and nothing is given
  * in the units of the values. */
 gboolean qd_kriging_params_imply_scores (const QdKrigingParams *params);
+
+/* Sets such scores, declustered, unless scores are asked for already. Says whether it did. */
+gboolean qd_kriging_params_take_scores (QdKrigingParams *params);

@@ -21,6 +21,7 @@ test_the_switch_brings_scores_and_takes_them_away (Fixture *fixture, gconstpoint
   const QdKrigingResult *result = simulate (fixture);
 
   g_assert_cmpint (result->fit->samples->transform.kind, ==, QD_TRANSFORM_NORMAL_SCORES);
+  g_assert_true (result->fit->samples->transform.is_declustered);
   g_assert_true (get_figure (fixture)->surface == result->simulator->kriged);
   g_assert_true (set (fixture, "simulated", "deviation") == result);
   g_assert_true (get_figure (fixture)->surface == result->surface);

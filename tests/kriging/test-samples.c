@@ -92,7 +92,7 @@ check_way_back (const double *measurements, guint n)
   QdTransform transform = { QD_TRANSFORM_NORMAL_SCORES };
   const double *values;
 
-  g_assert_true (qd_transform_rank (&transform, measurements, n, 1, NULL));
+  g_assert_true (qd_transform_rank (&transform, measurements, NULL, n, 1, NULL));
   values = transform.measurements;
   for (guint i = 0; i < n; i++)
     g_assert_cmpfloat (

@@ -271,6 +271,51 @@ def test_skewed_values_keep_their_histogram_by_default(tmp_path):
     np.testing.assert_allclose(shares, levels, atol=0.03)
 
 
+@pytest.mark.parametrize("system", ["--planar", "--lonlat", "--z=z"])
+def test_a_hot_spot_that_is_sampled_densely_counts_by_its_area(system, tmp_path):
+    """Half of the samples are in a hot spot, which has a hundredth of the site."""
+    random = np.random.default_rng(3)
+    site = np.indices((10, 10)).reshape(2, -1).T + 0.5
+    places = np.r_[site, random.uniform(4.6, 5.4, (100, 2))]
+    rows = np.c_[
+        places, np.arange(200) % 2 / 100, np.r_[random.random(100), 5 + random.random(100)]
+    ]
+    table = as_text(rows, "x,y,z,v")
+    far = list_points(tmp_path, np.array([[11, 11, 0]]), "x,y,z")
+    model = ["--model=sph", "--range=1", "--kind=simple", "--value=v", system]
+    options = [*model, far, "--realisations=400", TUNED]
+    report, usual = simulate(tmp_path, table, *options)
+    ranked_report, ranked = simulate(tmp_path, table, *options, "--normal-scores")
+    named = simulate(tmp_path, table, *options, "--normal-scores", "--decluster")[1]
+
+    assert noted(report, "declustering")
+    assert not noted(ranked_report, "declustering")
+    assert np.mean(usual[0, 3:] > 3) < 0.12
+    assert np.mean(ranked[0, 3:] > 3) == pytest.approx(0.5, abs=0.12)
+    assert (named == usual).all()
+
+
+@pytest.mark.parametrize(
+    ("command", "has_trend", "model", "is_estimated"),
+    [
+        ("krige", False, [], False),
+        ("krige", True, [], True),
+        ("cross-validate", True, [], True),
+        ("krige", True, ["--mean=0"], False),
+        ("simulate", True, model_options(), False),
+    ],
+)
+def test_scores_have_a_mean_of_0_unless_a_fit_finds_no_sill(
+    command, has_trend, model, is_estimated, tmp_path
+):
+    rows = scatter(200)
+    rows[:, 2] = np.random.default_rng(1).normal(0, 20, 200) + has_trend * rows[:, 0]
+    grid = [] if command == "cross-validate" else ["--size=3x2"]
+    report = run_cli(command, save(tmp_path, rows), "--normal-scores", *model, *grid, TUNED).json
+
+    assert bool(noted(report, "mean of the scores is estimated")) == is_estimated
+
+
 def test_values_that_are_simulated_as_they_are_may_turn_negative(tmp_path):
     options = ["--no-scores", "--size=30x20", "--realisations=5", TUNED]
     report, table = simulate(tmp_path, skewed(60), *options)
@@ -322,14 +367,33 @@ def test_summaries_are_those_of_the_realisations(backend, tmp_path):
     np.testing.assert_allclose(read("exceedance"), np.mean(fields > 105, axis=1))
     for percent in 5, 50, 90:
         misses = (read(f"q{percent}") - np.percentile(fields, percent, axis=1)) / deviation[inside]
-        assert np.abs(misses).max() < 1 / 8
-        assert np.abs(misses).mean() < 0.04
+        assert np.abs(misses).max() < 1e-4
     assert sizes["realisations"] == pytest.approx(areas)
     assert [sizes[name] for name in ("mean", "p5", "p50", "p95")] == pytest.approx(
         [areas.mean(), *np.percentile(areas, [5, 50, 95])]
     )
     assert report["mask_mean"]["prediction"] == pytest.approx(fields.mean())
     assert report["mask_mean"]["variance"] == pytest.approx(fields.mean(axis=0).var(ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("n", "most", "usual"),
+    [(1, 1e-4, 1e-4), (20, 1e-4, 1e-4), (256, 1e-4, 1e-4), (257, 0.04, 0.01), (1000, 0.04, 0.01)],
+)
+def test_quantiles_of_skewed_values_are_those_of_numpy(n, most, usual, tmp_path):
+    """The bounds are a bin and a quarter of one, for logarithms with a deviation of 1."""
+    model = ["--log", "--nugget=0.2", "--psill=0.8", "--kind=simple", "--mean=0"]
+    options = [*GRID, *model, "--quantiles=0.01,0.25,0.5,0.95", f"--realisations={n}", TUNED]
+    fields = simulate(tmp_path, skewed(20), *options)[1][:, 2:]
+    run_cli("simulate", tmp_path / "table.csv", *options, "-o", tmp_path / "summary.nc")
+    layers = read_netcdf(tmp_path / "summary.nc")[0]
+
+    for percent in 1, 25, 50, 95:
+        found = layers[f"q{percent}"].values[::-1].ravel()
+        misses = np.abs(np.log(found / np.percentile(fields, percent, axis=1)))
+
+        assert misses.max() < most
+        assert misses.mean() < usual
 
 
 def test_the_whole_globe_has_the_area_of_the_ellipsoid(tmp_path):
@@ -401,6 +465,7 @@ def test_memory_does_not_grow_with_the_realisations(tmp_path):
         ("--normal-scores --no-scores", 2, "both asked for and ruled out"),
         ("--realisations=5 --show-realisation=6", 2, "no realisation 6 among 5"),
         ("--show-realisation=1 --show=deviation", 2, "no standard deviation"),
+        ("--log --decluster", 2, "Only normal scores can be declustered"),
         ("--realisations=0", 2, "realisations"),
         ("--lonlat --model=exp --nugget=0 --psill=400 --range=9000", 1, "--to-crs"),
     ],

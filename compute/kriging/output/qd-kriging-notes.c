@@ -180,6 +180,10 @@ note_system (const QdKrigingPredictor *predictor, GPtrArray *notes)
 
   if (predictor->samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
     NOTE (notes, "%s", _ ("The variogram and the kriging are those of normal scores."));
+  if (predictor->samples->transform.is_declustered)
+    NOTE (notes, "%s", _ ("Clustered samples count less in the scores, by cell declustering."));
+  if (predictor->samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES && plan->n_drift == 1)
+    NOTE (notes, "%s", _ ("The mean of the scores is estimated by ordinary kriging."));
   if (plan->drift_is_external && !predictor->neighbourhood.is_global)
     NOTE (notes, "%s", _ ("The drift is left out where it is the same at all the neighbours."));
   if (plan->has_errors)
@@ -198,7 +202,7 @@ note_simulation (const QdSamples *samples, const QdSimulated *simulated, GPtrArr
   if (samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES)
     NOTE (
         notes, "%s",
-        _ ("The field is one of normal scores, turned back into values within the samples’ range; clustered samples are not weighted down."));
+        _ ("The field is one of normal scores, turned back into values within the samples’ range."));
   else if (samples->transform.kind == QD_TRANSFORM_LOG)
     NOTE (notes, "%s", _ ("The field is one of logarithms, turned back into values."));
 }

@@ -42,9 +42,41 @@ index_scores (QdTransform *transform, GError **error)
   return TRUE;
 }
 
+/* The number of the last ranked measurement that is not above this one. */
+static guint
+find_measurement (const QdTransform *transform, double measurement)
+{
+  guint i = 0;
+
+  for (guint n = transform->n_scores; n > 1; n -= n / 2)
+    i += transform->measurements[i + n / 2] <= measurement ? n / 2 : 0;
+  return i;
+}
+
+/* Leaves in place of each score the share of the weights that lies below its middle. */
+static void
+weigh_ranks (QdTransform *transform, const double *measurements, const double *weights, guint n)
+{
+  double *shares = memset (transform->scores, 0, transform->n_scores * sizeof *shares);
+  double total = 0, below = 0;
+
+  for (guint i = 0; i < n; i++)
+    {
+      shares[find_measurement (transform, measurements[i])] += weights[i];
+      total += weights[i];
+    }
+  for (guint i = 0; i < transform->n_scores; i++)
+    {
+      below += shares[i];
+      shares[i] = (below - shares[i] / 2) / total;
+    }
+  transform->is_declustered = TRUE;
+}
+
 gboolean
 qd_transform_rank (QdTransform *transform,
                    const double *measurements,
+                   const double *weights,
                    guint n,
                    int threads,
                    GError **error)
@@ -63,6 +95,8 @@ qd_transform_rank (QdTransform *transform,
         scores[transform->n_scores++] = (first + end) / (2.0 * n);
         first = end;
       }
+  if (weights != NULL)
+    weigh_ranks (transform, measurements, weights, n);
 
 #pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < transform->n_scores; i++)
@@ -82,13 +116,10 @@ static double
 find_score (const QdTransform *transform, double measurement)
 {
   const double *scores = transform->scores, *values = transform->measurements;
-  guint i = 0;
+  const guint i = find_measurement (transform, measurement);
 
   if (!(measurement >= values[0] && measurement <= values[transform->n_scores - 1]))
     return (measurement - values[0]) * INFINITY;
-
-  for (guint n = transform->n_scores; n > 1; n -= n / 2)
-    i += values[i + n / 2] <= measurement ? n / 2 : 0;
   return measurement == values[i]
              ? scores[i]
              : scores[i]

@@ -17,6 +17,7 @@ typedef struct
   QdTransformKind kind;
   double log_offset; /* was added before the logarithm was taken */
   double limit;      /* of an indicator */
+  gboolean is_declustered;
 
   /* Each distinct measurement and its normal score, in rising order. */
   guint n_scores;
@@ -32,9 +33,10 @@ typedef struct
 double qd_normal_quantile (double probability);
 
 /* Makes @transform the normal scores of @n measurements: Φ⁻¹ ((rank − 0.5) / n), where ties share
- * their mean rank. */
+ * their mean rank. With @weights, each takes up that much of the ranks. */
 gboolean qd_transform_rank (QdTransform *transform,
                             const double *measurements,
+                            const double *weights,
                             guint n,
                             int threads,
                             GError **error);

@@ -37,7 +37,7 @@ typedef struct
   guint64 stamp;
 } QdKrigingPredictor;
 
-/* What @params ask for. Normal scores have a known mean of 0, so they default to simple kriging. */
+/* What @params ask for. If they leave it open, normal scores get simple kriging about 0. */
 QdTrendParams qd_kriging_choose_trend (const QdSamples *samples, const QdTrendParams *params);
 
 /* Fails if the kind of kriging does not suit the samples or their external drift. */

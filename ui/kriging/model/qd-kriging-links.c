@@ -8,7 +8,7 @@
   "range anisotropy structure dip cutoff width maxdist grid-extent cell-size cell-height block weights-at level section northing easting"
 #define FRAMING PLACES " mask mask-layer grid-extent"
 #define OF_FRAMING "window extent"
-#define TRANSFORMS "log log-offset indicator normal-scores"
+#define TRANSFORMS "log log-offset indicator normal-scores decluster"
 #define OF_KRIGED_VALUES "nugget psill range structure mean error-variance"
 #define OF_SHOWN_VALUES "limits interval contours floor log-scale"
 #define OF_QUANTITY                                                                                \
@@ -116,12 +116,12 @@ link_transform (const QdKrigingFigure *figure,
     {
       if (!isnan (samples->indicator))
         set_transform (params, QD_TRANSFORM_NONE, NAN);
-      if (!samples->normal_scores && qd_kriging_params_imply_scores (params))
-        samples->normal_scores = wanted->implies_scores = TRUE;
+      wanted->implies_scores |= qd_kriging_params_take_scores (params);
     }
   wanted->simulates &= isnan (samples->indicator);
   if (!wanted->simulates && wanted->implies_scores)
     samples->normal_scores = wanted->implies_scores = FALSE;
+  samples->decluster &= samples->normal_scores;
 
   wanted->transform = samples->log                  ? QD_TRANSFORM_LOG
                       : !isnan (samples->indicator) ? QD_TRANSFORM_INDICATOR

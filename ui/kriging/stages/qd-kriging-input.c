@@ -90,13 +90,15 @@ fit_model (QdKrigingInput *input, const QdKrigingSettings *settings, QdJob *job,
 {
   const QdKrigingParams *params = &settings->params;
   const QdNeighbourhoodParams near = qd_kriging_get_neighbours (settings, input->source->samples);
+  QdTrendParams trend;
 
   if (!qd_kriging_params_check (params, input->source->samples, error)
       || (input->fit = fit_or_guess (input, params->model, job, error)) == NULL)
     return FALSE;
 
-  input->predictor = qd_kriging_predictor_choose (input->source->index, &input->fit->model,
-                                                  &params->trend, &near, job, error);
+  trend = qd_kriging_params_get_trend (params, input->fit);
+  input->predictor = qd_kriging_predictor_choose (input->source->index, &input->fit->model, &trend,
+                                                  &near, job, error);
   input->warnings = qd_job_dup_warnings (job);
   return input->predictor != NULL;
 }

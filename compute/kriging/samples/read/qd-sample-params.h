@@ -28,7 +28,7 @@ typedef struct
   int non_detects; /* a QdNonDetectRule */
   double detection_limit, log_offset;
   double indicator;
-  gboolean normal_scores;
+  gboolean normal_scores, decluster;
 } QdSampleParams;
 
 /* The path in an item of the drift, or NULL. */

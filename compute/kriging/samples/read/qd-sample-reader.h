@@ -113,6 +113,9 @@ void qd_sample_reader_turn_depths (QdSampleReader *reader);
 gboolean qd_sample_reader_find_own_crs (QdSampleReader *reader, QdCrs **own, GError **error);
 gboolean qd_sample_reader_is_named_in_degrees (const QdSampleReader *reader);
 
+/* A weight for each row, which is less where the rows are closer together. */
+double *qd_sample_reader_decluster (const QdSampleReader *reader, GError **error);
+
 /* What the other columns tell of the rows. Each gives NULL if they tell nothing. */
 GStrv qd_sample_reader_list_labels (const QdSampleReader *reader, char **name);
 guint *qd_sample_reader_number_holes (const QdSampleReader *reader, guint *n_holes);

@@ -58,6 +58,8 @@ choose_transform (QdSampleReader *reader, GError **error)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("The values can become logarithms, normal scores or an indicator, but only one of these."));
+  if (params->decluster && !params->normal_scores)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Only normal scores can be declustered."));
   if (params->log)
     reader->transform = (QdTransform){ QD_TRANSFORM_LOG, params->log_offset };
   else if (has_limit)
@@ -83,6 +85,17 @@ check_indicator (const QdSampleReader *reader, GError **error)
              error, QD_ERROR_INPUT,
              _ ("An indicator needs samples on both sides of its limit, %g, but they run from %g to %g."),
              limit, low, high);
+}
+
+static gboolean
+rank (QdSampleReader *reader, int threads, GError **error)
+{
+  g_autofree double *weights = NULL;
+
+  if (reader->params->decluster && (weights = qd_sample_reader_decluster (reader, error)) == NULL)
+    return FALSE;
+  return qd_transform_rank (&reader->transform, reader->measurements, weights, reader->n, threads,
+                            error);
 }
 
 /* Errors are variances of what is kriged, as a nugget is. Those that exceed its whole variance are
@@ -126,8 +139,7 @@ qd_sample_reader_transform (QdSampleReader *reader, GError **error)
   for (guint i = 0; i < reader->n; i++)
     reader->measurements[i] = reader->rows[i][QD_ROLE_VALUE];
   if ((transform->kind == QD_TRANSFORM_INDICATOR && !check_indicator (reader, error))
-      || (transform->kind == QD_TRANSFORM_NORMAL_SCORES
-          && !qd_transform_rank (transform, reader->measurements, reader->n, threads, error)))
+      || (transform->kind == QD_TRANSFORM_NORMAL_SCORES && !rank (reader, threads, error)))
     return FALSE;
 
 #pragma omp parallel for num_threads(threads)
