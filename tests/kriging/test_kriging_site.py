@@ -191,6 +191,17 @@ def test_repeats_weigh_by_their_errors(tmp_path):
     assert "errors of the transformed" in ask(tmp_path, table, "--error-column=var", "--log")
 
 
+def test_the_mean_of_repeats_has_less_of_a_common_error(tmp_path):
+    rows = np.vstack([ROWS[:9], ROWS[[0, 0, 7]] + (0, 0, 8), ROWS[9:], ROWS[20] - (0, 0, 5)])
+    column = as_text(np.column_stack([rows, np.full(len(rows), 30)]), "x,y,rain,var")
+
+    np.testing.assert_allclose(
+        run_krige(tmp_path, rows, *GRID, "--error-variance=30", "--leave-out=4")[1],
+        run_krige(tmp_path, column, *GRID, "--error-column=var", "--leave-out=4")[1],
+        rtol=1e-12,
+    )
+
+
 def test_normal_scores_share_the_ranks_of_ties(tmp_path):
     rows = scatter(999, (WEST, SOUTH), (WEST + 900, SOUTH + 600))
     rows[::2, 2] = rows[::2, 2].round()

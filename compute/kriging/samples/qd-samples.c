@@ -34,6 +34,7 @@ clear_samples (gpointer data)
       g_free (samples->drift_names[i]);
     }
   g_free (samples->lines);
+  g_free (samples->n_repeats);
   g_free (samples->measurements);
   g_free (samples->holes);
   g_strfreev (samples->labels);

@@ -112,6 +112,7 @@ typedef struct
   GStrv column_names; /* numbers, in a table with no header */
   int columns[QD_N_ROLES], extra_columns[QD_N_EXTRAS]; /* -1 for one that there is not */
   guint *lines;         /* of each sample in the table: the first, if rows were merged */
+  guint *n_repeats;     /* for each sample, the later rows in its mean; NULL if none repeats */
   double *measurements; /* the values before the transform; NULL without one */
   guint *holes;         /* of each sample in three dimensions, numbered from 0; or NULL */
   guint n_holes;
@@ -125,6 +126,14 @@ typedef struct
 
 void qd_samples_unref (QdSamples *samples);
 void qd_sample_record_clear (QdSampleRecord *record);
+
+/* A sample's own error variance, plus what its mean keeps of that @common to all measurements. */
+static inline double
+qd_samples_get_error_variance (const QdSamples *samples, double common, guint i)
+{
+  return common / (samples->n_repeats != NULL ? 1 + samples->n_repeats[i] : 1)
+         + (samples->error_variances != NULL ? samples->error_variances[i] : 0);
+}
 
 /* A sample's value in the units of the table. */
 static inline double

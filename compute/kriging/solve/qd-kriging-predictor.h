@@ -57,9 +57,8 @@ void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
 static inline double
 qd_kriging_get_error_variance (const QdKrigingPredictor *predictor, guint sample)
 {
-  const double *own = predictor->samples->error_variances;
-
-  return predictor->model.error_variance + (own != NULL ? own[sample] : 0);
+  return qd_samples_get_error_variance (predictor->samples, predictor->model.error_variance,
+                                        sample);
 }
 
 /* Over arcs of the globe, a smooth model with a long range is not positive definite. The kernels do

@@ -170,13 +170,19 @@ measure_errors (const QdSamples *samples, double common, double *least)
 {
   double sum = 0;
 
-  *least = samples->error_variances != NULL ? INFINITY : common;
-  for (guint i = 0; samples->error_variances != NULL && i < samples->n; i++)
+  *least = common;
+  if (samples->error_variances == NULL && samples->n_repeats == NULL)
+    return common;
+
+  *least = INFINITY;
+  for (guint i = 0; i < samples->n; i++)
     {
-      sum += samples->error_variances[i];
-      *least = MIN (*least, common + samples->error_variances[i]);
+      const double variance = qd_samples_get_error_variance (samples, common, i);
+
+      sum += variance;
+      *least = MIN (*least, variance);
     }
-  return common + sum / samples->n;
+  return sum / samples->n;
 }
 
 QdVariogramModel
@@ -209,10 +215,14 @@ qd_variogram_measure_misfit (const QdSamples *samples,
 
 /* It was found for measurements without a common error. */
 static QdVariogramModel
-take_found (QdVariogramModel found, double error_variance)
+take_found (QdVariogramModel found, const QdSamples *samples, double common)
 {
-  found.error_variance = error_variance;
-  found.nugget = MAX (found.nugget - error_variance, 0);
+  double least;
+  const double added =
+      measure_errors (samples, common, &least) - measure_errors (samples, 0, &least);
+
+  found.error_variance = common;
+  found.nugget = MAX (found.nugget - added, 0);
   return found;
 }
 
@@ -254,7 +264,7 @@ qd_variogram_fit_new (QdSamples *samples,
         _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
         samples->name, n_bins, QD_VARIOGRAM_MIN_BINS);
   else if (!is_given && axes->found.anisotropy_gain > 0)
-    model = take_found (axes->found, model.error_variance);
+    model = take_found (axes->found, samples, model.error_variance);
   else if (!is_given)
     model = any_shape ? fit_shape (model, &target) : fit_kappa (model, &target);
 

@@ -22,6 +22,7 @@ qd_sample_reader_clear (QdSampleReader *reader)
   for (QdExtraColumn extra = 0; extra < QD_N_EXTRAS; extra++)
     g_free (reader->extras[extra]);
   g_free (reader->sources);
+  g_free (reader->n_repeats);
   qd_sample_record_clear (&reader->record);
   qd_transform_clear (&reader->transform);
   g_free (reader->measurements);
@@ -93,6 +94,8 @@ move_rows (QdSampleReader *reader, gsize to, gsize from, gsize n)
     return;
   memmove (reader->rows[to], reader->rows[from], n * sizeof *reader->rows);
   memmove (&reader->sources[to], &reader->sources[from], n * sizeof *reader->sources);
+  if (reader->n_repeats != NULL)
+    memmove (&reader->n_repeats[to], &reader->n_repeats[from], n * sizeof *reader->n_repeats);
   for (double **extra = reader->extras; extra < reader->extras + QD_N_EXTRAS; extra++)
     if (*extra != NULL)
       memmove (*extra + to, *extra + from, n * sizeof **extra);

@@ -21,6 +21,7 @@ typedef struct
   QdSampleRow *rows;
   double *extras[QD_N_EXTRAS]; /* for each row, of those that have a column */
   guint *sources;              /* for each row, its number in the table */
+  guint *n_repeats;            /* for each row, the later ones in its mean; or NULL */
   guint n;
   gboolean has_angles, lonlat;
   gboolean is_quiet; /* about the rows that it skips */

@@ -444,12 +444,14 @@ merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
   g_autofree guint *n_added = g_new0 (guint, reader->n);
   g_autofree guint8 *is_repeat = g_new (guint8, reader->n);
 
+  reader->n_repeats = g_new0 (guint, reader->n);
   for (guint i = 0; i < reader->n; i++)
     if ((is_repeat[i] = firsts[i] != i) && rule != QD_REPEATS_FIRST)
       {
         const double value = reader->rows[i][QD_ROLE_VALUE];
         double *merged = &reader->rows[firsts[i]][QD_ROLE_VALUE];
 
+        reader->n_repeats[firsts[i]] += rule == QD_REPEATS_MEAN;
         if (rule == QD_REPEATS_MEAN && variances != NULL && variances[firsts[i]] + variances[i] > 0)
           weigh_by_errors (reader, firsts[i], i);
         else if (rule == QD_REPEATS_MEAN)

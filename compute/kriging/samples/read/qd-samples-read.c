@@ -86,6 +86,7 @@ make_samples (QdSampleReader *reader, QdSampleTable *table, GError **error)
     return NULL;
 
   samples->lines = g_steal_pointer (&reader->sources);
+  samples->n_repeats = g_steal_pointer (&reader->n_repeats);
   samples->labels = g_steal_pointer (&labels);
   samples->label_name = g_steal_pointer (&label_name);
   samples->holes = g_steal_pointer (&holes);
