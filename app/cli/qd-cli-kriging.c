@@ -78,6 +78,19 @@ load_group (QdCall *call, const QdSampleTable *whole, GError **error)
   return site;
 }
 
+/* Hands the warnings and the times of a group's @own job on to that of the whole command. */
+static void
+merge_job (QdJob *job, QdJob *own)
+{
+  g_auto (GStrv) warnings = qd_job_dup_warnings (own);
+  const QdWait wait = qd_job_get_wait (own);
+
+  for (char **warning = warnings; *warning != NULL; warning++)
+    qd_job_warn (job, "%s", *warning);
+  qd_job_count_reading (job, qd_now_ms () - wait.read_ms);
+  qd_job_count_writing (job, qd_now_ms () - wait.write_ms);
+}
+
 /* A group with too few samples does not stop the others. @n_timed counts those that succeed. */
 static gboolean
 run_group (QdCall *call,
@@ -92,7 +105,12 @@ run_group (QdCall *call,
   g_autoptr (GError) problem = NULL;
   QdCommonOptions common = *call->common;
   QdCall group = *call;
+  g_autoptr (QdJob) own = NULL;
 
+  /* A report lists the warnings of its job, which must not have those of other groups. */
+  if (output != NULL && qd_file_has_extension (output, ".html"))
+    group.job = own = qd_job_new (&common.target, &(QdJobOptions){ .runs_once = TRUE },
+                                  qd_job_get_cancellable (call->job));
   common.output = output;
   group.common = &common;
   group.params = qd_params_copy (table, call->params);
@@ -112,6 +130,8 @@ run_group (QdCall *call,
       call->has_failed = TRUE;
       g_clear_error (&problem);
     }
+  if (own != NULL)
+    merge_job (call->job, own);
   qd_json_end_object (call->json);
   qd_call_print (call, "%s", "");
   call->fonts = group.fonts;
@@ -132,7 +152,8 @@ list_groups (const QdSampleTable *whole, const QdKrigingParams *params, GError *
   return table != NULL ? qd_sample_table_list_values (table, params->by, error) : NULL;
 }
 
-/* Gives all the figures one colour scale. What is wrong with a group is told when its turn comes.
+/* Gives the figures of all the dates one colour scale. What is wrong with a group is told when its
+ * turn comes.
  */
 static void
 share_scale (QdCall *call, const QdSampleTable *whole, GStrv values)
@@ -142,8 +163,9 @@ share_scale (QdCall *call, const QdSampleTable *whole, GStrv values)
   g_autoptr (QdJob) job = NULL;
 
   if (call->common->output == NULL
-      || !qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS " .html")
-      || qd_params_find (table, "limits") == NULL || !isnan (params->figure.limits[0]))
+      || !qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS)
+      || qd_params_find (table, "limits") == NULL || !isnan (params->figure.limits[0])
+      || !qd_sample_table_has_steps (whole, params->by, values))
     return;
 
   job = qd_job_new (&call->common->target, NULL, qd_job_get_cancellable (call->job));

@@ -1,5 +1,7 @@
 #include "qd-axes.h"
 
+#include "qd-label-digits.h"
+
 #define TICK_LENGTH 4
 #define X_SPACING 76
 #define Y_SPACING 42
@@ -169,8 +171,11 @@ fill_bar (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
 static void
 draw_extremes (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
 {
-  g_autofree char *highest = g_strdup_printf (_ ("max %s"), qd_label_number (bar->highest, 4).text);
-  g_autofree char *lowest = g_strdup_printf (_ ("min %s"), qd_label_number (bar->lowest, 4).text);
+  const int digits = qd_count_digits (bar->high, bar->high - bar->low, 4);
+  g_autofree char *highest =
+      g_strdup_printf (_ ("max %s"), qd_label_number (bar->highest, digits).text);
+  g_autofree char *lowest =
+      g_strdup_printf (_ ("min %s"), qd_label_number (bar->lowest, digits).text);
 
   if (bar->clips_high)
     qd_paint_text (cr, highest, QD_TEXT_SMALL, rect->x - 1, rect->y - BAR_POINT - 3, 0, 1);

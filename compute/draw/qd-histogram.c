@@ -1,5 +1,6 @@
 #include "qd-histogram.h"
 
+#include "qd-label-digits.h"
 #include "qd-sort.h"
 
 /* A bin has its upper edge, as a limit is exceeded only above it. */
@@ -83,10 +84,11 @@ qd_histogram_draw (cairo_t *cr,
   const QdView view = lay_out (histogram, area);
   const QdRect *frame = &view.frame;
   const double slack = 1e-6 * histogram->width;
+  const int digits = qd_count_digits (histogram->first, qd_extent_width (&view.extent), 4);
   g_autofree char *highest =
-      g_strdup_printf (_ ("max %s"), qd_label_number (histogram->highest, 4).text);
+      g_strdup_printf (_ ("max %s"), qd_label_number (histogram->highest, digits).text);
   g_autofree char *lowest =
-      g_strdup_printf (_ ("min %s"), qd_label_number (histogram->lowest, 4).text);
+      g_strdup_printf (_ ("min %s"), qd_label_number (histogram->lowest, digits).text);
 
   qd_draw_grid (cr, &view, theme->grid);
   draw_bars (cr, &view, histogram, frame->x, theme->series[0]);

@@ -12,7 +12,7 @@ static const char style[] =
     "h2{font-size:1.25em;margin:2.2em 0 .7em;padding-bottom:.25em;border-bottom:2px solid #24262b}\n"
     "h3{font-size:1em;margin:1.5em 0 .4em}h2,h3{break-after:avoid}\n"
     "p,li{margin:.4em 0}ul{padding-left:1.2em}.aside{color:#666a73}\n"
-    "img{display:block;max-width:100%;height:auto;margin:.8em auto}\n"
+    "img{display:block;max-width:100%;height:auto;margin:.8em auto}figure{margin:0}figcaption{color:#666a73;text-align:center}\n"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:.8em 0}\n"
     "th,td{padding:.25em 0 .25em 1.6em;text-align:left;border-bottom:1px solid #e3e5e8}\n"
     "th{color:#666a73;font-weight:600}tr :first-child{padding-left:0}.r{text-align:right}\n"
@@ -20,7 +20,7 @@ static const char style[] =
     "dl{display:flex;flex-wrap:wrap;gap:.8em;margin:1em 0}dl div,.command{background:#f3f5f8;border-radius:8px;padding:.8em 1.1em}\n"
     "dl div{flex:auto}dt{color:#666a73}dd{margin:0;font-size:1.6em;font-weight:700}\n"
     "code{display:inline-block;max-width:100%;margin-right:.3em;white-space:pre-wrap}\n"
-    "img,tr,dl,.command,.row{break-inside:avoid}\n"
+    "img,figure,tr,dl,.command,.row{break-inside:avoid}\n"
     "@media screen and (max-width:640px){.row{display:block}}\n"
     "@media print{body{font-size:9.5pt;margin:0;padding:0;print-color-adjust:exact}img{max-height:11.5cm;object-fit:contain}}\n";
 

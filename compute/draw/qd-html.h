@@ -32,6 +32,7 @@ void qd_html_begin_table (QdHtml *html, const char *alignments, const char *cons
 void qd_html_add_cells (QdHtml *html, const char *const *cells);
 
 #define QD_HTML_CELLS(...) ((const char *[]){ __VA_ARGS__ })
+#define QD_HTML_ADD_ROW(html, ...) qd_html_add_cells (html, QD_HTML_CELLS (__VA_ARGS__))
 
 /* Draws as qd_figure_save () does. */
 gboolean qd_html_add_figure (QdHtml *html,

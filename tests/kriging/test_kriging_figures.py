@@ -101,6 +101,19 @@ def test_the_groups_of_by_share_one_scale(tmp_path):
     assert np.corrcoef(values, positions)[0, 1] > 0.999
 
 
+def test_each_analyte_has_a_scale_of_its_own(tmp_path):
+    lines = [
+        f"{x},{y},{name},{value * factor}"
+        for name, factor in (("arsenic", 1), ("chloride", 1000))
+        for x, y, value in ROWS.tolist()
+    ]
+    table = "\n".join(["x,y,analyte,result", *lines])
+    draw(tmp_path, table, "--by=analyte", "--size=20x10", name="{}.png")
+    draw(tmp_path, table, "--where=analyte=arsenic", "--size=20x10")
+
+    assert np.array_equal(read(tmp_path / "arsenic.png"), read(tmp_path / "map.png"))
+
+
 def test_listed_points_have_the_colour_of_their_prediction(tmp_path):
     # With these corners and their margin of 3%, the map is twice as wide as it is high.
     places = np.array([[0, 0], [1000, 470], [300, 200], [700, 300]])

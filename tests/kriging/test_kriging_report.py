@@ -30,7 +30,7 @@ def write(folder, command, *options):
 def numbers(text):
     return [
         float(each)
-        for each in re.findall(r"-?\d[\d.]*", text.replace("−", "-").replace("\u2009", ""))
+        for each in re.findall(r"-?\d[\d.]*", text.replace("−", "-").replace("\u202f", ""))
     ]
 
 
@@ -119,9 +119,9 @@ def test_a_block_model_gives_the_volume_above_cut_offs(tmp_path):
     )
     high = cells["prediction"][cells["prediction"] > LIMIT]
 
-    assert [each.text for each in page.iter("dd")][-1] == "30\u00a0million units³"
+    assert [each.text for each in page.iter("dd")][-1] == "30\u202f000\u202f000\u00a0units³"
     assert find_rows(page, f"{LIMIT}")[0][::2] == pytest.approx(
-        [len(high) * 0.2, high.mean()], rel=5e-3
+        [len(high) * 200_000, high.mean()], rel=5e-3
     )
     assert sum("level" in each and "prediction" in each for each in list_figures(page)) >= 3
 
@@ -142,3 +142,50 @@ def test_listed_points_are_validated_beside_a_grid(tmp_path):
     assert find_rows(page, "Places compared") == [[45], [15]]
     assert find_rows(page, "Root mean")[1] == pytest.approx([np.sqrt((errors**2).mean())], rel=5e-3)
     assert list_figures(page).count("rain: prediction") == 2
+
+
+def test_values_that_differ_little_keep_their_digits(tmp_path):
+    rows = np.column_stack([ROWS[:, :2], 1234 + ROWS[:, 2] / 100])
+    model = ["--model=sph", "--nugget=0", "--psill=0.01", "--range=300"]
+    page, _, cells = write(
+        tmp_path, "krige", save(tmp_path, rows), "--planar", *model, "--size=30x21", "--no-fade"
+    )
+    (sentence,) = (each.text for each in page.iter("li") if "run from" in each.text)
+    predictions = cells["prediction"]
+
+    assert numbers(page.find(".//dd").text)[0] == pytest.approx(predictions.mean(), abs=1e-3)
+    assert numbers(sentence.rstrip(".")) == pytest.approx(
+        [predictions.min(), predictions.max()], abs=0.01
+    )
+    assert find_rows(page, "Maximum")[0] == pytest.approx([rows[:, 2].max()], abs=0.01)
+
+
+def test_the_method_is_stated_and_logarithms_are_mapped_in_the_tables_units(tmp_path):
+    rows = np.column_stack([ROWS[:, :2], np.exp(ROWS[:, 2] / 50)])
+    options = ["--planar", "--log", "--kind=simple", "--mean=1.5", "--length-unit=m"]
+    grid = ["--extent=0,0,1000,500", "--size=20x25"]
+    page, _, _ = write(tmp_path, "krige", save(tmp_path, rows), *options, *grid)
+
+    assert list_figures(page)[0] == "rain: back-transformed median"
+    assert {
+        "Simple kriging is applied to ln(rain).",
+        "The mean is taken as known, at 1.5.",
+        "The grid has 20 × 25 cells of 50 × 20 m.",
+    } <= {each.text for each in page.iter("li")}
+
+
+def test_a_group_has_the_report_that_its_command_gives(tmp_path):
+    lines = [
+        f"{x},{y},{date},{value + rise}"
+        for date, rise in (("2024-01-01", 0), ("2024-02-01", 60))
+        for x, y, value in ROWS.tolist()
+    ]
+    table = save(tmp_path, "\n".join(["x,y,date,rain", "5,5,2024-01-01,", *lines]))
+    options = ["--planar", *model_options(), "--size=20x10", "--by=date"]
+    (warning,) = run_cli("krige", table, *options, "-o", tmp_path / "{}.html").json["warnings"]
+    first, second = (ElementTree.parse(tmp_path / f"2024-0{n}-01.html") for n in (1, 2))
+    command = shlex.split(" ".join(each.text for each in second.iter("code")))
+    run_cli(*command[1:-1], tmp_path / "again.html")
+
+    assert warning in {each.text for each in first.iter("li")}
+    assert (tmp_path / "again.html").read_bytes() == (tmp_path / "2024-02-01.html").read_bytes()

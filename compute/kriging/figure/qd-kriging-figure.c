@@ -65,13 +65,17 @@ trace_contours (QdKrigingFigure *figure, const QdKrigingFigureParams *params, GE
 {
   const QdColorbar *bar = &figure->bar;
   const double margin = 1e-3 * (bar->is_log ? bar->low : bar->high - bar->low);
+  const gboolean has_levels = !isnan (params->interval) || params->contours.n > 0;
   QdTicks levels;
 
+  /* A realisation is rough down to one cell, so its contours would only hide it. */
+  if (figure->units.realisation > 0 && !has_levels)
+    return TRUE;
   if (!qd_contour_levels_choose (&levels, bar->low + margin, bar->high - margin, params, error))
     return FALSE;
   /* Probabilities change steeply, and would crowd more lines together. */
   if (qd_kriging_shows_probability (&figure->units, figure->quantity) && !bar->is_log
-      && isnan (params->interval) && params->contours.n == 0)
+      && !has_levels)
     levels = (QdTicks){ QD_AXIS_NUMBER, 0.1, 0.4, 3 };
 
   figure->contours = qd_contours_trace_for_map (&figure->field, levels, figure->threads);
@@ -119,9 +123,13 @@ make_note (const QdKrigingFigure *figure, const QdKrigingFigureParams *params, c
   g_ptr_array_add (parts, qd_kriging_note_samples (samples));
   if (figure->shows_samples && qd_kriging_surface_is_section (figure->surface)
       && !qd_kriging_wants_diagram (params))
-    g_ptr_array_add (parts,
-                     g_strdup_printf (_ ("drawn within %s"),
-                                      qd_label_number (figure->surface->slice->reach, 2).text));
+    {
+      g_autofree char *reach =
+          g_strjoin (" ", qd_label_number (figure->surface->slice->reach, 2).text,
+                     qd_kriging_find_length_unit (samples, params), NULL);
+
+      g_ptr_array_add (parts, g_strdup_printf (_ ("drawn within %s"), reach));
+    }
   if (samples->crs != NULL && !g_str_equal (samples->crs->name, "unknown"))
     g_ptr_array_add (parts, g_strdup (samples->crs->name));
   return g_strjoinv (" · ", (GStrv) parts->pdata);

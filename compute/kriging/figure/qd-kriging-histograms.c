@@ -33,7 +33,7 @@ qd_samples_draw_histogram (cairo_t *cr,
   const double limit = qd_kriging_find_limit (samples, params);
   g_autofree char *label = qd_kriging_add_unit (qd_samples_name_values (samples),
                                                 qd_kriging_find_unit (samples, params));
-  g_autofree char *limit_text = g_strdup_printf (_ ("limit %s"), qd_label_number (limit, 4).text);
+  g_autofree char *limit_text = g_strdup_printf (_ ("limit %s"), qd_label_number (limit, 6).text);
   const QdView view = qd_histogram_draw (cr, area, theme, histogram, label, limit);
   const gboolean has_limit = limit >= view.extent.x_min && limit <= view.extent.x_max;
 
@@ -44,7 +44,7 @@ qd_samples_draw_histogram (cairo_t *cr,
                        : highlighted > limit ? 1.05
                                              : -0.05);
   if (!isnan (highlighted))
-    qd_histogram_mark (cr, &view, theme->text, highlighted, qd_label_number (highlighted, 4).text,
+    qd_histogram_mark (cr, &view, theme->text, highlighted, qd_label_number (highlighted, 6).text,
                        !has_limit            ? 0.5
                        : highlighted > limit ? -0.1
                                              : 1.1);
@@ -57,7 +57,7 @@ qd_kriging_choose_size_unit (const QdKrigingSurface *surface, const QdKrigingFig
   const QdKrigingGrid *grid = &surface->grid;
   const double size = qd_kriging_targets_measure_cell (surface->targets, grid->size.height / 2)
                       * qd_kriging_grid_count_cells (grid);
-  QdSizeUnit unit = { size > 5 * MILLION ? 1 / MILLION : 1 };
+  QdSizeUnit unit = { size > 1000 * MILLION ? 1 / MILLION : 1 };
 
   if (surface->targets->points != NULL)
     {

@@ -7,6 +7,7 @@
 
 /* In pixels, below the frame and to either side of it. */
 #define AXIS_NAME_GAP 27
+#define NOTE_GAP 24
 #define AXIS_NAME_OVERHANG 70
 
 QdMap
@@ -196,6 +197,21 @@ qd_kriging_map_measure_page (const QdKrigingFigure *figure, QdSize most)
              ? (QdSize){ margins.width + MAX (most.width * most.height / height, most.width / 2),
                          margins.height + most.height }
              : size;
+}
+
+gboolean
+qd_kriging_map_fits_title (const QdKrigingFigure *figure, QdSize page, gboolean and_note)
+{
+  const QdView view =
+      qd_kriging_map_lay_out_page (figure, &(QdRect){ 0, 0, page.width, page.height });
+  g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
+  cairo_t *cr = cairo_create (scratch);
+  const double width =
+      qd_paint_measure_text (cr, figure->title, QD_TEXT_TITLE)
+      + (and_note ? NOTE_GAP + qd_paint_measure_text (cr, figure->note, QD_TEXT_BODY) : 0);
+
+  cairo_destroy (cr);
+  return width <= view.frame.width;
 }
 
 void

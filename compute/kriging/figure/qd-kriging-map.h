@@ -36,6 +36,9 @@ QdView qd_kriging_map_lay_out_page (const QdKrigingFigure *figure, const QdRect 
 void
 qd_kriging_map_draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer figure);
 
+/* Whether the title is whole on such a @page, and with @and_note the note beside it too. */
+gboolean qd_kriging_map_fits_title (const QdKrigingFigure *figure, QdSize page, gboolean and_note);
+
 /* Its other parts: what lies under the cells, over them, and round the frame. */
 void qd_kriging_map_draw_ground (cairo_t *cr, const QdView *view, const QdTheme *theme);
 void qd_kriging_map_draw_insets (const QdKrigingFigure *figure,

@@ -6,14 +6,12 @@
 static double
 name_level (const QdTicks *levels, int level)
 {
+  double value = qd_ticks_get (levels, level);
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (isnan (levels->step))
-    return qd_ticks_get (levels, level);
-  return g_ascii_strtod (
-      g_ascii_formatd (text, sizeof text, "%.14g",
-                       round (qd_ticks_get (levels, level) / levels->step) * levels->step + 0.0),
-      NULL);
+  if (!isnan (levels->step))
+    value = round (value / levels->step) * levels->step + 0.0;
+  return g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.14g", value), NULL);
 }
 
 gboolean

@@ -184,6 +184,10 @@ note_system (const QdKrigingPredictor *predictor, GPtrArray *notes)
     NOTE (notes, "%s", _ ("Clustered samples count less in the scores, by cell declustering."));
   if (predictor->samples->transform.kind == QD_TRANSFORM_NORMAL_SCORES && plan->n_drift == 1)
     NOTE (notes, "%s", _ ("The mean of the scores is estimated by ordinary kriging."));
+  if (predictor->trend.kind == QD_KRIGING_SIMPLE)
+    NOTE (notes, _ ("The mean is taken as known, at %s."), qd_label_number (plan->mean, 6).text);
+  else if (predictor->trend.kind == QD_KRIGING_UNIVERSAL)
+    NOTE (notes, "%s", _ ("The mean follows a plane."));
   if (plan->drift_is_external && !predictor->neighbourhood.is_global)
     NOTE (notes, "%s", _ ("The drift is left out where it is the same at all the neighbours."));
   if (plan->has_errors)

@@ -96,6 +96,20 @@ save_page (Page *page, const char *path, QdJob *job, GError **error)
          && qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
 }
 
+/* What has no room above the map moves to the start of its caption. */
+static char *
+make_caption (QdKrigingFigure *figure, QdSize size, const char *notes)
+{
+  g_autofree char *moved = NULL;
+
+  if (qd_kriging_map_fits_title (figure, size, TRUE))
+    return g_strdup (notes);
+  moved = g_steal_pointer (&figure->note);
+  return qd_kriging_map_fits_title (figure, size, FALSE)
+             ? g_strdup_printf ("%s. %s", moved, notes)
+             : g_strdup_printf ("%s · %s. %s", figure->title, moved, notes);
+}
+
 gboolean
 qd_kriging_save_map (QdKrigingSurface *surface,
                      const QdKrigingFigureParams *params,
@@ -105,8 +119,9 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 {
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
-  g_autofree char *caption =
+  g_autofree char *notes =
       qd_kriging_join_notes (surface->samples, surface->predictor, surface, params);
+  g_autofree char *caption = NULL;
   QdSize size;
   QdView view;
 
@@ -119,11 +134,12 @@ qd_kriging_save_map (QdKrigingSurface *surface,
 
       return diagram != NULL
              && save_page (
-                 &(Page){ qd_diagram_draw_page, diagram, DIAGRAM_SIZE, QD_DIAGRAM_MARGIN, caption },
+                 &(Page){ qd_diagram_draw_page, diagram, DIAGRAM_SIZE, QD_DIAGRAM_MARGIN, notes },
                  path, job, error);
     }
 
   size = qd_kriging_map_measure_page (figure, MAP_FRAME);
+  caption = make_caption (figure, size, notes);
   view = qd_kriging_map_lay_out_page (figure, &(QdRect){ 0, 0, size.width, size.height });
   return save_page (&(Page){ qd_kriging_map_draw_page, figure, size, view.frame.x, caption }, path,
                     job, error);

@@ -1,6 +1,7 @@
 #include "qd-site-findings.h"
 
 #include "qd-kriging-histograms.h"
+#include "qd-label-digits.h"
 #include "qd-site-mean.h"
 
 #define SIZES_PLOT ((QdSize){ 500, 260 })
@@ -12,8 +13,6 @@
 #define LEAST_SHARE 0.001
 #define USUAL_CUT_OFFS 8
 #define MAX_CUT_OFFS (QD_MAX_LISTED_TICKS - 1)
-
-#define ADD_ROW(html, ...) qd_html_add_cells (html, QD_HTML_CELLS (__VA_ARGS__))
 
 /* By the probability of exceeding the limit, from the highest. */
 static const struct
@@ -35,9 +34,9 @@ typedef struct
   QdKrigingUnits units; /* those of the table */
   QdSizeUnit size_unit;
   const char *name, *unit;
-  double limit; /* NaN for none */
-  QdSiteMean mean;
-  gboolean omits_far_cells;
+  double limit;      /* NaN for none */
+  QdSiteMean mean;   /* its variance is NaN unless it is known */
+  double near_share; /* of the cells, if those far from the samples are left out; else 1 */
 
   double size, sum, lowest, highest;
   double expected_above, class_sizes[G_N_ELEMENTS (classes)];
@@ -90,21 +89,27 @@ add_cells (Findings *self, QdJob *job, GError **error)
   return TRUE;
 }
 
+static gboolean
+lists_cut_offs (const Findings *self)
+{
+  const QdKrigingUnits shown =
+      qd_kriging_surface_get_units (self->surface, &self->params->units, TRUE);
+
+  return self->params->contours.n > 0 && self->params->show == QD_KRIGING_SHOW_PREDICTION
+         && qd_kriging_units_are_measured (&shown, QD_QUANTITY_PREDICTION);
+}
+
 /* The limit, and the listed contours or else round values within those of the samples. */
 static QdTicks
 choose_cut_offs (const Findings *self)
 {
-  const QdSamples *samples = self->surface->samples;
-  const QdKrigingUnits shown =
-      qd_kriging_surface_get_units (self->surface, &self->params->units, TRUE);
   QdScaleSpan span = { 0 };
   QdTicks levels;
   double values[QD_MAX_LISTED_TICKS];
   int n = 0;
 
-  qd_scale_span_add (&span, samples);
-  levels = self->params->contours.n > 0 && self->params->show == QD_KRIGING_SHOW_PREDICTION
-                   && qd_kriging_units_are_measured (&shown, QD_QUANTITY_PREDICTION)
+  qd_scale_span_add (&span, self->surface->samples);
+  levels = lists_cut_offs (self)
                ? qd_ticks_list (self->params->contours.values, self->params->contours.n)
                : qd_ticks_choose (QD_AXIS_NUMBER, span.low, span.high, USUAL_CUT_OFFS, 1);
   for (int i = 0; i < MIN (levels.count, MAX_CUT_OFFS); i++)
@@ -135,6 +140,19 @@ label_value (const Findings *self, double value, int digits)
   return join_unit (qd_label_number (value, digits), self->unit);
 }
 
+static QdLabel
+label_prediction (const Findings *self, double value, int digits)
+{
+  return qd_label_number (value, qd_count_digits (value, self->highest - self->lowest, digits));
+}
+
+static QdLabel
+label_mean (const QdSiteMean *mean)
+{
+  return qd_label_number (mean->prediction,
+                          qd_count_digits (mean->prediction, sqrt (mean->variance), 4));
+}
+
 /* To three digits, since no more can be known. */
 static QdLabel
 label_size (const Findings *self, double size)
@@ -148,14 +166,18 @@ label_size (const Findings *self, double size)
                     self->size_unit.name.text);
 }
 
+/* Only none is 0%, and only all is 100%. */
 static QdLabel
 label_share (double share)
 {
+  const double shown = share > 0 && share < 1 ? CLAMP (share, LEAST_SHARE, 1 - LEAST_SHARE) : share;
   QdLabel label;
 
-  g_snprintf (label.text, sizeof label.text,
-              share > 0 && share < LEAST_SHARE ? "<%.1f%%" : "%.1f%%",
-              100 * (share > 0 ? MAX (share, LEAST_SHARE) : 0));
+  g_snprintf (label.text, sizeof label.text, "%s%.1f%%",
+              share < shown   ? "<"
+              : share > shown ? ">"
+                              : "",
+              100 * shown);
   return label;
 }
 
@@ -171,7 +193,7 @@ add_tile (QdHtml *html, const char *name, const char *value)
 static gboolean
 has_mean (const Findings *self)
 {
-  return self->mean.n_cells > 0 && self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR;
+  return isfinite (self->mean.variance);
 }
 
 static const char *
@@ -185,9 +207,8 @@ name_size (const Findings *self)
 static void
 add_tiles (QdHtml *html, const Findings *self)
 {
-  g_autofree char *mean =
-      g_strdup_printf ("%s ± %s", qd_label_number (self->mean.prediction, 4).text,
-                       label_value (self, sqrt (self->mean.variance), 2).text);
+  g_autofree char *mean = g_strdup_printf ("%s ± %s", label_mean (&self->mean).text,
+                                           label_value (self, sqrt (self->mean.variance), 2).text);
   g_autofree char *above =
       g_strdup_printf (_ ("Expected above %s"), label_value (self, self->limit, 6).text);
   g_autofree char *size = g_strdup_printf ("%s (%s)", label_size (self, self->expected_above).text,
@@ -198,7 +219,7 @@ add_tiles (QdHtml *html, const Findings *self)
     add_tile (html, _ ("Mean and its standard error"), mean);
   else if (self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR)
     add_tile (html, _ ("Mean of the predictions"),
-              label_value (self, self->sum / self->size, 4).text);
+              join_unit (label_prediction (self, self->sum / self->size, 4), self->unit).text);
   if (!isnan (self->limit))
     add_tile (html, above, size);
   add_tile (html, name_size (self), label_size (self, self->size).text);
@@ -206,11 +227,10 @@ add_tiles (QdHtml *html, const Findings *self)
 }
 
 static void
-add_mean (QdHtml *html, const Findings *self)
+add_sentences (QdHtml *html, const Findings *self)
 {
-  const QdKrigingTargets *targets = self->surface->targets;
-  const QdBoundary *boundary = targets->site->boundary;
-  const QdLabel mean = label_value (self, self->mean.prediction, 4),
+  const QdBoundary *boundary = self->surface->targets->site->boundary;
+  const QdLabel mean = join_unit (label_mean (&self->mean), self->unit),
                 error = label_value (self, sqrt (self->mean.variance), 2);
 
   qd_html_begin (html, "ul");
@@ -224,12 +244,12 @@ add_mean (QdHtml *html, const Findings *self)
                         self->name, mean.text, error.text);
   if (self->surface->samples->transform.kind != QD_TRANSFORM_INDICATOR)
     qd_html_add_printf (html, "li", _ ("The predictions run from %s to %s."),
-                        qd_label_number (self->lowest, 3).text,
-                        label_value (self, self->highest, 3).text);
+                        label_prediction (self, self->lowest, 3).text,
+                        join_unit (label_prediction (self, self->highest, 3), self->unit).text);
   if (!isnan (self->limit))
     qd_html_add_printf (
         html, "li",
-        _ ("Of %s in all, %s can be expected to exceed %s. For %s the samples leave it open, with a probability from 10 to 90%%."),
+        _ ("Of %s in all, %s can be expected to exceed %s. For %s it is uncertain, with a probability from 10 to 90%%."),
         label_size (self, self->size).text, label_size (self, self->expected_above).text,
         label_value (self, self->limit, 6).text,
         label_size (self, self->class_sizes[1] + self->class_sizes[2]).text);
@@ -239,17 +259,25 @@ add_mean (QdHtml *html, const Findings *self)
 
       qd_html_add_printf (
           html, "li",
-          _ ("In nine realisations out of ten, what exceeds it is from %s (P5) to %s (P95). The median (P50) is %s."),
+          _ ("Among the realisations, what exceeds it runs from %s (P5) to %s (P95). The median (P50) is %s."),
           label_size (self, sizes.p5).text, label_size (self, sizes.p95).text,
           label_size (self, sizes.p50).text);
     }
   qd_html_end (html);
+}
 
-  if (self->omits_far_cells)
-    qd_html_add (
+static void
+add_caveats (QdHtml *html, const Findings *self)
+{
+  const QdKrigingTargets *targets = self->surface->targets;
+
+  if (self->near_share < 1)
+    qd_html_add_printf (
         html, QD_HTML_ASIDE,
-        _ ("There is no boundary, so these numbers are for what the maps show: the parts of the grid near the samples."));
-  else if (boundary == NULL && targets->points == NULL && !self->surface->params.hull)
+        _ ("There is no boundary, so these numbers are for what the maps show: the %s of the cells that lie near the samples. The files of the grid, and its mean prediction, include the other cells."),
+        label_share (self->near_share).text);
+  else if (targets->site->boundary == NULL && targets->points == NULL
+           && !self->surface->params.hull)
     qd_html_add (
         html, QD_HTML_ASIDE,
         _ ("There is no boundary, so these numbers are for the whole grid, including any parts far from the samples."));
@@ -257,6 +285,9 @@ add_mean (QdHtml *html, const Findings *self)
     qd_html_add (
         html, QD_HTML_ASIDE,
         _ ("The mean and its error are approximate, since the values were transformed for kriging."));
+  if (has_mean (self) && self->surface->simulated == NULL && self->lowest <= self->units.floor)
+    qd_html_add (html, QD_HTML_ASIDE,
+                 _ ("The mean is that of the predictions before the lowest were raised."));
 }
 
 static void
@@ -267,8 +298,8 @@ add_classes (QdHtml *html, const Findings *self)
 
   qd_html_begin_table (html, "lrr", QD_HTML_CELLS (heading, name_size (self), _ ("Share")));
   for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
-    ADD_ROW (html, _ (classes[i].name), label_size (self, self->class_sizes[i]).text,
-             label_share (self->class_sizes[i] / self->size).text);
+    QD_HTML_ADD_ROW (html, _ (classes[i].name), label_size (self, self->class_sizes[i]).text,
+                     label_share (self->class_sizes[i] / self->size).text);
   qd_html_end (html);
 }
 
@@ -279,14 +310,15 @@ add_cut_offs (QdHtml *html, const Findings *self)
   qd_html_begin_table (
       html, "lrrr",
       QD_HTML_CELLS (_ ("Predicted above"), name_size (self), _ ("Share"), _ ("Mean there")));
-  for (int i = 0; i < self->cut_offs.count
-                  && (i == 0 || self->sizes_above[i] > LEAST_SHARE * self->size
-                      || self->cut_offs.listed[i] <= self->limit);
+  for (int i = 0;
+       i < self->cut_offs.count
+       && (i == 0 || lists_cut_offs (self) || self->sizes_above[i] > LEAST_SHARE * self->size
+           || self->cut_offs.listed[i] <= self->limit);
        i++)
-    ADD_ROW (html, label_value (self, self->cut_offs.listed[i], 6).text,
-             label_size (self, self->sizes_above[i]).text,
-             label_share (self->sizes_above[i] / self->size).text,
-             qd_label_number (self->sums_above[i] / self->sizes_above[i], 3).text);
+    QD_HTML_ADD_ROW (html, label_value (self, self->cut_offs.listed[i], 6).text,
+                     label_size (self, self->sizes_above[i]).text,
+                     label_share (self->sizes_above[i] / self->size).text,
+                     label_prediction (self, self->sums_above[i] / self->sizes_above[i], 3).text);
   qd_html_end (html);
   qd_html_add (
       html, QD_HTML_ASIDE,
@@ -324,22 +356,21 @@ add_details (QdHtml *html, Findings *self, QdJob *job, GError **error)
   return TRUE;
 }
 
-/* Empties the cells that a map fades out, in @predictions. Returns whether there are any. */
-static gboolean
+/* Empties the cells that a map fades out, in @predictions. Returns the share of the others. */
+static double
 empty_far_cells (const QdKrigingSurface *surface, double *predictions, int threads)
 {
   const QdFade fade = qd_fade_measure (surface, threads);
-  gboolean has_any = FALSE;
+  double n_near = 0, n = 0;
 
   for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid); cell++)
     {
-      const gboolean is_shown = qd_fade_shows (&fade, surface, cell);
-
-      predictions[cell] = is_shown ? surface->prediction[cell] : NAN;
-      has_any |= !is_shown;
+      predictions[cell] = qd_fade_shows (&fade, surface, cell) ? surface->prediction[cell] : NAN;
+      n_near += !isnan (predictions[cell]);
+      n += !isnan (surface->prediction[cell]);
     }
   g_free (fade.distances);
-  return has_any;
+  return n_near / n;
 }
 
 gboolean
@@ -350,9 +381,10 @@ qd_site_findings_add (QdHtml *html,
                       GError **error)
 {
   const QdSamples *samples = surface->samples;
+  const gboolean is_indicator = samples->transform.kind == QD_TRANSFORM_INDICATOR;
   QdKrigingUnitsParams measured = params->units;
   const gboolean needs_mean =
-      surface->targets->points == NULL
+      surface->targets->points == NULL && !is_indicator
       && (surface->targets->site->boundary != NULL || surface->simulated != NULL
           || samples->n <= MAX_UNBOUNDED_SAMPLES);
   QdKrigingSurface near = *surface;
@@ -363,6 +395,8 @@ qd_site_findings_add (QdHtml *html,
                     qd_samples_name_values (samples),
                     qd_kriging_find_unit (samples, params),
                     qd_kriging_find_limit (samples, params),
+                    .mean.variance = NAN,
+                    .near_share = 1,
                     .lowest = INFINITY,
                     -INFINITY };
 
@@ -374,14 +408,12 @@ qd_site_findings_add (QdHtml *html,
           qd_try_alloc (qd_kriging_grid_count_cells (&surface->grid), sizeof *predictions, error);
       if (predictions == NULL)
         return FALSE;
-      self.omits_far_cells = empty_far_cells (surface, predictions, qd_job_get_threads (job));
+      self.near_share = empty_far_cells (surface, predictions, qd_job_get_threads (job));
     }
 
-  if (!measured.back_transform)
-    measured.estimate = QD_KRIGING_MEDIAN;
   measured.back_transform = TRUE;
   self.units = qd_kriging_surface_get_units (surface, &measured, TRUE);
-  if (samples->transform.kind != QD_TRANSFORM_INDICATOR
+  if (!is_indicator
       && (surface->simulated == NULL || surface->grid.depth > 0 || isnan (self.limit)))
     self.cut_offs = choose_cut_offs (&self);
   if (!add_cells (&self, job, error)
@@ -395,6 +427,7 @@ qd_site_findings_add (QdHtml *html,
       return TRUE;
     }
   add_tiles (html, &self);
-  add_mean (html, &self);
+  add_sentences (html, &self);
+  add_caveats (html, &self);
   return add_details (html, &self, job, error);
 }

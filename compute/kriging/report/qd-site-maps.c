@@ -146,6 +146,7 @@ add_map (QdHtml *html, Plan *plan, const Map *map, QdJob *job, GError **error)
 {
   g_autoptr (QdKrigingFigure) figure =
       qd_kriging_figure_new (map->surface, &map->params, qd_job_get_threads (job), error);
+  QdSize size;
 
   if (figure == NULL)
     return FALSE;
@@ -155,10 +156,19 @@ add_map (QdHtml *html, Plan *plan, const Map *map, QdJob *job, GError **error)
       && (figure->surface->slice != NULL || qd_kriging_wants_diagram (&map->params))
       && !add_diagram (html, figure, map, job, error))
     return FALSE;
-  return qd_html_add_figure (
-      html, figure->title,
-      qd_kriging_map_measure_page (figure, map->is_large ? LARGE_FRAME : SMALL_FRAME),
-      PICTURE_SCALE, qd_kriging_map_draw_page, figure, job, error);
+
+  size = qd_kriging_map_measure_page (figure, map->is_large ? LARGE_FRAME : SMALL_FRAME);
+  /* The head of the page says the same. */
+  if (!qd_kriging_map_fits_title (figure, size, TRUE))
+    g_clear_pointer (&figure->note, g_free);
+  qd_html_begin (html, "figure");
+  if (!qd_html_add_figure (html, figure->title, size, PICTURE_SCALE, qd_kriging_map_draw_page,
+                           figure, job, error))
+    return FALSE;
+  if (!qd_kriging_map_fits_title (figure, size, FALSE))
+    qd_html_add (html, "figcaption", figure->title);
+  qd_html_end (html);
+  return TRUE;
 }
 
 gboolean

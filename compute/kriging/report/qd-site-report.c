@@ -4,6 +4,7 @@
 #include "qd-kriging-notes.h"
 #include "qd-kriging-plots.h"
 #include "qd-kriging-predict.h"
+#include "qd-label-digits.h"
 #include "qd-point-validation.h"
 #include "qd-site-findings.h"
 #include "qd-site-maps.h"
@@ -22,9 +23,6 @@
 #define LEAST_HONEST_Z2 0.7
 #define MOST_HONEST_Z2 1.4
 
-#define ADD_ROW(html, ...) qd_html_add_cells (html, QD_HTML_CELLS (__VA_ARGS__))
-#define NUMBER(value) qd_label_number (value, 4).text
-
 typedef struct
 {
   const QdSiteReport *report;
@@ -40,13 +38,19 @@ draw_histogram (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer 
                              data->report->params, NAN);
 }
 
+static void
+add_statistic (QdHtml *html, const char *name, double value, double deviation)
+{
+  QD_HTML_ADD_ROW (html, name, qd_label_number (value, qd_count_digits (value, deviation, 4)).text);
+}
+
 /* It shuffles the @n measurements. The median of an even number is the mean of two. */
 static void
 add_statistics (QdHtml *html, double *values, guint n, double limit)
 {
   g_autofree char *above = g_strdup_printf (_ ("Above %s"), qd_label_number (limit, 6).text);
   g_autofree char *count = NULL;
-  double mean = 0, squares = 0;
+  double mean = 0, squares = 0, deviation;
   guint n_above = 0;
 
   for (guint i = 0; i < n; i++)
@@ -56,17 +60,19 @@ add_statistics (QdHtml *html, double *values, guint n, double limit)
     }
   for (guint i = 0; i < n; i++)
     squares += pow (values[i] - mean, 2);
+  deviation = sqrt (squares / (n - 1));
   count = g_strdup_printf ("%s (%.0f%%)", qd_label_count (n_above).text, 100.0 * n_above / n);
 
-  ADD_ROW (html, _ ("Samples"), qd_label_count (n).text);
+  QD_HTML_ADD_ROW (html, _ ("Samples"), qd_label_count (n).text);
   if (!isnan (limit))
-    ADD_ROW (html, above, count);
-  ADD_ROW (html, _ ("Minimum"), NUMBER (qd_quantile (values, n, 0)));
-  ADD_ROW (html, _ ("Median"),
-           NUMBER ((qd_quantile (values, n, 0.5) + qd_quantile (values, n, 0.5 - 0.25 / n)) / 2));
-  ADD_ROW (html, _ ("Mean"), NUMBER (mean));
-  ADD_ROW (html, _ ("Maximum"), NUMBER (qd_quantile (values, n, 1)));
-  ADD_ROW (html, _ ("Standard deviation"), NUMBER (sqrt (squares / (n - 1))));
+    QD_HTML_ADD_ROW (html, above, count);
+  add_statistic (html, _ ("Minimum"), qd_quantile (values, n, 0), deviation);
+  add_statistic (html, _ ("Median"),
+                 (qd_quantile (values, n, 0.5) + qd_quantile (values, n, 0.5 - 0.25 / n)) / 2,
+                 deviation);
+  add_statistic (html, _ ("Mean"), mean, deviation);
+  add_statistic (html, _ ("Maximum"), qd_quantile (values, n, 1), deviation);
+  add_statistic (html, _ ("Standard deviation"), deviation, deviation);
 }
 
 static gboolean
@@ -88,8 +94,8 @@ add_data (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **error)
   qd_html_begin_table (html, "lr", QD_HTML_CELLS (name, NULL));
   add_statistics (html, values, samples->n, qd_kriging_find_limit (samples, report->params));
   if (samples->holes != NULL)
-    ADD_ROW (html, _ ("Holes"), qd_label_count (samples->n_holes).text);
-  ADD_ROW (html, spacing, qd_label_number (samples->median_spacing, 3).text);
+    QD_HTML_ADD_ROW (html, _ ("Holes"), qd_label_count (samples->n_holes).text);
+  QD_HTML_ADD_ROW (html, spacing, qd_label_number (samples->median_spacing, 3).text);
   qd_html_end (html);
   if (!qd_html_add_figure (html, _ ("Histogram of the samples"), PLOT_SIZE, PLOT_SCALE,
                            draw_histogram,
@@ -99,16 +105,37 @@ add_data (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **error)
   return TRUE;
 }
 
-static void
-add_list (QdHtml *html, const char *element, const char *heading, GStrv items)
+static const char *
+name_method (const QdKrigingPredictor *predictor)
 {
-  if (items[0] == NULL)
-    return;
-  qd_html_add (html, element, heading);
-  qd_html_begin (html, "ul");
-  for (char **item = items; *item != NULL; item++)
-    qd_html_add (html, "li", *item);
-  qd_html_end (html);
+  return predictor->samples->n_drift_variables > 0
+             ? _ ("Kriging with an external drift is applied to %s.")
+         : predictor->trend.kind == QD_KRIGING_SIMPLE    ? _ ("Simple kriging is applied to %s.")
+         : predictor->trend.kind == QD_KRIGING_UNIVERSAL ? _ ("Universal kriging is applied to %s.")
+                                                         : _ ("Ordinary kriging is applied to %s.");
+}
+
+static void
+add_grid (QdHtml *html, const QdSiteReport *report)
+{
+  const QdSamples *samples = report->surface->samples;
+  const QdKrigingGrid *grid = &report->surface->grid;
+  const gboolean is_3d = grid->depth > 0;
+  g_autofree char *counts = g_strjoin (" × ", qd_label_count (grid->size.width).text,
+                                       qd_label_count (grid->size.height).text,
+                                       is_3d ? qd_label_count (grid->depth).text : NULL, NULL);
+  g_autofree char *sides = g_strjoin (
+      " × ", qd_label_number (qd_extent_width (&grid->extent) / grid->size.width, 3).text,
+      qd_label_number (qd_extent_height (&grid->extent) / grid->size.height, 3).text,
+      is_3d ? qd_label_number ((grid->z_max - grid->z_min) / grid->depth, 3).text : NULL, NULL);
+  g_autofree char *cell = g_strjoin (
+      " ", sides,
+      samples->lonlat ? _ ("degrees") : qd_kriging_find_length_unit (samples, report->params),
+      NULL);
+
+  qd_html_add_printf (html, "li", _ ("The grid has %s cells of %s."), counts, cell);
+  if (report->surface->params.hull)
+    qd_html_add (html, "li", _ ("Cells outside the samples’ convex hull are left empty."));
 }
 
 static void
@@ -118,9 +145,24 @@ add_assumptions (QdHtml *html, const QdSiteReport *report, QdJob *job)
   g_auto (GStrv) notes =
       qd_kriging_list_notes (surface->samples, surface->predictor, surface, report->params);
   g_auto (GStrv) warnings = qd_job_dup_warnings (job);
+  g_autofree char *values = qd_samples_describe_values (surface->samples);
 
-  add_list (html, "h2", _ ("What was assumed"), notes);
-  add_list (html, "h3", _ ("Warnings"), warnings);
+  qd_html_add (html, "h2", _ ("What was assumed"));
+  qd_html_begin (html, "ul");
+  qd_html_add_printf (html, "li", name_method (surface->predictor), values);
+  if (surface->targets->points == NULL)
+    add_grid (html, report);
+  for (char **note = notes; *note != NULL; note++)
+    qd_html_add (html, "li", *note);
+  qd_html_end (html);
+  if (warnings[0] == NULL)
+    return;
+
+  qd_html_add (html, "h3", _ ("Warnings"));
+  qd_html_begin (html, "ul");
+  for (char **warning = warnings; *warning != NULL; warning++)
+    qd_html_add (html, "li", *warning);
+  qd_html_end (html);
 }
 
 static void
@@ -153,7 +195,7 @@ add_structure (QdHtml *html,
       : axes->ratio < 1 ? g_strdup_printf ("%.0f°", axes->angle)
                         : g_strdup ("–");
 
-  ADD_ROW (html, name, qd_label_number (structure->psill, 3).text, ranges, angles);
+  QD_HTML_ADD_ROW (html, name, qd_label_number (structure->psill, 3).text, ranges, angles);
 }
 
 static gboolean
@@ -164,6 +206,7 @@ add_variogram (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **er
   g_autofree char *values = qd_samples_describe_values (samples);
   g_autofree char *range =
       qd_kriging_add_unit (_ ("Range"), qd_kriging_find_length_unit (samples, report->params));
+  gboolean ends_at_range = TRUE;
 
   qd_html_add (html, "h2", _ ("The variogram and its model"));
   qd_html_begin (html, QD_HTML_ROW);
@@ -172,17 +215,26 @@ add_variogram (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **er
       html, "p",
       _ ("The variogram tells how much %s differs between two places, by their distance. The dots come from the samples, and the curve is the model that was used."),
       values);
+  if (samples->n_drift_variables > 0 || report->bins.detrends)
+    qd_html_add (html, "p", _ ("The drift is taken off the values first."));
   qd_html_begin_table (html, "lrrr",
                        QD_HTML_CELLS (_ ("Structure"), _ ("Partial sill"), range, _ ("Long axis")));
-  ADD_ROW (html, _ ("Nugget"), qd_label_number (model->nugget, 3).text, NULL, NULL);
+  QD_HTML_ADD_ROW (html, _ ("Nugget"), qd_label_number (model->nugget, 3).text, NULL, NULL);
   for (guint i = 0; i < model->n_structures; i++)
-    add_structure (html, model, &model->structures[i], samples->is_3d);
+    {
+      add_structure (html, model, &model->structures[i], samples->is_3d);
+      ends_at_range &= model->structures[i].shape == QD_SHAPE_SPHERICAL;
+    }
   if (model->error_variance > 0)
-    ADD_ROW (html, _ ("Error variance"), qd_label_number (model->error_variance, 3).text, NULL,
-             NULL);
+    QD_HTML_ADD_ROW (html, _ ("Error variance"), qd_label_number (model->error_variance, 3).text,
+                     NULL, NULL);
   qd_html_end (html);
+  if (!ends_at_range)
+    qd_html_add (
+        html, QD_HTML_ASIDE,
+        _ ("Only a spherical structure ends at its range. The others level off beyond it, an exponential one at about three times the range."));
   qd_html_end (html);
-  if (!qd_html_add_figure (html, _ ("The variogram and its fitted model"),
+  if (!qd_html_add_figure (html, _ ("The variogram and its model"),
                            samples->is_3d ? TWO_PLOTS_SIZE : PLOT_SIZE, PLOT_SCALE, draw_variogram,
                            (gpointer) report, job, error))
     return FALSE;
@@ -191,16 +243,20 @@ add_variogram (QdHtml *html, const QdSiteReport *report, QdJob *job, GError **er
 }
 
 static void
-add_scores (QdHtml *html, const QdValidationScores *scores)
+add_scores (QdHtml *html, const QdValidationScores *scores, guint n_places)
 {
+  g_autofree char *part = g_strdup_printf (_ ("%s of %s"), qd_label_count (scores->n).text,
+                                           qd_label_count (n_places).text);
+
   qd_html_begin_table (html, "lr", NULL);
-  ADD_ROW (html, _ ("Places compared"), qd_label_count (scores->n).text);
-  ADD_ROW (html, _ ("Mean error, observed less predicted"),
-           qd_label_number (scores->mean_error, 3).text);
-  ADD_ROW (html, _ ("Mean absolute error"), qd_label_number (scores->mae, 3).text);
-  ADD_ROW (html, _ ("Root mean square error"), qd_label_number (scores->rmse, 3).text);
-  ADD_ROW (html, _ ("Correlation"), qd_label_number (scores->correlation, 3).text);
-  ADD_ROW (html, _ ("Mean z², ideally 1"), qd_label_number (scores->mean_z2, 3).text);
+  QD_HTML_ADD_ROW (html, _ ("Places compared"),
+                   scores->n < n_places ? part : qd_label_count (scores->n).text);
+  QD_HTML_ADD_ROW (html, _ ("Mean error, observed less predicted"),
+                   qd_label_number (scores->mean_error, 3).text);
+  QD_HTML_ADD_ROW (html, _ ("Mean absolute error"), qd_label_number (scores->mae, 3).text);
+  QD_HTML_ADD_ROW (html, _ ("Root mean square error"), qd_label_number (scores->rmse, 3).text);
+  QD_HTML_ADD_ROW (html, _ ("Correlation"), qd_label_number (scores->correlation, 3).text);
+  QD_HTML_ADD_ROW (html, _ ("Mean z², ideally 1"), qd_label_number (scores->mean_z2, 3).text);
   qd_html_end (html);
   if (isfinite (scores->mean_z2))
     qd_html_add (
@@ -246,7 +302,8 @@ add_validation (QdHtml *html,
         html, "p",
         _ ("One sample at a time was left out, and %s was predicted there from the others."),
         values);
-  add_scores (html, &validation->scores);
+  add_scores (html, &validation->scores,
+              points != NULL ? points->n : validation->predictor->samples->n);
   qd_html_end (html);
   if (!qd_html_add_figure (html, _ ("Predicted against observed values"), SCATTER_SIZE, PLOT_SCALE,
                            draw_validation, validation, job, error))
@@ -384,11 +441,30 @@ add_command (QdHtml *html, const char *command)
   qd_html_add_printf (html, QD_HTML_ASIDE, _ ("Made with Quadrant %s."), QD_VERSION);
 }
 
+/* A report stands alone, so it shares no colour scale. Its maps are in the table's units, as its
+ * findings are, unless levels were given for the logarithms. */
+static QdKrigingFigureParams
+choose_params (const QdSiteReport *report)
+{
+  QdKrigingFigureParams params = *report->params;
+
+  params.shared = (QdScaleSpan){ 0 };
+  if (!params.units.back_transform && report->simulator == NULL
+      && report->surface->samples->transform.kind == QD_TRANSFORM_LOG)
+    {
+      params.units.estimate = QD_KRIGING_MEDIAN;
+      params.units.back_transform =
+          isnan (params.limits[0]) && isnan (params.interval) && params.contours.n == 0;
+    }
+  return params;
+}
+
 gboolean
 qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, GError **error)
 {
   g_autoptr (QdHtml) html = begin_page (given);
   g_autoptr (QdKrigingSurface) whole = cover_site (given, job, error);
+  const QdKrigingFigureParams params = choose_params (given);
   QdSiteReport report = *given;
   QdVariogramFit fit = *given->fit;
   QdVariogramAxes axes;
@@ -402,6 +478,7 @@ qd_site_report_write (const QdSiteReport *given, const char *path, QdJob *job, G
 
   report.surface = whole;
   report.fit = &fit;
+  report.params = &params;
   if (!qd_site_findings_add (html, whole, report.params, job, error)
       || !add_maps (html, &report, given->surface, job, error)
       || !add_data (html, &report, job, error))

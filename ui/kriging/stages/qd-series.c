@@ -68,7 +68,6 @@ read_series (QdSeries *series, const QdSampleTable *whole, GStrv where, char **c
   g_autoptr (QdSampleTable) table = NULL;
   g_autofree char *name = g_strndup (*condition, strcspn (*condition, "="));
   const int column = qd_table_find_column (whole->cells, name);
-  gboolean is_sorted;
 
   for (char **other = where; *other != NULL; other++)
     if (!is_about (*other, name))
@@ -81,11 +80,9 @@ read_series (QdSeries *series, const QdSampleTable *whole, GStrv where, char **c
                                   MAX_VALUES);
   g_ptr_array_add (values, NULL);
   *series = (QdSeries){ g_steal_pointer (&name), g_strdupv ((GStrv) values->pdata) };
-  is_sorted = sort_values (series->values, table->cells, column, FALSE)
-              || sort_values (series->values, table->cells, column, TRUE);
-  series->is_ordered = !qd_column_is_named (table->cells, column, QD_NAME_ANALYTE)
-                       && (is_sorted || qd_column_is_named (table->cells, column, QD_NAME_TIME)
-                           || qd_column_is_named (table->cells, column, QD_NAME_LEVEL));
+  if (!sort_values (series->values, table->cells, column, FALSE))
+    sort_values (series->values, table->cells, column, TRUE);
+  series->is_ordered = qd_sample_table_has_steps (table, series->column, series->values);
   return qd_series_get_position (series, where) >= 0;
 }
 

@@ -1,6 +1,7 @@
 #include "qd-sample-table.h"
 
 #include "qd-column-names.h"
+#include "qd-date-cells.h"
 #include "qd-file.h"
 #include "qd-params.h"
 #include "qd-question.h"
@@ -167,4 +168,27 @@ qd_sample_table_list_values (const QdSampleTable *table, const char *column, GEr
         column, MAX_GROUPS);
   qd_file_prefix_error (error, table->path);
   return NULL;
+}
+
+gboolean
+qd_sample_table_has_steps (const QdSampleTable *table, const char *column, GStrv values)
+{
+  const int number = qd_table_find_column (table->cells, column);
+
+  if (number < 0 || qd_column_is_named (table->cells, number, QD_NAME_ANALYTE))
+    return FALSE;
+  if (qd_column_is_named (table->cells, number, QD_NAME_TIME)
+      || qd_column_is_named (table->cells, number, QD_NAME_LEVEL))
+    return TRUE;
+
+  for (char **value = values; *value != NULL; value++)
+    {
+      g_autofree char *day_first = qd_date_to_iso (*value, FALSE),
+                      *month_first = qd_date_to_iso (*value, TRUE);
+
+      if (day_first == NULL && month_first == NULL
+          && !qd_table_parse_number (table->cells, number, *value, &(double){ 0 }))
+        return FALSE;
+    }
+  return TRUE;
 }

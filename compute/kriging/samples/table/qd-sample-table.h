@@ -52,4 +52,8 @@ void qd_sample_table_free (QdSampleTable *table);
 /* The different values of @column, in the table's order. */
 GStrv qd_sample_table_list_values (const QdSampleTable *table, const char *column, GError **error);
 
+/* Whether those @values of @column are dates, depths or the like. Their rows then measure one
+ * quantity, as those of analytes do not. */
+gboolean qd_sample_table_has_steps (const QdSampleTable *table, const char *column, GStrv values);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleTable, qd_sample_table_free)
