@@ -84,13 +84,14 @@ qd_kriging_estimate_ns (const QdKrigingProblem *problem)
   const double n = plan->nmax, n_terms = plan->n_structures * QD_MAX (plan->n_support, 1);
   const double place_ns = (plan->per_quadrant > 0 ? 17 + n_terms : 6 + n_terms) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
-  const double search_ns = walks (problem) ? (problem->leaves_out ? 60 : 20) * n : 0;
+  const double walk_ns = walks (problem) ? (problem->leaves_out ? 60 : 20) * n : 0,
+               octants_ns = plan->is_3d && plan->per_quadrant > 0 ? 65 * problem->share * n : 0;
   const double share =
       plan->nmax >= QD_PATCH_MIN_NEIGHBOURS ? pow (problem->share, 4) : problem->share;
 
   if (problem->panels != NULL)
     return n * ((plan->lonlat ? 3 : 1) * n_terms + 1 + n / 40);
-  return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + search_ns;
+  return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns) + walk_ns + octants_ns;
 }
 
 double
