@@ -85,7 +85,7 @@ qd_kriging_estimate_ns (const QdKrigingProblem *problem)
   const double place_ns = (plan->per_quadrant > 0 ? 17 + n_terms : 6 + n_terms) * n + n * n / 20,
                system_ns = 1.5 * n * n + n * n * n / 100;
   const double walk_ns = walks (problem) ? (problem->leaves_out ? 60 : 20) * n : 0,
-               octants_ns = plan->is_3d && plan->per_quadrant > 0 ? 65 * problem->share * n : 0;
+               octants_ns = plan->is_3d && plan->per_quadrant > 0 ? 100 * problem->share * n : 0;
   const double share =
       plan->nmax >= QD_PATCH_MIN_NEIGHBOURS ? pow (problem->share, 4) : problem->share;
 
