@@ -262,7 +262,7 @@ QD_FN void
 qd_sort_codes (QD_GLOBAL uint16_t *codes, uint32_t n)
 {
   const uint32_t padded = (n + 15) / 16 * 16;
-  uint16_t unsorted[QD_CELL_CODES];
+  uint16_t unsorted[QD_CELL_CODES] = { 0 };
 
   for (uint32_t i = 0; i < padded; i++)
     {

@@ -93,7 +93,7 @@ qd_sample_reader_decluster (const QdSampleReader *reader, GError **error)
   g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
   Cells cells = { reader, .counts = counts };
   double side = measure_site (&cells);
-  double *weights = qd_try_alloc (reader->n, sizeof *weights, error);
+  g_autofree double *weights = qd_try_alloc (reader->n, sizeof *weights, error);
 
   if (weights == NULL)
     return NULL;
@@ -102,6 +102,8 @@ qd_sample_reader_decluster (const QdSampleReader *reader, GError **error)
     {
       const double smaller = side / exp2 (ldexp (OCTAVES, -step));
 
+      if (qd_job_check_cancelled (reader->job, error))
+        return NULL;
       if (count_samples (&cells, smaller, 0.5) <= reader->n / SAMPLES_PER_CELL)
         side = smaller;
     }
@@ -112,5 +114,5 @@ qd_sample_reader_decluster (const QdSampleReader *reader, GError **error)
       for (guint i = 0; i < reader->n; i++)
         weights[i] += 1 / (n_cells * get_count (&cells, find_cell (&cells, i)));
     }
-  return weights;
+  return g_steal_pointer (&weights);
 }
