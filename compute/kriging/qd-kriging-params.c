@@ -12,7 +12,7 @@
 /* The smaller commands take the first so many rows. The very first is the variogram's own. */
 #define N_VARIOGRAM_SPECS 44
 #define N_VALIDATION_SPECS (N_VARIOGRAM_SPECS + 4)
-#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 4)
+#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 5)
 
 static const QdParamChoice kinds[] = {
   { "ordinary", N_ ("Ordinary") },
@@ -225,7 +225,7 @@ static const QdParamSpec specs[] = {
   { "normal-scores", N_ ("Normal scores"),
     N_ ("Work on the normal scores of the values, and add quantiles"), QD_PARAM_FLAG,
     AT (samples.normal_scores), .flags = READING },
-  { "decluster", NULL, N_ ("Give clustered samples less weight in the normal scores"),
+  { "decluster", N_ ("Decluster"), N_ ("Give clustered samples less weight in the normal scores"),
     QD_PARAM_FLAG, AT (samples.decluster), .flags = READING },
   { "leave-out", N_ ("Left out"), N_ ("Leave out the row on this line of the table; repeatable"),
     QD_PARAM_LIST, AT (samples.leave_out), .metavar = "LINE", .flags = READING },
