@@ -45,6 +45,8 @@ test_the_area_follows_the_threshold (Fixture *fixture, gconstpointer data)
   g_assert_cmpfloat (set (fixture, "threshold", "1000")->surface->simulated->sizes_above[11], ==,
                      0);
   g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "sizes", 0)));
+  g_assert_cmpstr (gtk_label_get_text (qd_find_widget (fixture->pane, "size-range", 0)), ==,
+                   "0 – 0");
 }
 
 static void
@@ -63,6 +65,21 @@ test_exports_are_those_of_the_command (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (wait_for_result (fixture)->surface->simulated->n_realisations, ==, 12);
   g_assert_cmpuint (wait_for_result (fixture)->surface->simulated->seed, ==, 7);
   g_assert_cmpint (wait_for_result (fixture)->fit->samples->transform.kind, ==, QD_TRANSFORM_NONE);
+}
+
+static void
+test_a_grid_is_exported_as_on_show (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *kriged = NULL, *mean = NULL, *alone = NULL;
+
+  simulate (fixture);
+  set (fixture, "nmax", "16");
+  set (fixture, "transform", "none");
+  kriged = export(fixture, "kriged.asc");
+  set (fixture, "simulated", "mean");
+  g_assert_cmpstr (mean = export(fixture, "mean.asc"), !=, kriged);
+  set (fixture, "simulate", "false");
+  g_assert_cmpstr (alone = export(fixture, "alone.asc"), ==, kriged);
 }
 
 /* The baseline and Compare run the scene's workload on another target. */
@@ -124,6 +141,7 @@ main (int argc, char **argv)
   qd_pane_test_add ("/simulation/switch", test_the_switch_brings_scores_and_takes_them_away);
   qd_pane_test_add ("/simulation/area", test_the_area_follows_the_threshold);
   qd_pane_test_add ("/simulation/exports", test_exports_are_those_of_the_command);
+  qd_pane_test_add ("/simulation/shown", test_a_grid_is_exported_as_on_show);
   qd_pane_test_add ("/simulation/baseline", test_the_baseline_simulates_too);
   qd_pane_test_add ("/simulation/film", test_the_film_steps_plays_and_follows_the_map);
   qd_pane_test_add ("/simulation/cancel", test_cancelling_goes_back_to_kriging);

@@ -1,5 +1,6 @@
 /* The site in the Kriging pane: its boundary, points and drift, its transforms and its grid. */
 
+#include "qd-hints.h"
 #include "qd-pane-fixture.h"
 
 #define SQUARE "name,WKT\nsite,\"POLYGON ((100 100, 500 100, 500 400, 100 400, 100 100))\"\n"
@@ -109,7 +110,7 @@ test_drift_has_a_margin_and_moves_with_its_workspace (Fixture *fixture, gconstpo
 
   set (fixture, "mask", "site.csv");
   reopen_elsewhere (fixture);
-  g_assert_true (g_str_has_suffix (settings->drift_raster, "/there/the ground.asc"));
+  g_assert_true (g_str_has_suffix (settings->drift_rasters[0], "/there/the ground.asc"));
   g_assert_true (g_str_has_suffix (settings->params.site.mask, "/there/site.csv"));
   g_assert_cmpstr (wait_for_result (fixture)->fit->samples->drift_names[0], ==, "height");
   g_assert_cmpfloat (wait_for_result (fixture)->surface->grid.extent.x_max, ==, 1200);
@@ -126,6 +127,58 @@ test_a_dropped_grid_is_the_drift (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_a_second_drift_has_controls_of_its_own (Fixture *fixture, gconstpointer data)
+{
+  const QdKrigingSettings *settings = qd_model_get_params (fixture->model);
+  const QdHint *second = qd_model_get_hint (fixture->model, "second-drift-raster");
+
+  open_field (fixture);
+  qd_write_test_file ("ground.asc", RASTER, -1);
+  qd_write_test_file ("rain.asc",
+                      "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 400\n5 5\n9 9\n", -1);
+  g_assert_true (second->is_hidden);
+  set (fixture, "drift-raster", "ground.asc");
+  g_assert_false (second->is_hidden);
+  set (fixture, "second-drift-raster", "rain.asc");
+  g_assert_cmpuint (set (fixture, "drift-column", "height")->fit->samples->n_drift_variables, ==,
+                    2);
+
+  reopen_elsewhere (fixture);
+  g_assert_true (g_str_has_suffix (settings->drift_rasters[1], "/there/rain.asc"));
+  g_assert_cmpstr (set (fixture, "drift-raster", NULL)->fit->samples->drift_names[0], ==,
+                   "rain raster");
+  g_assert_null (settings->drift_rasters[1]);
+}
+
+static void
+test_files_of_samples_replace_those_on_show (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GString) plots = g_string_new ("{\"type\": \"FeatureCollection\", \"features\": [");
+
+  open_field (fixture);
+  qd_write_test_file ("wells.asc", "x y v\n0 0 1\n300 300 3\n600 0 2\n", -1);
+  qd_open_file (fixture->window, "wells.asc");
+  g_assert_cmpuint (wait_for_result (fixture)->fit->samples->n, ==, 3);
+
+  for (int i = 0; i < 12; i++)
+    g_string_append_printf (
+        plots,
+        "%s{\"type\": \"Feature\", \"properties\": {\"yield\": %d.5}, \"geometry\": {\"type\": "
+        "\"Polygon\", \"coordinates\": [[[%d, %d], [%d.5, %d], [%d, %d.5], [%d, %d]]]}}",
+        i > 0 ? "," : "", i * i % 7, i % 4, i / 4, i % 4, i / 4, i % 4, i / 4, i % 4, i / 4);
+  qd_write_test_file ("plots.geojson", g_string_append (plots, "]}")->str, -1);
+  qd_open_file (fixture->window, "plots.geojson");
+  if (qd_window_get_error (fixture->window) != NULL
+      && strstr (qd_window_get_error (fixture->window), "GDAL") != NULL)
+    {
+      g_test_skip ("GeoJSON needs GDAL");
+      return;
+    }
+  g_assert_cmpuint (wait_for_result (fixture)->fit->samples->n, ==, 12);
+  g_assert_null (get_figure (fixture)->boundary);
+}
+
+static void
 test_one_choice_sets_the_transform (Fixture *fixture, gconstpointer data)
 {
   GtkEditable *threshold =
@@ -133,8 +186,12 @@ test_one_choice_sets_the_transform (Fixture *fixture, gconstpointer data)
 
   open_field (fixture);
   set (fixture, "show", "exceedance");
+  gtk_editable_set_text (threshold, "107.2.5");
+  g_signal_emit_by_name (threshold, "activate");
+  g_assert_nonnull (qd_model_get_error (fixture->model));
   gtk_editable_set_text (threshold, "107.25");
   g_signal_emit_by_name (threshold, "activate");
+  g_assert_null (qd_model_get_error (fixture->model));
   set (fixture, "nugget", "40");
 
   g_assert_cmpfloat (set (fixture, "transform", "log")->fit->model.nugget, <, 1);
@@ -182,6 +239,8 @@ main (int argc, char **argv)
   qd_pane_test_add ("/site/points", test_points_are_validated_and_exported);
   qd_pane_test_add ("/site/drift", test_drift_has_a_margin_and_moves_with_its_workspace);
   qd_pane_test_add ("/site/dropped-grid", test_a_dropped_grid_is_the_drift);
+  qd_pane_test_add ("/site/second-drift", test_a_second_drift_has_controls_of_its_own);
+  qd_pane_test_add ("/site/other-samples", test_files_of_samples_replace_those_on_show);
   qd_pane_test_add ("/site/transform", test_one_choice_sets_the_transform);
   qd_pane_test_add ("/site/grid", test_a_typed_grid_stays_as_the_view_moves);
   return g_test_run ();

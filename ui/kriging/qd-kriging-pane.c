@@ -22,6 +22,9 @@
 #define PICK_RADIUS 8
 #define RING_RADIUS 9
 
+/* A map that is so many times wider than high is larger above the film than beside it. */
+#define STACKED_ASPECT 1.4
+
 #define QD_TYPE_KRIGING_PANE (qd_kriging_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdKrigingPane, qd_kriging_pane, QD, KRIGING_PANE, QdPane)
 
@@ -33,9 +36,11 @@ struct _QdKrigingPane
   GtkStack *pages;
   QdCanvas *map, *scatter;
   GtkWidget *relief, *chooser, *encoding, *volume;
+  GtkOrientable *pictures;
   GtkGesture *section_tool;
   QdMap home; /* what the map shows when it is fitted */
   QdCanvas *sizes;
+  GtkLabel *size_median, *size_range;
   QdSamplePanel *samples;
   QdRealisationFilm *film;
   GtkWidget *play;
@@ -212,6 +217,28 @@ draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data
 }
 
 static void
+show_sizes (QdKrigingPane *self, const QdScene *scene)
+{
+  const QdKrigingResult *result = scene->result;
+  g_autofree char *median = NULL, *range = NULL;
+
+  if (result->simulator != NULL)
+    {
+      const QdSizeSummary sizes = qd_simulated_summarise_sizes (result->surface->simulated);
+      const QdSizeUnit unit = qd_kriging_choose_size_unit (
+          result->surface, &((const QdKrigingParams *) scene->params)->figure);
+
+      median =
+          g_strjoin (" ", qd_label_number (unit.factor * sizes.p50, 3).text, unit.name.text, NULL);
+      range = g_strjoin (" – ", qd_label_number (unit.factor * sizes.p5, 3).text,
+                         qd_label_number (unit.factor * sizes.p95, 3).text, NULL);
+    }
+  gtk_label_set_text (self->size_median, median != NULL ? median : "");
+  gtk_label_set_text (self->size_range, range != NULL ? range : "");
+  qd_canvas_redraw (self->sizes);
+}
+
+static void
 show_playing (QdKrigingPane *self)
 {
   const gboolean is_playing =
@@ -267,6 +294,19 @@ activate (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+place_film (QdKrigingPane *self)
+{
+  const QdKrigingSettings *settings = qd_model_get_params (self->model);
+  const gboolean is_stacked =
+      settings->view == QD_KRIGING_VIEW_MAP && !settings->lists_samples
+      && qd_extent_width (&self->home.extent) > STACKED_ASPECT * fmax (self->home.exaggeration, 1)
+                                                    * qd_extent_height (&self->home.extent);
+
+  gtk_orientable_set_orientation (self->pictures, is_stacked ? GTK_ORIENTATION_VERTICAL
+                                                             : GTK_ORIENTATION_HORIZONTAL);
+}
+
+static void
 show_settings (QdKrigingPane *self)
 {
   const QdKrigingSettings *settings = qd_model_get_params (self->model);
@@ -277,6 +317,7 @@ show_settings (QdKrigingPane *self)
   /* A wrong encoding shows only in the names, so one that was chosen stays in view. */
   gtk_widget_set_visible (self->encoding, settings->params.table.encoding != NULL);
   gtk_widget_set_visible (self->volume, settings->params.samples.z != NULL);
+  place_film (self);
   if (page == gtk_stack_get_visible_child (self->pages))
     return;
   gtk_stack_set_visible_child (self->pages, page);
@@ -287,6 +328,7 @@ static void
 set_home (QdKrigingPane *self, const QdMap *map)
 {
   self->home = *map;
+  place_film (self);
   qd_canvas_replace_map (self->map, map);
   if (!qd_extent_is_set (
           &((const QdKrigingSettings *) qd_model_get_shown (self->model)->params)->window))
@@ -343,7 +385,7 @@ show_scene (QdKrigingPane *self)
   if (failure == NULL && !source->samples->is_3d)
     show_samples (self, scene);
   qd_canvas_redraw (self->scatter);
-  qd_canvas_redraw (self->sizes);
+  show_sizes (self, scene);
 }
 
 static void
@@ -427,8 +469,11 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, samples);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, film);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, play);
-  gtk_widget_class_bind_template_callback (widget_class, show_selected);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, volume);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, pictures);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, size_median);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, size_range);
+  gtk_widget_class_bind_template_callback (widget_class, show_selected);
 }
 
 static void

@@ -18,6 +18,7 @@ struct _QdControl
   GtkWidget *reset; /* the way back to automatic, or to no file */
   gboolean is_hidden, is_updating;
   gboolean is_edited; /* an entry has typing that is not stored yet */
+  char *refusal;      /* of the last text that was wrong; it goes when that is put right */
 };
 
 G_DEFINE_FINAL_TYPE (QdControl, qd_control, QD_TYPE_ROW)
@@ -242,11 +243,15 @@ on_typed (QdControl *self)
   self->is_edited = FALSE;
   if (qd_model_set_param (self->model, self->spec->name, *text != '\0' ? text : NULL, &error))
     {
+      if (self->refusal != NULL && g_strcmp0 (self->refusal, qd_model_get_error (self->model)) == 0)
+        qd_model_set_error (self->model, NULL);
       show_value (self);
       return;
     }
   g_prefix_error (&error, "%s: ", _ (self->spec->label));
-  qd_model_set_error (self->model, error->message);
+  g_free (self->refusal);
+  self->refusal = g_strdup (error->message);
+  qd_model_set_error (self->model, self->refusal);
   gtk_widget_add_css_class (self->entry, "error");
 }
 
@@ -299,7 +304,8 @@ set_editor (QdControl *self, GtkWidget *editor, const char *signal, GCallback ca
   g_signal_connect_swapped (editor, signal, callback, self);
 }
 
-static void
+/* Returns the controller of its focus. */
+static GtkEventController *
 make_entry (QdControl *self, int n_chars)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
@@ -314,6 +320,7 @@ make_entry (QdControl *self, int n_chars)
   /* A text that was refused gives way to the value that the next result has. */
   g_signal_connect_object (self->model, "notify::scene", G_CALLBACK (show_value), self,
                            G_CONNECT_SWAPPED);
+  return focus;
 }
 
 static void
@@ -322,24 +329,35 @@ build_entry (QdControl *self)
   make_entry (self, 10);
   qd_row_set_editor (QD_ROW (self), self->editor = self->entry);
 
-  /* Several coordinates need the whole width. */
-  if (self->spec->type == QD_PARAM_EXTENT || g_strcmp0 (self->spec->metavar, "X,Y,X,Y") == 0)
-    {
-      g_object_set (gtk_widget_get_parent (self->entry), "orientation", GTK_ORIENTATION_VERTICAL,
-                    "spacing", 4, NULL);
-      gtk_widget_add_css_class (GTK_WIDGET (self), "stacked");
-    }
+  if (gtk_widget_has_css_class (GTK_WIDGET (self), "stacked"))
+    g_object_set (gtk_widget_get_parent (self->entry), "orientation", GTK_ORIENTATION_VERTICAL,
+                  "spacing", 4, NULL);
+}
+
+static gboolean
+select_text (gpointer entry)
+{
+  gtk_editable_select_region (entry, 0, -1);
+  return G_SOURCE_REMOVE;
+}
+
+/* What is typed replaces the number. The click that brings the focus first places the cursor. */
+static void
+on_number_focused (GtkWidget *entry)
+{
+  g_idle_add_full (G_PRIORITY_DEFAULT, select_text, g_object_ref (entry), g_object_unref);
 }
 
 static void
 build_slider (QdControl *self)
 {
-  GtkWidget *read_out = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 2);
+  GtkWidget *read_out = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
+  GtkEventController *focus = make_entry (self, 7);
 
   self->reset = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
                               _ ("Choose this from the data again"), "action-name", "control.reset",
                               "valign", GTK_ALIGN_CENTER, NULL);
-  make_entry (self, 7);
+  g_signal_connect_swapped (focus, "enter", G_CALLBACK (on_number_focused), self->entry);
   gtk_entry_set_has_frame (self->entry, FALSE);
   gtk_accessible_update_property (self->entry, GTK_ACCESSIBLE_PROPERTY_LABEL, _ (self->spec->label),
                                   -1);
@@ -440,6 +458,7 @@ qd_control_dispose (GObject *object)
 
   G_OBJECT_CLASS (qd_control_parent_class)->dispose (object);
   g_clear_object (&QD_CONTROL (object)->model);
+  g_clear_pointer (&QD_CONTROL (object)->refusal, g_free);
 }
 
 static void

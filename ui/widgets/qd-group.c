@@ -60,11 +60,18 @@ add_setting (GtkBuildableParseContext *context,
              gpointer self,
              GError **error)
 {
-  const char *name;
+  const char *name, *style;
+  GtkWidget *control;
 
-  if (g_markup_collect_attributes (tag, names, values, error, G_MARKUP_COLLECT_STRING, "name",
-                                   &name, G_MARKUP_COLLECT_INVALID))
-    qd_group_add (self, g_object_new (QD_TYPE_CONTROL, "name", name, NULL));
+  if (!g_markup_collect_attributes (tag, names, values, error, G_MARKUP_COLLECT_STRING, "name",
+                                    &name, G_MARKUP_COLLECT_STRING | G_MARKUP_COLLECT_OPTIONAL,
+                                    "class", &style, G_MARKUP_COLLECT_INVALID))
+    return;
+
+  control = g_object_new (QD_TYPE_CONTROL, "name", name, NULL);
+  if (style != NULL)
+    gtk_widget_add_css_class (control, style);
+  qd_group_add (self, control);
 }
 
 static gboolean
@@ -99,7 +106,10 @@ qd_group_set_property (GObject *object, guint id, const GValue *value, GParamSpe
   const char *text = g_value_get_string (value);
 
   if (id == PROP_TITLE)
-    g_object_set (self->heading, "label", text, "visible", text != NULL, NULL);
+    {
+      g_object_set (self->heading, "label", text, "visible", text != NULL, NULL);
+      gtk_widget_set_margin_top (GTK_WIDGET (self->body), text != NULL ? 6 : 0);
+    }
   else if (text != NULL)
     {
       GObject *expander = g_object_new (GTK_TYPE_EXPANDER, "label-widget", self->heading, "child",
@@ -154,7 +164,7 @@ qd_group_init (QdGroup *self)
 {
   gtk_orientable_set_orientation (GTK_ORIENTABLE (self), GTK_ORIENTATION_VERTICAL);
   self->heading = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
-  self->body = g_object_new (ADW_TYPE_BIN, "margin-top", 6, NULL);
+  self->body = ADW_BIN (adw_bin_new ());
   gtk_widget_add_css_class (self->heading, "section-title");
   g_signal_connect (self->body, "map", G_CALLBACK (pass_wheel_on), NULL);
 }

@@ -1,6 +1,6 @@
 /* A section of the sidebar, under the property "title". Its children are rows, which make a list,
  * or one other widget, which stands on a card. In a template, <setting name="nugget"/> adds the
- * QdControl of that setting.
+ * QdControl of that setting. With class="stacked", its entry has a line of its own.
  *
  * With the property "fold-key" it starts folded, and a workspace knows it by that key. Both
  * properties must come before the children. */

@@ -4,6 +4,9 @@
 #include "qd-kriging-curve.h"
 #include "qd-kriging-cut.h"
 
+static const char *const optional_columns[] = { "z", "error-column", "drift-column",
+                                                "second-drift-column" };
+
 static void
 hint_settings (QdModel *model)
 {
@@ -23,6 +26,11 @@ hint_settings (QdModel *model)
                         params->figure.show == QD_KRIGING_SHOW_QUANTILE
                             || params->figure.units.quantiles.n > 0);
   qd_model_set_applies (model, "indicator", settings->transform == QD_TRANSFORM_INDICATOR);
+  qd_model_set_applies (model, "decluster", params->samples.normal_scores);
+  qd_model_set_applies (model, "drift-column",
+                        params->samples.drift != NULL || params->samples.z != NULL);
+  qd_model_set_applies (model, "second-drift-raster", params->samples.drift != NULL);
+  qd_model_set_applies (model, "second-drift-column", settings->drift_rasters[1] != NULL);
   qd_model_set_applies (model, "block-points", params->surface.block.n > 0);
   qd_model_set_applies (model, "mask-layer", params->site.mask_layer != NULL);
   qd_model_set_applies (model, "at-layer", params->site.at_layer != NULL);
@@ -49,8 +57,9 @@ hint_table (QdModel *model, const QdKrigingSource *source)
       qd_model_set_options (model, "layer", (const char *const *) source->layers, NULL);
       qd_model_set_automatic (model, "layer", source->layers[source->layer], NULL);
     }
-  qd_model_set_options (model, "error-column", (const char *const *) source->column_names, NULL);
-  qd_model_set_options (model, "drift-column", (const char *const *) source->column_names, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (optional_columns); i++)
+    qd_model_set_options (model, optional_columns[i], (const char *const *) source->column_names,
+                          NULL);
 
   for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     {
@@ -59,7 +68,6 @@ hint_table (QdModel *model, const QdKrigingSource *source)
                               samples != NULL ? source->column_names[samples->columns[role]] : NULL,
                               NULL);
     }
-  qd_model_set_options (model, "z", (const char *const *) source->column_names, NULL);
   qd_model_set_automatic (model, "coordinates",
                           samples == NULL   ? QD_PARAM_UNSET
                           : samples->lonlat ? QD_KRIGING_LONLAT
@@ -133,8 +141,8 @@ qd_kriging_hints_attach (QdModel *model)
   qd_model_set_range (model, "kappa", 0.1, 5);
   qd_model_set_range (model, "nmax", 1, QD_KRIGING_MAX_NEIGHBOURS);
   qd_model_set_optional (model, "length-unit");
-  qd_model_set_optional (model, "error-column");
-  qd_model_set_optional (model, "drift-column");
+  for (guint i = 0; i < G_N_ELEMENTS (optional_columns); i++)
+    qd_model_set_optional (model, optional_columns[i]);
   hint_settings (model);
   g_signal_connect (model, "notify::settings", G_CALLBACK (hint_settings), NULL);
   g_signal_connect (model, "notify::painted", G_CALLBACK (on_painted), NULL);

@@ -9,6 +9,7 @@
 #define FRAMING PLACES " mask mask-layer grid-extent"
 #define OF_FRAMING "window extent"
 #define TRANSFORMS "log log-offset indicator normal-scores decluster"
+#define DRIFT_CONTROLS "drift-column drift-raster second-drift-column second-drift-raster"
 #define OF_KRIGED_VALUES "nugget psill range structure mean error-variance"
 #define OF_SHOWN_VALUES "limits interval contours floor log-scale"
 #define OF_QUANTITY                                                                                \
@@ -151,32 +152,49 @@ name_drift (const char *raster)
   return g_strconcat (name, " raster", NULL);
 }
 
-/* The two controls edit the drift, which waits for its raster. */
+/* A column waits for its raster, except in a volume, whose heights need none. */
+static GStrv
+list_drift (const QdKrigingSettings *settings)
+{
+  g_autoptr (GPtrArray) list = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    {
+      const char *column = settings->drift_columns[i], *raster = settings->drift_rasters[i];
+      g_autofree char *name =
+          column == NULL && raster != NULL ? name_drift (raster) : g_strdup (column);
+
+      if (raster != NULL)
+        g_ptr_array_add (list, g_strconcat (name, "=", raster, NULL));
+      else if (column != NULL && g_strcmp0 (column, settings->params.samples.z) == 0)
+        g_ptr_array_add (list, g_steal_pointer (&name));
+    }
+  return list->len > 0 ? (GStrv) g_ptr_array_free (g_steal_pointer (&list), FALSE) : NULL;
+}
+
+/* The controls edit the option, and follow it. */
 static void
-link_drift (const QdKrigingSettings *before, QdKrigingSettings *wanted)
+link_drift (const QdParamTable *table, const QdKrigingSettings *before, QdKrigingSettings *wanted)
 {
   GStrv *drift = &wanted->params.samples.drift;
-  g_auto (GStrv) pair = *drift != NULL ? g_strsplit (**drift, "=", 2) : NULL;
-  g_autofree char *name = NULL;
 
-  if (g_strcmp0 (before->drift_column, wanted->drift_column) != 0
-      || g_strcmp0 (before->drift_raster, wanted->drift_raster) != 0)
+  if (qd_named_params_differ (table, DRIFT_CONTROLS " z", before, wanted))
     {
-      g_clear_pointer (drift, g_strfreev);
-      if (wanted->drift_raster == NULL)
-        return;
-      name = wanted->drift_column != NULL ? g_strdup (wanted->drift_column)
-                                          : name_drift (wanted->drift_raster);
-      *drift = g_new0 (char *, 2);
-      **drift = g_strconcat (name, "=", wanted->drift_raster, NULL);
+      g_strfreev (*drift);
+      *drift = list_drift (wanted);
     }
-  else if (pair != NULL && g_strv_length (pair) == 2)
+  if (*drift == NULL && before->params.samples.drift == NULL)
+    return;
+
+  copy_rows (table, DRIFT_CONTROLS, wanted, NULL);
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES && *drift != NULL && (*drift)[i] != NULL; i++)
     {
-      g_free (wanted->drift_raster);
-      g_free (wanted->drift_column);
-      wanted->drift_raster = g_strdup (pair[1]);
-      wanted->drift_column =
-          g_str_equal (pair[0], name = name_drift (pair[1])) ? NULL : g_strdup (pair[0]);
+      g_auto (GStrv) pair = g_strsplit ((*drift)[i], "=", 2);
+      const char *raster = pair[0] != NULL ? pair[1] : NULL;
+      g_autofree char *name = raster != NULL ? name_drift (raster) : NULL;
+
+      wanted->drift_rasters[i] = g_strdup (raster);
+      wanted->drift_columns[i] = g_strcmp0 (pair[0], name) != 0 ? g_strdup (pair[0]) : NULL;
     }
 }
 
@@ -219,7 +237,7 @@ qd_kriging_link_settings (QdModel *model, GHashTable *memory, QdKrigingSettings 
   const gboolean is_new_quantity = scene != NULL && change_quantity (model, memory, wanted);
 
   link_transform (qd_kriging_get_figure (scene), before, wanted, is_new_quantity);
-  link_drift (before, wanted);
+  link_drift (table, before, wanted);
   link_summary (before, wanted);
 
   if (!is_new_quantity && qd_named_params_differ (table, TRANSFORMS " drift", before, wanted))

@@ -1,6 +1,5 @@
 #include "qd-kriging-model.h"
 
-#include "qd-file.h"
 #include "qd-kriging-cut.h"
 #include "qd-kriging-export.h"
 #include "qd-kriging-hints.h"
@@ -68,9 +67,14 @@ static const QdParamSpec view_rows[] = {
     .choices = coordinates, .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
   { "transform", N_ ("Transform"), NULL, QD_PARAM_CHOICE, AT (transform), "none",
     .choices = transforms, .flags = MIRROR },
-  { "drift-column", N_ ("Drift column"), NULL, QD_PARAM_STRING, AT (drift_column),
+  { "drift-column", N_ ("Drift column"), NULL, QD_PARAM_STRING, AT (drift_columns[0]),
     .flags = MIRROR },
-  { "drift-raster", N_ ("Drift raster"), NULL, QD_PARAM_PATH, AT (drift_raster), .flags = MIRROR },
+  { "drift-raster", N_ ("Drift raster"), NULL, QD_PARAM_PATH, AT (drift_rasters[0]),
+    .flags = MIRROR },
+  { "second-drift-column", N_ ("Second column"), NULL, QD_PARAM_STRING, AT (drift_columns[1]),
+    .flags = MIRROR },
+  { "second-drift-raster", N_ ("Second raster"), NULL, QD_PARAM_PATH, AT (drift_rasters[1]),
+    .flags = MIRROR },
   { "simulated", N_ ("Show"), NULL, QD_PARAM_CHOICE, AT (summary), "kriging", .choices = summaries,
     .flags = QD_PARAM_PRESENTS },
   { "simulate", .type = QD_PARAM_FLAG, AT (simulates), .flags = QD_PARAM_PER_FILE },
@@ -246,40 +250,34 @@ set_use_all (QdModel *model, gboolean use_all)
                   &(QdSize){ ceil (size.width * scale), ceil (size.height * scale) }, NULL);
 }
 
-/* A grid that joins samples is their drift. The next table may be far too large to krige globally.
- */
+/* The next table may be far too large to krige globally. */
 static void
 add_files (QdModel *model, const char *const *paths)
 {
   const QdScene *scene = qd_model_get_scene (model);
-  const gboolean has_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
   QdKrigingSettings *settings;
 
-  if (has_samples && paths[1] == NULL && qd_file_has_extension (paths[0], ".asc"))
-    {
-      g_object_set (model, "drift-raster", paths[0], NULL);
-      return;
-    }
   if (get_params (model)->neighbourhood.nmax == 0)
     set_use_all (model, FALSE);
   settings = qd_model_dup_params_for_files (model);
   if (settings->params.grid.depth > 0)
     qd_param_reset (qd_model_find_param (model, "size"), settings);
-  settings->replaces_samples = has_samples;
+  settings->replaces_samples = qd_kriging_get_figure (scene) != NULL && !scene->is_example;
   qd_model_open_with (model, paths, settings);
 }
 
-/* Polygons bound the samples that came with them, or else those on show. */
+/* Polygons bound the samples that came with them, or else those on show. A grid is their drift. */
 static gboolean
 redirect_files (QdModel *model, const char *const *paths, const GError *error)
 {
   QdKrigingParams *params;
 
-  if (error->domain != QD_BOUNDARY_FOUND)
+  if (error->domain != QD_BOUNDARY_FOUND && error->domain != QD_RASTER_FOUND)
     return FALSE;
 
   if (paths[1] == NULL)
-    g_object_set (model, "mask", paths[0], NULL);
+    g_object_set (model, error->domain == QD_BOUNDARY_FOUND ? "mask" : "drift-raster", paths[0],
+                  NULL);
   else
     {
       params = qd_model_dup_params_for_files (model);

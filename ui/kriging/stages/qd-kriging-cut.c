@@ -159,7 +159,6 @@ hint_volume (QdModel *model)
 void
 qd_kriging_cut_attach (QdModel *model)
 {
-  qd_model_set_optional (model, "z");
   hint_settings (model);
   g_signal_connect (model, "notify::settings", G_CALLBACK (hint_settings), NULL);
   g_signal_connect (model, "notify::scene", G_CALLBACK (hint_volume), NULL);

@@ -95,12 +95,14 @@ pin_params (const QdScene *scene, gpointer data)
         (QdKrigingGridParams){ QD_EXTENT_UNSET, NAN, NAN, .cell_size = NAN, .cell_height = NAN };
 }
 
-/* A report is about the whole site, and a table about its points if it has any. */
+/* A report is about the whole site, and a table about its points if it has any. A simulation's
+ * table has all its realisations, and its other files have the surface on show. */
 static gboolean
 prepare_export (QdScene *scene, const char *path, QdJob *job, GError **error)
 {
   const QdKrigingSource *source = scene->source;
   QdKrigingSettings *settings = scene->params;
+  QdSimulator *simulator = ((const QdKrigingResult *) scene->result)->simulator;
   QdKrigingResult *result;
 
   if (source->samples == NULL)
@@ -123,6 +125,13 @@ prepare_export (QdScene *scene, const char *path, QdJob *job, GError **error)
     }
   else if (qd_file_has_extension (path, ".csv") && source->site->points != NULL)
     result = qd_kriging_input_solve (scene->input, NULL, settings, job, error);
+  else if (simulator != NULL && settings->summary == QD_SIMULATED_KRIGING)
+    {
+      result = g_atomic_rc_box_new0 (QdKrigingResult);
+      result->fit = g_atomic_rc_box_acquire (((const QdKrigingResult *) scene->result)->fit);
+      result->simulator = g_atomic_rc_box_acquire (simulator);
+      result->surface = g_atomic_rc_box_acquire (simulator->kriged);
+    }
   else
     return TRUE;
 

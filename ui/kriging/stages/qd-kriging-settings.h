@@ -53,7 +53,7 @@ typedef struct
 
   /* These stand for options, and follow them. */
   int transform; /* a QdTransformKind */
-  char *drift_column, *drift_raster;
+  char *drift_columns[QD_MAX_DRIFT_VARIABLES], *drift_rasters[QD_MAX_DRIFT_VARIABLES];
   int summary; /* a QdSimulatedLayer */
 
   gboolean simulates, is_playing;

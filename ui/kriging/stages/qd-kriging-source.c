@@ -2,6 +2,14 @@
 
 #include "qd-boundary-read.h"
 #include "qd-column-contents.h"
+#include "qd-esri-grid.h"
+#include "qd-file.h"
+#include "qd-question.h"
+
+#define SNIFFED_BYTES 256
+
+/* So many polygons with values are samples, at their centroids. Fewer are a boundary. */
+#define MIN_POLYGON_SAMPLES 10
 
 static void
 clear_source (gpointer data)
@@ -63,20 +71,6 @@ add_margin (const QdSamples *samples, const QdExtent *bulk)
                      MIN (bulk->y_max + dy, pole) };
 }
 
-static gboolean
-check_for_boundary (const char *const *paths, const QdKrigingSettings *settings, GError **error)
-{
-  const guint n = g_strv_length ((GStrv) paths);
-
-  for (guint i = n; i-- > 0 && (n == 2 || (n == 1 && settings->replaces_samples));)
-    if (qd_boundary_sniff (paths[i]))
-      {
-        g_set_error_literal (error, QD_BOUNDARY_FOUND, i, paths[i]);
-        return FALSE;
-      }
-  return TRUE;
-}
-
 /* @whole has the rows that @table was selected from, or is NULL. */
 static void
 read_site (QdKrigingSource *source,
@@ -105,11 +99,13 @@ read_site (QdKrigingSource *source,
   source->index = qd_sample_index_new (source->samples, job, &source->failure);
 }
 
-gpointer
-qd_kriging_source_load (const char *const *paths,
-                        gconstpointer settings,
-                        QdJob *job,
-                        GError **error)
+/* Sets @is_short if the table has only a few rows. */
+static QdKrigingSource *
+read_source (const char *const *paths,
+             gconstpointer settings,
+             gboolean *is_short,
+             QdJob *job,
+             GError **error)
 {
   QdKrigingParams params = *(const QdKrigingParams *) settings;
   GStrv where = g_steal_pointer (&params.table.where);
@@ -117,12 +113,12 @@ qd_kriging_source_load (const char *const *paths,
   QdSampleTable *table;
   QdKrigingSource *source;
 
-  if (!check_for_boundary (paths, settings, error)
-      || (table = whole = qd_kriging_read_table (paths, &params, job, error)) == NULL
+  if ((table = whole = qd_kriging_read_table (paths, &params, job, error)) == NULL
       || (where != NULL
           && (table = selected = qd_sample_table_select (whole, where, error)) == NULL))
     return NULL;
 
+  *is_short = whole->cells != NULL && qd_table_get_n_rows (whole->cells) < MIN_POLYGON_SAMPLES;
   source = g_atomic_rc_box_new (QdKrigingSource);
   *source = (QdKrigingSource){ g_strdupv (table->column_names),
                                table->gis != NULL ? g_strdupv (table->gis->layers) : NULL,
@@ -135,4 +131,51 @@ qd_kriging_source_load (const char *const *paths,
   g_propagate_error (error, g_steal_pointer (&source->failure));
   qd_kriging_source_unref (source);
   return NULL;
+}
+
+static gboolean
+is_raster (const char *path)
+{
+  g_autoptr (GBytes) head = qd_file_read_head (path, SNIFFED_BYTES, NULL);
+
+  return head != NULL && qd_esri_grid_sniff (head);
+}
+
+static gpointer
+redirect (GQuark found, int index, const char *message, GError **error)
+{
+  g_set_error_literal (error, found, index, message);
+  return NULL;
+}
+
+gpointer
+qd_kriging_source_load (const char *const *paths,
+                        gconstpointer settings,
+                        QdJob *job,
+                        GError **error)
+{
+  const guint n = g_strv_length ((GStrv) paths);
+  const gboolean may_join = n == 1 && ((const QdKrigingSettings *) settings)->replaces_samples;
+  g_autoptr (GError) failure = NULL;
+  gboolean is_short = FALSE, has_samples;
+  QdKrigingSource *source;
+
+  for (guint i = n; n == 2 && i-- > 0;)
+    if (qd_boundary_sniff (paths[i]))
+      return redirect (QD_BOUNDARY_FOUND, i, paths[i], error);
+  if (may_join && is_raster (*paths))
+    return redirect (QD_RASTER_FOUND, 0, *paths, error);
+
+  source = read_source (paths, settings, &is_short, job, &failure);
+  has_samples =
+      source != NULL ? source->samples != NULL : qd_question_get_answers (failure) != NULL;
+  if (may_join && (is_short || !has_samples) && qd_boundary_sniff (*paths))
+    {
+      /* Only a file that is being opened is redirected. After a change, the message is shown. */
+      g_clear_pointer (&source, qd_kriging_source_unref);
+      return redirect (QD_BOUNDARY_FOUND, 0, failure != NULL ? failure->message : *paths, error);
+    }
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return source;
 }

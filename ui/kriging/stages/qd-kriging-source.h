@@ -5,8 +5,9 @@
 #include "qd-kriging-settings.h"
 #include "qd-series.h"
 
-/* The failure of opening files among which is a boundary for other samples. The code says which. */
+/* The failures of opening files of which one belongs to other samples. The code says which. */
 #define QD_BOUNDARY_FOUND (g_quark_from_static_string ("qd-boundary-found"))
+#define QD_RASTER_FOUND (g_quark_from_static_string ("qd-raster-found"))
 
 /* A scene's source. If the guessed columns gave no samples, it has the failure in their place, and
  * the scene's result is empty: the user then chooses other columns. */

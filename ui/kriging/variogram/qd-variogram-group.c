@@ -6,7 +6,7 @@
 #include "qd-variogram-editor.h"
 #include "qd-variogram-plots.h"
 
-#define PLOT_HEIGHT 196
+#define PLOT_HEIGHT 190
 
 struct _QdVariogramGroup
 {
