@@ -4,7 +4,8 @@ pane_sources += {'kriging': files(
   'qd-kriging-layers.c', 'qd-kriging-map-gl.c', 'qd-kriging-pane.c', 'qd-mesh-gl.c',
   'qd-realisation-film.c', 'qd-relief.c', 'qd-section-tool.c',
 
-  'model/qd-kriging-curve.c', 'model/qd-kriging-hints.c', 'model/qd-kriging-links.c',
+  'model/qd-kriging-curve.c', 'model/qd-kriging-cut-hints.c',
+  'model/qd-kriging-hints.c', 'model/qd-kriging-links.c',
   'model/qd-kriging-model.c',
 
   'site/qd-sample-listing.c', 'site/qd-sample-panel.c', 'site/qd-series-row.c',

@@ -1,5 +1,6 @@
 #include "qd-kriging-model.h"
 
+#include "qd-kriging-cut-hints.h"
 #include "qd-kriging-cut.h"
 #include "qd-kriging-export.h"
 #include "qd-kriging-hints.h"
@@ -119,7 +120,7 @@ get_params (QdModel *model)
   return qd_model_get_params (model);
 }
 
-const QdSeries *
+const QdSelectionSeries *
 qd_kriging_model_get_series (QdModel *model, guint index)
 {
   const QdScene *scene = qd_model_get_scene (model);
@@ -142,7 +143,7 @@ qd_kriging_model_find_series (QdModel *model, gboolean is_second)
 void
 qd_kriging_model_seek (QdModel *model, guint index, int position)
 {
-  const QdSeries *series = qd_kriging_model_get_series (model, index);
+  const QdSelectionSeries *series = qd_kriging_model_get_series (model, index);
   QdKrigingParams *params;
 
   if (series == NULL || qd_series_get_position (series, get_params (model)->table.where) < 0
@@ -157,7 +158,7 @@ qd_kriging_model_seek (QdModel *model, guint index, int position)
 void
 qd_kriging_model_step (QdModel *model, guint index, int distance)
 {
-  const QdSeries *series = qd_kriging_model_get_series (model, index);
+  const QdSelectionSeries *series = qd_kriging_model_get_series (model, index);
 
   if (series != NULL)
     qd_kriging_model_seek (
@@ -393,5 +394,5 @@ qd_kriging_model_init (QdKrigingModel *self)
   self->memory = qd_kriging_memory_new ();
   g_signal_connect (self, "notify::scene", G_CALLBACK (on_scene), NULL);
   qd_kriging_hints_attach (QD_MODEL (self));
-  qd_kriging_cut_attach (QD_MODEL (self));
+  qd_kriging_cut_hints_attach (QD_MODEL (self));
 }

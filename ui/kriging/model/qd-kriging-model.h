@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD, KRIGING_MODEL, QdMod
 const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
 
 /* One of the scene's; NULL without a scene. */
-const QdSeries *qd_kriging_model_get_series (QdModel *model, guint index);
+const QdSelectionSeries *qd_kriging_model_get_series (QdModel *model, guint index);
 
 /* The index of the series that keys step through: dates before analytes. */
 guint qd_kriging_model_find_series (QdModel *model, gboolean is_second);

@@ -49,7 +49,7 @@ static void
 show_series (QdSeriesRow *self)
 {
   QdModel *model = qd_widget_get_model (self);
-  const QdSeries *series = qd_kriging_model_get_series (model, self->index);
+  const QdSelectionSeries *series = qd_kriging_model_get_series (model, self->index);
   const int position =
       series != NULL ? qd_series_get_position (
           series, ((const QdKrigingParams *) qd_model_get_params (model))->table.where)

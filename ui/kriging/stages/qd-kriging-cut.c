@@ -1,12 +1,7 @@
 #include "qd-kriging-cut.h"
 
-#include "qd-hints.h"
-#include "qd-kriging-stages.h"
-
-/* The centre of the one of @n cells from @low to @high that is nearest to @place, or to the middle
- * if that is NaN. */
-static double
-snap_to_cell (double place, double low, double high, int n)
+double
+qd_kriging_snap_to_cell (double place, double low, double high, int n)
 {
   const double cell = floor ((isnan (place) ? 0.5 : (place - low) / (high - low)) * n);
 
@@ -18,8 +13,10 @@ QdKrigingFigureParams
 qd_kriging_get_figure_params (const QdKrigingSettings *settings, const QdKrigingGrid *grid)
 {
   const QdExtent *box = &grid->extent;
-  const double x = snap_to_cell (settings->easting, box->x_min, box->x_max, grid->size.width),
-               y = snap_to_cell (settings->northing, box->y_min, box->y_max, grid->size.height);
+  const double x = qd_kriging_snap_to_cell (settings->easting, box->x_min, box->x_max,
+                                            grid->size.width),
+               y = qd_kriging_snap_to_cell (settings->northing, box->y_min, box->y_max,
+                                            grid->size.height);
   QdKrigingFigureParams params = settings->params.figure;
 
   params.in_3d = settings->view == QD_KRIGING_VIEW_RELIEF;
@@ -91,75 +88,4 @@ qd_kriging_adjust_cut (const QdKrigingSettings *before, QdKrigingSettings *wante
       wanted->window = QD_EXTENT_UNSET;
       wanted->params.figure.weights_at = (QdCoordinates){ NAN, NAN };
     }
-}
-
-static void
-hint_settings (QdModel *model)
-{
-  const QdKrigingSettings *settings = qd_model_get_params (model);
-  const gboolean in_3d = settings->view == QD_KRIGING_VIEW_RELIEF,
-                 shows_level =
-                     settings->cut == QD_KRIGING_CUT_LEVEL || qd_kriging_awaits_section (settings);
-
-  qd_model_set_applies (model, "level", in_3d || shows_level);
-  qd_model_set_applies (model, "northing", settings->cut == QD_KRIGING_CUT_WEST_EAST);
-  qd_model_set_applies (model, "easting", settings->cut == QD_KRIGING_CUT_SOUTH_NORTH);
-  qd_model_set_applies (model, "section", settings->cut == QD_KRIGING_CUT_DRAWN);
-  qd_model_set_applies (model, "exaggeration", in_3d || !shows_level);
-  qd_model_set_applies (model, "no-blocks", in_3d);
-}
-
-static void
-hint_grid (QdModel *model, const QdKrigingGrid *grid, const QdSamples *samples)
-{
-  static const char *const rows[] = { "level",     "easting",     "northing",   "size",
-                                      "cell-size", "cell-height", "grid-extent" };
-  const QdExtent *box = &grid->extent;
-  QdKrigingSettings used = {
-    .params.grid = { .size = grid->size,
-                     .depth = grid->depth,
-                     .cell_size = qd_extent_width (box) / grid->size.width,
-                     .cell_height = (grid->z_max - grid->z_min) / grid->depth },
-    .easting = snap_to_cell (NAN, box->x_min, box->x_max, grid->size.width),
-    .northing = snap_to_cell (NAN, box->y_min, box->y_max, grid->size.height),
-    .grid_extent = *box,
-    .grid_z_min = grid->z_min,
-    .grid_z_max = grid->z_max,
-  };
-
-  used.params.figure.cut.level =
-      qd_kriging_grid_get_z (grid, qd_cut_find_level (&(QdCutParams){ NAN }, grid, samples));
-  qd_model_set_range (model, "level", grid->z_min, grid->z_max);
-  qd_model_set_range (model, "easting", box->x_min, box->x_max);
-  qd_model_set_range (model, "northing", box->y_min, box->y_max);
-  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
-    qd_model_copy_automatic (model, rows[i], &used);
-}
-
-static void
-hint_volume (QdModel *model)
-{
-  const QdKrigingPicture *picture = qd_model_get_scene (model)->presentation;
-  const QdSlice *slice = picture->figure != NULL ? picture->figure->surface->slice : NULL;
-  const QdDiagram *diagram = picture->diagram;
-
-  if (slice == NULL)
-    {
-      qd_model_set_automatic (model, "cell-size", NAN, "grid-extent", NULL, NULL);
-      return;
-    }
-
-  hint_grid (model, &slice->volume->grid, slice->volume->samples);
-  qd_model_set_automatic (model, "exaggeration",
-                          diagram != NULL ? diagram->exaggeration : slice->exaggeration, NULL);
-  if (diagram != NULL && !isnan (diagram->cutoff))
-    qd_model_set_automatic (model, "threshold", diagram->cutoff, NULL);
-}
-
-void
-qd_kriging_cut_attach (QdModel *model)
-{
-  hint_settings (model);
-  g_signal_connect (model, "notify::settings", G_CALLBACK (hint_settings), NULL);
-  g_signal_connect (model, "notify::scene", G_CALLBACK (hint_volume), NULL);
 }

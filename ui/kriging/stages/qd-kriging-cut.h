@@ -1,9 +1,12 @@
-/* How the Kriging pane cuts a volume, and which of its controls that leaves on show. */
+/* How the Kriging pane cuts a volume. */
 
 #pragma once
 
 #include "qd-kriging-settings.h"
-#include "qd-model.h"
+
+/* The centre of the one of @n cells from @low to @high that is nearest to @place, or to the middle
+ * if that is NaN. */
+double qd_kriging_snap_to_cell (double place, double low, double high, int n);
 
 /* The options of a figure of @grid that shows what @settings do. They own nothing. */
 QdKrigingFigureParams qd_kriging_get_figure_params (const QdKrigingSettings *settings,
@@ -29,6 +32,3 @@ void qd_kriging_narrow_to_cut (QdKrigingGrid *grid,
                                const QdSamples *samples);
 
 void qd_kriging_adjust_cut (const QdKrigingSettings *before, QdKrigingSettings *wanted);
-
-/* Keeps the hints of those controls up to date. */
-void qd_kriging_cut_attach (QdModel *model);

@@ -15,7 +15,7 @@ typedef struct
 {
   GStrv column_names, layers;
   guint layer;
-  QdSeries series[QD_MAX_SERIES];
+  QdSelectionSeries series[QD_MAX_SERIES];
   QdScaleSpan span; /* of all the steps of the ordered ones */
   GError *failure;
   QdSite *site;

@@ -62,7 +62,7 @@ sort_values (GStrv values, const QdTable *table, guint column, gboolean has_mont
 }
 
 static gboolean
-read_series (QdSeries *series, const QdSampleTable *whole, GStrv where, char **condition)
+read_series (QdSelectionSeries *series, const QdSampleTable *whole, GStrv where, char **condition)
 {
   g_autoptr (GPtrArray) others = g_ptr_array_new_null_terminated (1, NULL, TRUE), values = NULL;
   g_autoptr (QdSampleTable) table = NULL;
@@ -79,7 +79,7 @@ read_series (QdSeries *series, const QdSampleTable *whole, GStrv where, char **c
   values = qd_column_list_values (table->cells, column, NULL, qd_table_get_n_rows (table->cells),
                                   MAX_VALUES);
   g_ptr_array_add (values, NULL);
-  *series = (QdSeries){ g_steal_pointer (&name), g_strdupv ((GStrv) values->pdata) };
+  *series = (QdSelectionSeries){ g_steal_pointer (&name), g_strdupv ((GStrv) values->pdata) };
   if (!sort_values (series->values, table->cells, column, FALSE))
     sort_values (series->values, table->cells, column, TRUE);
   series->is_ordered = qd_sample_table_has_steps (table, series->column, series->values);
@@ -87,7 +87,7 @@ read_series (QdSeries *series, const QdSampleTable *whole, GStrv where, char **c
 }
 
 void
-qd_series_find (QdSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStrv where)
+qd_series_find (QdSelectionSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStrv where)
 {
   guint n = 0;
 
@@ -99,15 +99,15 @@ qd_series_find (QdSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStr
 }
 
 void
-qd_series_clear (QdSeries *series)
+qd_series_clear (QdSelectionSeries *series)
 {
   g_free (series->column);
   g_strfreev (series->values);
-  *series = (QdSeries){ 0 };
+  *series = (QdSelectionSeries){ 0 };
 }
 
 int
-qd_series_get_position (const QdSeries *series, GStrv where)
+qd_series_get_position (const QdSelectionSeries *series, GStrv where)
 {
   char **condition = series->column != NULL ? find_condition (where, series->column) : NULL;
 
@@ -118,7 +118,7 @@ qd_series_get_position (const QdSeries *series, GStrv where)
 }
 
 void
-qd_series_set_position (const QdSeries *series, GStrv where, guint position)
+qd_series_set_position (const QdSelectionSeries *series, GStrv where, guint position)
 {
   char **condition = find_condition (where, series->column);
 
@@ -128,7 +128,7 @@ qd_series_set_position (const QdSeries *series, GStrv where, guint position)
 
 /* @step counts through every combination of the ordered series. NULL for one without samples. */
 static QdSamples *
-read_step (const QdSeries *series,
+read_step (const QdSelectionSeries *series,
            const QdSampleTable *whole,
            GStrv where,
            gsize step,
@@ -150,7 +150,7 @@ read_step (const QdSeries *series,
 
 /* On a job of its own, since the warnings of other steps are not about the one on show. */
 void
-qd_series_survey (const QdSeries series[QD_MAX_SERIES],
+qd_series_survey (const QdSelectionSeries series[QD_MAX_SERIES],
                   const QdSampleTable *whole,
                   GStrv where,
                   const QdSampleParams *params,
@@ -183,7 +183,7 @@ qd_series_survey (const QdSeries series[QD_MAX_SERIES],
 }
 
 char *
-qd_series_name_quantity (const QdSeries series[QD_MAX_SERIES], GStrv where)
+qd_series_name_quantity (const QdSelectionSeries series[QD_MAX_SERIES], GStrv where)
 {
   GString *name = g_string_new (NULL);
 

@@ -14,18 +14,19 @@ typedef struct
 
   /* Dates or depths, which are in order. Their rows measure one quantity, as analytes do not. */
   gboolean is_ordered;
-} QdSeries;
+} QdSelectionSeries;
 
 /* @whole has all the rows. A range, and several values of one column, make no series. */
-void qd_series_find (QdSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStrv where);
-void qd_series_clear (QdSeries *series);
+void
+qd_series_find (QdSelectionSeries series[QD_MAX_SERIES], const QdSampleTable *whole, GStrv where);
+void qd_series_clear (QdSelectionSeries *series);
 
 /* Of the value that @where picks, or -1. */
-int qd_series_get_position (const QdSeries *series, GStrv where);
-void qd_series_set_position (const QdSeries *series, GStrv where, guint position);
+int qd_series_get_position (const QdSelectionSeries *series, GStrv where);
+void qd_series_set_position (const QdSelectionSeries *series, GStrv where, guint position);
 
 /* Widens @span and @bulk to suit the samples of every step of the ordered series. */
-void qd_series_survey (const QdSeries series[QD_MAX_SERIES],
+void qd_series_survey (const QdSelectionSeries series[QD_MAX_SERIES],
                        const QdSampleTable *whole,
                        GStrv where,
                        const QdSampleParams *params,
@@ -34,4 +35,4 @@ void qd_series_survey (const QdSeries series[QD_MAX_SERIES],
                        QdJob *job);
 
 /* The conditions that are not steps of an ordered series, as one text. */
-char *qd_series_name_quantity (const QdSeries series[QD_MAX_SERIES], GStrv where);
+char *qd_series_name_quantity (const QdSelectionSeries series[QD_MAX_SERIES], GStrv where);
