@@ -205,3 +205,18 @@ def test_cells_on_samples_under_a_nugget_are_explained(tmp_path):
 def test_the_example_gives_no_warning(tmp_path):
     (path,) = run_cli("example", "kriging", "-o", tmp_path).json["files"]
     assert run_cli("krige", path, "--size=64x40").json["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "last", "next_one"),
+    [
+        ("variogram", "--mean=", "--nmax="),
+        ("cross-validate", "--maxdist=", "--extent="),
+        ("krige", "--no-scale-bar ", "--realisations="),
+    ],
+)
+def test_each_command_has_only_its_own_options(command, last, next_one):
+    options = run_cli(command, "--help", as_json=False).stdout
+
+    assert last in options
+    assert next_one not in options
