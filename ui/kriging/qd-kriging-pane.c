@@ -216,6 +216,12 @@ draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data
   qd_sizes_above_draw (cr, &plot, theme, result->surface, &params);
 }
 
+static QdLabel
+label_size (double size, const QdSizeUnit *unit)
+{
+  return qd_label_number (qd_round_to_digits (unit->factor * size, 3), 3);
+}
+
 static void
 show_sizes (QdKrigingPane *self, const QdScene *scene)
 {
@@ -228,10 +234,9 @@ show_sizes (QdKrigingPane *self, const QdScene *scene)
       const QdSizeUnit unit = qd_kriging_choose_size_unit (
           result->surface, &((const QdKrigingParams *) scene->params)->figure);
 
-      median =
-          g_strjoin (" ", qd_label_number (unit.factor * sizes.p50, 3).text, unit.name.text, NULL);
-      range = g_strjoin (" – ", qd_label_number (unit.factor * sizes.p5, 3).text,
-                         qd_label_number (unit.factor * sizes.p95, 3).text, NULL);
+      median = g_strjoin (" ", label_size (sizes.p50, &unit).text, unit.name.text, NULL);
+      range = g_strjoin (" – ", label_size (sizes.p5, &unit).text,
+                         label_size (sizes.p95, &unit).text, NULL);
     }
   gtk_label_set_text (self->size_median, median != NULL ? median : "");
   gtk_label_set_text (self->size_range, range != NULL ? range : "");
@@ -267,7 +272,6 @@ static void
 activate (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   QdKrigingPane *self = QD_KRIGING_PANE (widget);
-  const QdKrigingSettings *settings = qd_model_get_params (self->model);
 
   if (g_str_equal (action, "kriging.report"))
     qd_choose_files (self, _ ("Export the Report"), QD_CHOOSE_NEW_FILE, "report.html", export_to,
@@ -277,20 +281,32 @@ activate (GtkWidget *widget, const char *action, GVariant *parameter)
                      "blocks.csv", export_to, NULL);
   else if (g_str_equal (action, "kriging.draw-section"))
     g_object_set (self->model, "section", NULL, "cut", QD_KRIGING_CUT_DRAWN, NULL);
-  else if (g_str_has_suffix (action, "-series"))
+  else
     qd_kriging_model_step (
         self->model,
         qd_kriging_model_find_series (self->model, g_str_has_suffix (action, "second-series")),
         g_variant_get_int32 (parameter));
-  else if (!settings->simulates)
+}
+
+static void
+control_film (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  QdKrigingPane *self = QD_KRIGING_PANE (widget);
+  const QdKrigingSettings *settings = qd_model_get_params (self->model);
+
+  if (!settings->simulates)
     return;
-  else if (g_str_equal (action, "kriging.play"))
+
+  if (g_str_equal (action, "kriging.play"))
     g_object_set (self->model, "playing", !settings->is_playing, NULL);
+  else if (g_str_equal (action, "kriging.step-film"))
+    qd_realisation_film_step (self->film, g_variant_get_int32 (parameter));
   else
-    qd_realisation_film_step (self->film, parameter != NULL ? g_variant_get_int32 (parameter) : 0);
-  if (g_str_equal (action, "kriging.export-realisation"))
-    qd_choose_files (self, _ ("Export This Realisation"), QD_CHOOSE_NEW_FILE, "realisation.png",
-                     export_to, self);
+    {
+      g_object_set (self->model, "playing", FALSE, NULL);
+      qd_choose_files (self, _ ("Export This Realisation"), QD_CHOOSE_NEW_FILE, "realisation.png",
+                       export_to, self);
+    }
 }
 
 static void
@@ -433,9 +449,9 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   gtk_widget_class_install_action (widget_class, "kriging.report", NULL, activate);
   gtk_widget_class_install_action (widget_class, "kriging.export-blocks", NULL, activate);
   gtk_widget_class_install_action (widget_class, "kriging.draw-section", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "kriging.play", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "kriging.export-realisation", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "kriging.step-film", "i", activate);
+  gtk_widget_class_install_action (widget_class, "kriging.play", NULL, control_film);
+  gtk_widget_class_install_action (widget_class, "kriging.export-realisation", NULL, control_film);
+  gtk_widget_class_install_action (widget_class, "kriging.step-film", "i", control_film);
   gtk_widget_class_install_action (widget_class, "kriging.step-series", "i", activate);
   gtk_widget_class_install_action (widget_class, "kriging.step-second-series", "i", activate);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "kriging.play", NULL);
@@ -496,6 +512,8 @@ qd_kriging_pane_init (QdKrigingPane *self)
   qd_realisation_film_follow (self->film, self->map);
   g_object_set (self->model, "playing", adw_get_enable_animations (GTK_WIDGET (self)), NULL);
   qd_model_view_watch (self, "playing", G_CALLBACK (show_playing));
+  /* Else the film's keys would go to the control that was used last. */
+  qd_model_view_watch (self, "simulate", G_CALLBACK (qd_pane_focus_picture));
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
   qd_model_view_watch (self, "shown", G_CALLBACK (show_picture));
