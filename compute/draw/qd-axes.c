@@ -81,6 +81,7 @@ qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags
   const QdRect *frame = &view->frame;
   const double bottom = frame->y + frame->height + 1;
   const QdTicks across = x_ticks (view);
+  QdRect last = { -INFINITY }; /* a label that would touch it is left out */
 
   qd_paint_outline (cr, frame, theme->frame);
 
@@ -90,8 +91,9 @@ qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags
 
       qd_paint_hairline (cr, x, bottom, x, bottom + TICK_LENGTH, theme->frame);
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr, qd_ticks_label (&across, i).text, QD_TEXT_SMALL, x,
-                     bottom + TICK_LENGTH + 2, 0.5, 0);
+      if (fabs (x - (last.x + last.width / 2)) > last.width + 4)
+        last = qd_paint_text (cr, qd_ticks_label (&across, i).text, QD_TEXT_SMALL, x,
+                              bottom + TICK_LENGTH + 2, 0.5, 0);
     }
   if (flags & QD_AXES_Y_LABELS)
     draw_y_labels (cr, view, theme);

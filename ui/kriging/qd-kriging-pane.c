@@ -205,7 +205,7 @@ draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data
 {
   const QdScene *scene = qd_model_get_scene (QD_KRIGING_PANE (data)->model);
   const QdKrigingResult *result = scene != NULL ? scene->result : NULL;
-  const QdRect plot = qd_rect_inset (*area, 6, 8, 0, 6);
+  const QdRect plot = qd_rect_inset (*area, 6, 8, 12, 6);
   QdKrigingFigureParams params;
 
   if (result == NULL || result->simulator == NULL)

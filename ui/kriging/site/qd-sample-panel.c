@@ -189,7 +189,7 @@ show_cell (GtkListItem *item)
 static void
 set_up_cell (GObject *factory, GtkListItem *item, QdSamplePanel *self)
 {
-  static const guint n_chars[QD_N_LISTED] = { 0, 5, 7, 6, 6, 8, 8, 6 };
+  static const guint n_chars[QD_N_LISTED] = { 0, 5, 7, 6, 6, 9, 9, 6 };
   const QdListedColumn column = GPOINTER_TO_INT (g_object_get_data (factory, "column"));
   gpointer cell;
 
