@@ -264,7 +264,12 @@ qd_drift_cells_new (const QdExtent *extent, QdSize size, int n_levels, QdJob *jo
 {
   double *values =
       qd_job_alloc (job, (gsize) size.width * size.height * n_levels, sizeof *values, error);
-  QdDriftCells cells = { *extent, size, n_levels, values, .stamp = qd_stamp_new () };
+  QdDriftCells cells = { *extent,
+                         size,
+                         n_levels,
+                         values,
+                         .suits_devices = qd_job_get_device (job, 0) != NULL,
+                         .stamp = qd_stamp_new () };
 
   return values != NULL ? g_atomic_rc_box_dup (sizeof cells, &cells) : NULL;
 }
@@ -314,7 +319,8 @@ qd_drift_raster_cover (QdDriftRaster *raster,
   const QdDriftCells *last = raster->last;
 
   if (last == NULL || !qd_extent_equal (&last->extent, extent) || last->size.width != size.width
-      || last->size.height != size.height || last->n_levels != n_levels)
+      || last->size.height != size.height || last->n_levels != n_levels
+      || (!last->suits_devices && qd_job_get_device (job, 0) != NULL))
     {
       g_clear_pointer (&raster->last, qd_drift_cells_unref);
       if ((cells = qd_drift_cells_new (extent, size, n_levels, job, error)) == NULL

@@ -13,6 +13,7 @@ typedef struct
   int n_levels;
   double *values; /* in the memory of qd_job_alloc () */
   gboolean has_gaps;
+  gboolean suits_devices; /* that job had one, and so could pin the memory */
   guint64 stamp;
 } QdDriftCells;
 
