@@ -194,7 +194,7 @@ write_validation (gpointer data, gconstpointer params, const char *path, QdJob *
 }
 
 #define SURFACE_FORMATS                                                                            \
-  ".png .svg .pdf .html .tif .tiff .nc .vtk .vti .asc .csv " QD_GIS_LINE_FORMATS
+  ".png .svg .pdf .html .tif .tiff .nc .asc .csv .vtk .vti " QD_GIS_LINE_FORMATS
 
 #define READS_SAMPLES(reader)                                                                      \
   .program = &qd_kriging_program, .sniff = sniff, .load = (reader),                                \

@@ -1,6 +1,7 @@
 """The further methods against gstat's answers: sites, nested models, volumes and simulation."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -100,6 +101,7 @@ def test_predictions_match_gstat(case, backend, tmp_path):
     assert_matches(tmp_path / "ours.csv", case, 1e-6 if case["block"] else 1e-9)
 
 
+@pytest.mark.skipif(not shutil.which("ogr2ogr"), reason="GDAL is not installed")
 @pytest.mark.parametrize("case", [c for c in cases("krige") if c.id in (None, "reprojected_n16")])
 def test_reprojected_samples_give_the_same_grid(case, backend, tmp_path):
     source = [FOLDER / case["source"], "--crs", case["source_crs"], "--to-crs", case["target_crs"]]
