@@ -228,6 +228,14 @@ def test_a_seed_gives_the_same_fields_on_every_backend(backend, neighbours, tmp_
     np.testing.assert_allclose(table, expected, rtol=0, atol=0 if backend == "openmp" else 1e-8)
 
 
+def test_a_fitted_model_gives_the_same_fields_on_every_backend(backend, tmp_path):
+    options = ["--size=9x7", "--realisations=3", "--model=exp"]
+    _, expected = simulate(tmp_path, skewed(150), *options, "--backend=scalar")
+    _, table = simulate(tmp_path, skewed(150), *options, f"--backend={backend}")
+
+    np.testing.assert_allclose(table, expected, rtol=0, atol=1e-6 * expected[:, 2:].std())
+
+
 def test_a_value_depends_only_on_the_seed_the_realisation_and_the_place(tmp_path):
     def draw(*options):
         return simulate(tmp_path, scatter(40), *options, TUNED)[1]

@@ -18,6 +18,8 @@
  * the few waves that make all the detail of a rough field would show as stripes. */
 #define EVENNESS (1.0 / 6)
 
+#define RANGE_BITS 13
+
 static double
 get_frequency (double step)
 {
@@ -93,6 +95,19 @@ list_axes (const QdKrigingPredictor *predictor,
     }
 }
 
+/* A fitted range differs between backends in its eighth digit, which would shift the short waves by
+ * much of their length. So the waves take the range along each @axis to about four digits. */
+static void
+round_length (double axis[3])
+{
+  const double length = hypot (hypot (axis[0], axis[1]), axis[2]);
+  int exponent;
+  const double digits = ldexp (frexp (length, &exponent), RANGE_BITS);
+
+  for (guint i = 0; i < 3 && length > 0; i++)
+    axis[i] *= round (digits) / digits;
+}
+
 /* Turns the @rows, which measure a lag, into an upper triangle that measures it alike. Only the
  * first axis then has a part along x, which the tiles of a grid rely on. */
 static void
@@ -125,6 +140,8 @@ qd_spectrum_apply (const QdKrigingPredictor *predictor, QdSimulationPlan *plan)
       double rows[4][3] = { 0 };
 
       list_axes (predictor, &predictor->problem.tables->structures[i], rows);
+      for (guint row = 0; row < G_N_ELEMENTS (rows); row++)
+        round_length (rows[row]);
       triangulate (rows, G_N_ELEMENTS (rows));
       memcpy (plan->axes[i], rows, sizeof plan->axes[i]);
       white += cut_bands (structure, structure->shape == QD_SHAPE_MATERN ? model->kappa : 0.5,
