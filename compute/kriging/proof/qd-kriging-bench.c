@@ -39,10 +39,19 @@ static const Case beyond_the_ladder[] = {
   { "5000 samples, 64 neighbours, 1280x800", 5000, PLANE " nmax=64", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 128 neighbours, 1280x800", 5000, PLANE " nmax=128", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, external drift", 5000, PLANE " drift=elevation", QD_RUNGS_TUNED },
+  { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+};
+
+static const Case long_cases[] = {
   { "400 drill holes, 24 neighbours", 20000, VOLUME " nmax=24", QD_RUNGS_TUNED },
   { "400 drill holes, octants", 20000, VOLUME " nmax=24 per-quadrant=3", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 100 realisations", 5000, PLANE " size=640x400 realisations=100", QD_RUNGS_USUAL },
-  { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+};
+
+/* These take their place in a quick run. */
+static const Case short_cases[] = {
+  { "400 drill holes, 40x40x20 cells", 20000, VOLUME " nmax=24 size=40x40x20", QD_RUNGS_TUNED },
+  { "5000 samples, 16 realisations, 160x100", 5000, PLANE " size=160x100 realisations=16", QD_RUNGS_USUAL },
 };
 /* clang-format on */
 
@@ -130,6 +139,15 @@ measure (QdBench *bench, const Case *test, GError **error)
 }
 
 static gboolean
+measure_all (QdBench *bench, const Case *cases, guint n, GError **error)
+{
+  for (const Case *test = cases; test < cases + n; test++)
+    if (!measure (bench, test, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 climb_ladder (QdBench *bench, guint n, GError **error)
 {
   g_autofree char *plain = g_strdup_printf ("%u samples", n);
@@ -148,10 +166,10 @@ run_bench (QdBench *bench, GError **error)
   for (guint n = 1000; n <= 5000; n += qd_bench_is_quick (bench) ? 4000 : 1000)
     if (!climb_ladder (bench, n, error))
       return FALSE;
-  for (guint i = 0; i < G_N_ELEMENTS (beyond_the_ladder); i++)
-    if (!measure (bench, &beyond_the_ladder[i], error))
-      return FALSE;
-  return TRUE;
+  return measure_all (bench, beyond_the_ladder, G_N_ELEMENTS (beyond_the_ladder), error)
+         && (qd_bench_is_quick (bench)
+                 ? measure_all (bench, short_cases, G_N_ELEMENTS (short_cases), error)
+                 : measure_all (bench, long_cases, G_N_ELEMENTS (long_cases), error));
 }
 
 const QdProof qd_kriging_proof = { "kriging", &qd_kriging_program, qd_kriging_write_example,
