@@ -326,6 +326,10 @@ name_sorted_column (gconstpointer self, gconstpointer other, gpointer column)
 static void
 on_sorted (QdSamplePanel *self)
 {
+  /* GTK 4.18 clears the sorter while it disposes of the table. */
+  if (self->table == NULL)
+    return;
+
   self->is_descending =
       gtk_sorter_compare (gtk_column_view_get_sorter (self->table), self, self->table)
       == GTK_ORDERING_LARGER;
