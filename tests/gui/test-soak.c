@@ -176,6 +176,19 @@ weigh_at_rest_mb (Soak *soak)
   return ((double) heap.uordblks + heap.hblkhd - qd_fake_driver_count_bytes ()) / 1e6;
 }
 
+/* The film and the table of samples build their widgets and pictures when they are first shown. */
+static void
+show_once (Soak *soak, const char *part)
+{
+  QdModel *model = qd_pane_get_model (qd_window_get_pane (soak->window));
+
+  g_object_set (model, part, TRUE, NULL);
+  qd_run_main_loop (200);
+  qd_wait_until (qd_model_get_scene (model) != NULL && !qd_model_is_busy (model));
+  qd_run_main_loop (300);
+  g_object_set (model, part, FALSE, NULL);
+}
+
 static void
 test_soak (void)
 {
@@ -190,6 +203,8 @@ test_soak (void)
   for (guint i = 0; qd_workloads[i] != NULL; i++)
     g_ptr_array_add (files, qd_proofs[i]->write_example (folder, 1, NULL));
 
+  show_once (&soak, "lists-samples");
+  show_once (&soak, "simulate");
   /* The 3-D surface keeps its buffers while it is hidden, so it is on show at every weighing. */
   qd_model_set_param (qd_pane_get_model (qd_window_get_pane (soak.window)), "view", "relief", NULL);
   visit_every_pane (&soak);
