@@ -299,10 +299,7 @@ report_sizes (QdCall *call, const QdKrigingSurface *surface)
   qd_json_add_double (call->json, "p5", sizes.p5);
   qd_json_add_double (call->json, "p50", sizes.p50);
   qd_json_add_double (call->json, "p95", sizes.p95);
-  qd_json_begin_array (call->json, "realisations");
-  for (guint i = 0; i < simulated->n_realisations; i++)
-    qd_json_add_double (call->json, NULL, simulated->sizes_above[i]);
-  qd_json_end_array (call->json);
+  add_numbers (call->json, "realisations", simulated->sizes_above, simulated->n_realisations);
   qd_json_end_object (call->json);
 
   qd_call_print (call,

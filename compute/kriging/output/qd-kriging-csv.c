@@ -73,14 +73,13 @@ static char *
 put_points (gconstpointer data, QdRange range, char *out)
 {
   const QdKrigingRaster *raster = ((const Cells *) data)->raster;
-  const QdSitePoints *points = raster->surface->targets->points;
 
   for (gsize i = range.first; i < range.first + range.count; i++)
     {
-      const double place[] = { points->coordinates[i].x, points->coordinates[i].y,
-                               points->z != NULL ? points->z[i] : 0 };
+      double place[3];
 
-      out = qd_text_table_put_fields (out, place, points->z != NULL ? 3 : 2);
+      qd_kriging_targets_locate (raster->surface->targets, i, place);
+      out = qd_text_table_put_fields (out, place, 2 + raster->surface->samples->is_3d);
       out = put_values (raster, i, out);
     }
   return out;

@@ -18,17 +18,10 @@ typedef struct
 static double
 get_coordinate (const QdKrigingTargets *targets, gsize cell, guint axis)
 {
-  const QdKrigingGrid *grid = &targets->grid;
-  const gsize row = cell / grid->size.width;
-  const QdCoordinates at =
-      targets->points != NULL
-          ? targets->points->coordinates[cell]
-          : qd_kriging_grid_get_centre (grid, cell % grid->size.width, row % grid->size.height);
+  double place[3];
 
-  if (axis < 2)
-    return axis == 0 ? at.x : at.y;
-  return targets->points != NULL ? targets->points->z[cell]
-                                 : qd_kriging_grid_get_z (grid, row / grid->size.height);
+  qd_kriging_targets_locate (targets, cell, place);
+  return place[axis];
 }
 
 /* An item is one number, because a line can be of any length. */

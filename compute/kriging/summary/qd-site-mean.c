@@ -51,13 +51,11 @@ typedef struct
 static QdWeighedPlace
 find_place (const QdKrigingSurface *surface, gsize cell)
 {
-  const QdKrigingGrid *grid = &surface->grid;
-  const gsize row = cell / grid->size.width;
-  QdWeighedPlace place = {
-    qd_kriging_grid_get_centre (grid, cell % grid->size.width, row % grid->size.height),
-    grid->depth > 0 ? qd_kriging_grid_get_z (grid, row / grid->size.height) : 0
-  };
+  double centre[3];
+  QdWeighedPlace place;
 
+  qd_kriging_targets_locate (surface->targets, cell, centre);
+  place = (QdWeighedPlace){ { centre[0], centre[1] }, centre[2] };
   for (guint i = 0; i < surface->samples->n_drift_variables; i++)
     place.drift[i] = surface->targets->drift[i][cell];
   return place;
@@ -286,12 +284,9 @@ place_samples (const QdKrigingSurface *surface, guint *counts)
 
   for (guint i = 0; i < surface->samples->n; i++)
     {
-      const QdCoordinates place = surface->samples->coordinates[i];
-      const double x =
-          surface->samples->lonlat ? qd_longitude_from (place.x, grid->extent.x_min) : place.x;
       int column, row;
 
-      if (qd_kriging_grid_find_cell (grid, x, place.y, &column, &row))
+      if (qd_kriging_grid_find_sample (grid, surface->samples, i, &column, &row))
         counts[(gsize) row * grid->size.width + column]++;
     }
 }

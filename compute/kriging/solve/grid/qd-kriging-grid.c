@@ -395,3 +395,16 @@ qd_kriging_grid_find_cell (const QdKrigingGrid *grid, double x, double y, int *c
   *row = down * grid->size.height;
   return TRUE;
 }
+
+gboolean
+qd_kriging_grid_find_sample (const QdKrigingGrid *grid,
+                             const QdSamples *samples,
+                             guint i,
+                             int *column,
+                             int *row)
+{
+  const QdCoordinates place = samples->coordinates[i];
+  const double x = samples->lonlat ? qd_longitude_from (place.x, grid->extent.x_min) : place.x;
+
+  return qd_kriging_grid_find_cell (grid, x, place.y, column, row);
+}

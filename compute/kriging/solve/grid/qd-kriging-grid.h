@@ -55,6 +55,13 @@ gboolean qd_kriging_grid_cover (QdKrigingGrid *grid,
 gboolean
 qd_kriging_grid_find_cell (const QdKrigingGrid *grid, double x, double y, int *column, int *row);
 
+/* The same for sample @i, whose longitude may be a turn away from the grid's. */
+gboolean qd_kriging_grid_find_sample (const QdKrigingGrid *grid,
+                                      const QdSamples *samples,
+                                      guint i,
+                                      int *column,
+                                      int *row);
+
 static inline gsize
 qd_kriging_grid_count_level (const QdKrigingGrid *grid)
 {

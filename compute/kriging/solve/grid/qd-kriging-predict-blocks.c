@@ -41,11 +41,9 @@ sort_by_density (gpointer data)
 
   for (guint i = 0; i < samples->n && grid->depth == 0; i += samples->n / MAX_COUNTED_SAMPLES + 1)
     {
-      const QdCoordinates place = samples->coordinates[i];
-      const double x = samples->lonlat ? qd_longitude_from (place.x, grid->extent.x_min) : place.x;
       int column, row;
 
-      if (qd_kriging_grid_find_cell (grid, x, place.y, &column, &row))
+      if (qd_kriging_grid_find_sample (grid, samples, i, &column, &row))
         {
           guint8 *count = &counts[qd_kriging_grid_find_block (grid, column, row)];
 

@@ -1,5 +1,7 @@
 #include "qd-kriging-surface.h"
 
+#include "qd-sort.h"
+
 QdKrigingUnits
 qd_kriging_surface_get_units (const QdKrigingSurface *surface,
                               const QdKrigingUnitsParams *params,
@@ -34,12 +36,6 @@ qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity qu
   return quantity == QD_QUANTITY_DEVIATION ? sqrt (cells[cell]) : cells[cell];
 }
 
-static int
-compare_sizes (gconstpointer a, gconstpointer b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 /* Between two ranks, as in R and NumPy. */
 static double
 find_quantile (const double *sorted, guint n, double probability)
@@ -57,7 +53,7 @@ qd_simulated_summarise_sizes (const QdSimulated *simulated)
   g_autofree double *sizes = g_memdup2 (simulated->sizes_above, n * sizeof *sizes);
   double sum = 0;
 
-  qsort (sizes, n, sizeof *sizes, compare_sizes);
+  qd_sort_doubles (sizes, n);
   for (guint i = 0; i < n; i++)
     sum += sizes[i];
   return (QdSizeSummary){ sum / n, find_quantile (sizes, n, 0.05), find_quantile (sizes, n, 0.5),

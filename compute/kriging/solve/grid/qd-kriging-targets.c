@@ -228,6 +228,25 @@ qd_kriging_targets_new_for_view (QdSite *site,
   return make_targets (site, grid, TRUE, job, error);
 }
 
+void
+qd_kriging_targets_locate (const QdKrigingTargets *targets, gsize cell, double place[3])
+{
+  const QdKrigingGrid *grid = &targets->grid;
+  const QdSitePoints *points = targets->points;
+  const gsize row = cell / grid->size.width;
+  const QdCoordinates at =
+      points != NULL
+          ? points->coordinates[cell]
+          : qd_kriging_grid_get_centre (grid, cell % grid->size.width, row % grid->size.height);
+
+  place[0] = at.x;
+  place[1] = at.y;
+  if (points != NULL)
+    place[2] = points->z != NULL ? points->z[cell] : 0;
+  else
+    place[2] = grid->depth > 0 ? qd_kriging_grid_get_z (grid, row / grid->size.height) : 0;
+}
+
 /* Between the equator and a parallel, for each radian of longitude. */
 static double
 measure_zone (double latitude)

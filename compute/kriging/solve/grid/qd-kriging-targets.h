@@ -34,6 +34,9 @@ QdKrigingTargets *qd_kriging_targets_new_for_view (QdSite *site,
                                                    GError **error);
 void qd_kriging_targets_unref (QdKrigingTargets *targets);
 
+/* The x, y and z of a cell's centre, or of a listed point. In two dimensions z is 0. */
+void qd_kriging_targets_locate (const QdKrigingTargets *targets, gsize cell, double place[3]);
+
 /* The area or the volume of a cell in @row; on the globe, in km² of the ellipsoid. A listed point
  * counts as 1. */
 double qd_kriging_targets_measure_cell (const QdKrigingTargets *targets, gsize row);
