@@ -47,10 +47,10 @@ report_times (QdJson *json, const QdFlowSeries *series)
 }
 
 static void
-report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, double length_km)
+report_streamline (QdCall *call, const QdFlowField *field, QdLonLat start, double length_km)
 {
   g_autoptr (GArray) line = qd_flow_trace_streamline (field, start, length_km);
-  const QdFlowLonLat *places = (const QdFlowLonLat *) line->data, end = places[line->len - 1];
+  const QdLonLat *places = (const QdLonLat *) line->data, end = places[line->len - 1];
 
   qd_json_begin_array (call->json, "streamline");
   for (guint i = 0; i < line->len; i++)
@@ -62,7 +62,7 @@ report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, d
 }
 
 static gboolean
-report_time_series (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
+report_time_series (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **error)
 {
   const QdFlowParams *params = call->params;
   g_autofree QdFlowNode *currents =
@@ -89,7 +89,7 @@ report_time_series (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, 
 }
 
 static gboolean
-report_probe (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
+report_probe (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **error)
 {
   const QdFlowParams *params = call->params;
   const QdFlowNode current = qd_flow_field_probe (slice->field, place);
@@ -175,7 +175,7 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
 
   qd_json_begin_array (call->json, "probes");
   for (guint i = 0; i < probes->len; i++)
-    if (!report_probe (call, slice, g_array_index (probes, QdFlowLonLat, i), error))
+    if (!report_probe (call, slice, g_array_index (probes, QdLonLat, i), error))
       return FALSE;
   qd_json_end_array (call->json);
   return TRUE;

@@ -57,6 +57,13 @@ qd_rect_contains (const QdRect *rect, double x, double y)
 }
 
 static inline QdRect
+qd_rect_centre (const QdRect *frame, double width, double height)
+{
+  return (QdRect){ frame->x + (frame->width - width) / 2, frame->y + (frame->height - height) / 2,
+                   width, height };
+}
+
+static inline QdRect
 qd_rect_inset (QdRect rect, double left, double top, double right, double bottom)
 {
   return (QdRect){ rect.x + left, rect.y + top, MAX (rect.width - left - right, 1),

@@ -123,7 +123,7 @@ assert_refused (const Fixture *self, int day, const char *cause)
   g_assert_nonnull (strstr (error->message, cause));
   g_assert_false (qd_flow_skip_damage (self->job, error, NULL));
   g_assert_false (qd_flow_reader_probe (self->reader, (QdFlowSliceParams){ day },
-                                        (QdFlowLonLat){ 5, 5 }, &current, self->job, &probing));
+                                        (QdLonLat){ 5, 5 }, &current, self->job, &probing));
   g_assert_cmpstr (probing->message, ==, error->message);
 }
 

@@ -30,7 +30,7 @@ struct _QdFlowMap
   QdModelView parent_instance;
 
   QdCanvas *canvas;
-  QdFlowGlobe globe; /* as asked for; its zoom is 0 while a map is shown */
+  QdGlobe globe; /* as asked for; its zoom is 0 while a map is shown */
 
   QdGlLayer gl;
   Layer shown, fading;
@@ -68,7 +68,7 @@ drop_textures (QdFlowMap *self)
 /* Fails until there is something to show, and room to show it. A globe is drawn turned as its
  * picture is, but at the size that was last asked for. */
 static gboolean
-get_viewport (QdFlowMap *self, QdFlowViewport *viewport)
+get_viewport (QdFlowMap *self, QdViewport *viewport)
 {
   const QdRect area = qd_canvas_get_area (self->canvas);
   const QdView *view = qd_canvas_get_view (self->canvas);
@@ -77,9 +77,9 @@ get_viewport (QdFlowMap *self, QdFlowViewport *viewport)
       || (self->globe.zoom == 0 && view == NULL))
     return FALSE;
 
-  *viewport = self->globe.zoom > 0 ? qd_flow_viewport_lay_out_globe (
-                  &(QdFlowGlobe){ self->shown.picture->view.globe.centre, self->globe.zoom }, &area)
-                                   : (QdFlowViewport){ *view };
+  *viewport = self->globe.zoom > 0 ? qd_viewport_lay_out_globe (
+                  &(QdGlobe){ self->shown.picture->view.globe.centre, self->globe.zoom }, &area)
+                                   : (QdViewport){ *view };
   return TRUE;
 }
 
@@ -125,7 +125,7 @@ shade_on_cpu (QdFlowMap *self, const Layer *layer, double phase)
 }
 
 static void
-append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlowViewport *viewport)
+append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdViewport *viewport)
 {
   const double phase = self->tick_id != 0 ? self->phase : QD_FLOW_STILL;
 
@@ -134,7 +134,7 @@ append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlow
   if (layer->texture == NULL)
     layer->texture = shade_on_cpu (self, layer, phase);
   qd_snapshot_append_texture (snapshot, self, layer->texture,
-                              qd_flow_viewport_place_picture (viewport, &layer->picture->view));
+                              qd_flow_place_picture (viewport, &layer->picture->view));
 }
 
 static void
@@ -143,7 +143,7 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
   QdFlowMap *self = data;
   const QdColor slack = QD_RGB (qd_colormap_get (QD_COLORMAP_TIDE)[0] & 0xFFFFFF);
   const double faded = (qd_now_ms () - self->arrived_ms) / self->fade_ms;
-  QdFlowViewport viewport;
+  QdViewport viewport;
 
   if (!get_viewport (self, &viewport))
     return;
@@ -172,11 +172,11 @@ describe_point (double x, double y, gpointer data)
   g_autofree char *text = NULL;
   const QdFlowSlice *slice;
   const QdFlowScalar *scalar;
-  QdFlowViewport viewport;
-  QdFlowLonLat place;
+  QdViewport viewport;
+  QdLonLat place;
   QdFlowNode node;
 
-  if (!get_viewport (self, &viewport) || !qd_flow_viewport_find_place (&viewport, x, y, &place))
+  if (!get_viewport (self, &viewport) || !qd_viewport_find_place (&viewport, x, y, &place))
     return NULL;
 
   slice = self->shown.picture->slice;
@@ -200,9 +200,9 @@ request_view (gpointer data)
 {
   QdFlowMap *self = data;
   const double density = qd_get_pixel_density (GTK_WIDGET (self));
-  const QdFlowLonLat centre = { round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
-                                round (self->globe.centre.latitude * 1e6) / 1e6 };
-  QdFlowViewport viewport;
+  const QdLonLat centre = { round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
+                            round (self->globe.centre.latitude * 1e6) / 1e6 };
+  QdViewport viewport;
 
   if (!get_viewport (self, &viewport))
     return;
@@ -220,14 +220,14 @@ static void
 turn_globe (double dx, double dy, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowLonLat *centre = &self->globe.centre;
-  QdFlowViewport viewport;
+  QdLonLat *centre = &self->globe.centre;
+  QdViewport viewport;
   double degrees;
 
   if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
     return;
 
-  degrees = 2 / qd_flow_viewport_get_disc (&viewport).width / QD_RADIANS_PER_DEGREE;
+  degrees = 2 / qd_viewport_get_disc (&viewport).width / QD_RADIANS_PER_DEGREE;
   centre->longitude -=
       dx * degrees
       / MAX (cos (centre->latitude * QD_RADIANS_PER_DEGREE), MIN (0.7 / self->globe.zoom, 1));
@@ -241,17 +241,17 @@ static void
 zoom_globe (double factor, double x, double y, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowLonLat held, now;
-  QdFlowViewport viewport;
+  QdLonLat held, now;
+  QdViewport viewport;
   gboolean holds;
 
   if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
     return;
 
   viewport.globe = self->globe;
-  holds = qd_flow_viewport_find_place (&viewport, x, y, &held) && fabs (held.latitude) < 80;
+  holds = qd_viewport_find_place (&viewport, x, y, &held) && fabs (held.latitude) < 80;
   viewport.globe.zoom = CLAMP (viewport.globe.zoom * factor, 0.5, QD_FLOW_MAX_ZOOM);
-  for (int i = 0; holds && i < 4 && qd_flow_viewport_find_place (&viewport, x, y, &now); i++)
+  for (int i = 0; holds && i < 4 && qd_viewport_find_place (&viewport, x, y, &now); i++)
     {
       viewport.globe.centre.longitude += remainder (held.longitude - now.longitude, 360);
       viewport.globe.centre.latitude =
@@ -259,7 +259,7 @@ zoom_globe (double factor, double x, double y, gpointer data)
     }
 
   /* Towards the limb the corrections overshoot, and the globe then just grows. */
-  if (!holds || qd_flow_globe_project (&self->globe, viewport.globe.centre).z < 0.95)
+  if (!holds || qd_globe_project (&self->globe, viewport.globe.centre).z < 0.95)
     viewport.globe.centre = self->globe.centre;
   self->globe = viewport.globe;
   request_view (self);
@@ -284,11 +284,11 @@ static void
 click (double x, double y, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowViewport viewport;
-  QdFlowLonLat place;
+  QdViewport viewport;
+  QdLonLat place;
   double radians, cell;
 
-  if (!get_viewport (self, &viewport) || !qd_flow_viewport_find_place (&viewport, x, y, &place)
+  if (!get_viewport (self, &viewport) || !qd_viewport_find_place (&viewport, x, y, &place)
       || isnan (qd_flow_field_probe (self->shown.picture->slice->field, place).east))
     {
       qd_flow_model_set_probe (qd_widget_get_model (self), NULL);
@@ -299,7 +299,7 @@ click (double x, double y, gpointer data)
                                  : qd_extent_height (&viewport.view.extent) * QD_RADIANS_PER_DEGREE;
   cell = self->shown.picture->slice->series->grid->spacing * QD_RADIANS_PER_DEGREE;
   g_object_set (qd_widget_get_model (self), "streamline",
-                MIN (STREAMLINE_SPAN * radians, STREAMLINE_CELLS * cell) * QD_FLOW_EARTH_RADIUS_KM,
+                MIN (STREAMLINE_SPAN * radians, STREAMLINE_CELLS * cell) * QD_EARTH_RADIUS_KM,
                 NULL);
   qd_flow_model_set_probe (qd_widget_get_model (self), &place);
 }
@@ -307,7 +307,7 @@ click (double x, double y, gpointer data)
 static void
 probe_centre (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  QdFlowViewport viewport;
+  QdViewport viewport;
 
   if (get_viewport (QD_FLOW_MAP (widget), &viewport))
     click (viewport.view.frame.x + viewport.view.frame.width / 2,

@@ -47,7 +47,7 @@ typedef struct
 {
   QdFlowReader *reader;
   int level;
-  QdFlowLonLat place;
+  QdLonLat place;
   QdJob *job;
 
   /* One of these is set when that has ended. */
@@ -175,7 +175,7 @@ draft (QdScene *scene, GError **error)
 static void
 pin_view (const QdFlowView *view, QdFlowViewParams *params)
 {
-  params->centre = qd_flow_view_is_globe (view) ? view->globe.centre : (QdFlowLonLat){ NAN, NAN };
+  params->centre = qd_flow_view_is_globe (view) ? view->globe.centre : (QdLonLat){ NAN, NAN };
   params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
 }
 
@@ -284,7 +284,7 @@ adjust (QdModel *model, gpointer values)
 
 /* The option --probe may be repeated, so its row is a list of texts. */
 static char *
-format_probe (QdFlowLonLat place)
+format_probe (QdLonLat place)
 {
   QD_PLAIN_LOCALE_SCOPE;
 
@@ -292,7 +292,7 @@ format_probe (QdFlowLonLat place)
 }
 
 void
-qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place)
+qd_flow_model_set_probe (QdFlowModel *self, const QdLonLat *place)
 {
   g_autofree char *text = place != NULL ? format_probe (*place) : NULL;
 
@@ -368,7 +368,7 @@ on_time_series (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
-start_probe (QdFlowModel *self, const QdFlowSlice *slice, QdFlowLonLat place)
+start_probe (QdFlowModel *self, const QdFlowSlice *slice, QdLonLat place)
 {
   QdJob *job = qd_task_job_new (&QD_TARGET (QD_BACKEND_OPENMP));
   g_autoptr (GTask) task =
@@ -388,8 +388,7 @@ update_probe (QdFlowModel *self)
   const QdFlowSlice *slice = get_slice (self);
   g_autoptr (GArray) places =
       qd_flow_parse_places (get_settings (self)->params.figure.probes, NULL);
-  const QdFlowLonLat *place =
-      places != NULL && places->len > 0 ? (QdFlowLonLat *) places->data : NULL;
+  const QdLonLat *place = places != NULL && places->len > 0 ? (QdLonLat *) places->data : NULL;
   const Probe *old = self->probe;
 
   if (slice == NULL || place == NULL)

@@ -27,7 +27,7 @@ const QdFlowSeries *qd_flow_model_get_series (QdFlowModel *self);
 void qd_flow_model_seek (QdFlowModel *self, double position);
 
 /* NULL removes the probe. */
-void qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place);
+void qd_flow_model_set_probe (QdFlowModel *self, const QdLonLat *place);
 
 /* The probe's current at each step; NULL until it has been read. */
 const QdFlowNode *qd_flow_model_get_time_series (QdFlowModel *self);

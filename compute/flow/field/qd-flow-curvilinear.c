@@ -36,19 +36,19 @@ typedef struct
  * outwards. */
 typedef struct
 {
-  QdFlowVector corners[4]; /* going round */
-  QdFlowVector left, right, bottom, top;
+  QdVector3 corners[4]; /* going round */
+  QdVector3 left, right, bottom, top;
 } Cell;
 
 /* NaN where the place is not known. */
-static QdFlowVector
+static QdVector3
 get_point (const Curvilinear *self, int column, int row)
 {
   const gint32 *point = self->points[(gsize) row * self->grid.columns
                                      + (column + self->grid.columns) % self->grid.columns];
   const double scale = (point[0] | point[1] | point[2]) != 0 ? 1 / FIXED_ONE : NAN;
 
-  return (QdFlowVector){ point[0] * scale, point[1] * scale, point[2] * scale };
+  return (QdVector3){ point[0] * scale, point[1] * scale, point[2] * scale };
 }
 
 static int
@@ -57,18 +57,17 @@ count_cell_columns (const Curvilinear *self)
   return self->grid.columns - !self->grid.is_periodic;
 }
 
-static QdFlowVector
-find_normal (QdFlowVector from, QdFlowVector to)
+static QdVector3
+find_normal (QdVector3 from, QdVector3 to)
 {
-  return qd_flow_vector_normalise (qd_flow_vector_cross (from, to));
+  return qd_vector_normalise (qd_vector_cross (from, to));
 }
 
 static Cell
 get_cell (const Curvilinear *self, int column, int row)
 {
-  const QdFlowVector a = get_point (self, column, row), b = get_point (self, column + 1, row),
-                     c = get_point (self, column + 1, row + 1),
-                     d = get_point (self, column, row + 1);
+  const QdVector3 a = get_point (self, column, row), b = get_point (self, column + 1, row),
+                  c = get_point (self, column + 1, row + 1), d = get_point (self, column, row + 1);
 
   return (Cell){
     { a, b, c, d }, find_normal (d, a), find_normal (b, c), find_normal (a, b), find_normal (c, d)
@@ -77,13 +76,13 @@ get_cell (const Curvilinear *self, int column, int row)
 
 /* From 0 to 1 inside the cell, by the distances to opposite sides. NaN for a cell with no area. */
 static void
-measure_in_cell (const Cell *cell, QdFlowVector point, double *s, double *t)
+measure_in_cell (const Cell *cell, QdVector3 point, double *s, double *t)
 {
-  const double left = qd_flow_vector_dot (cell->left, point),
-               bottom = qd_flow_vector_dot (cell->bottom, point);
+  const double left = qd_vector_dot (cell->left, point),
+               bottom = qd_vector_dot (cell->bottom, point);
 
-  *s = left / (left + qd_flow_vector_dot (cell->right, point));
-  *t = bottom / (bottom + qd_flow_vector_dot (cell->top, point));
+  *s = left / (left + qd_vector_dot (cell->right, point));
+  *t = bottom / (bottom + qd_vector_dot (cell->top, point));
 }
 
 /* Whether @offset is within the cell at @index, or within @slack of the edge that it lies on. */
@@ -111,8 +110,8 @@ find_spacing (Curvilinear *self)
   for (gsize i = 0; i < cells; i += cells / SAMPLED_NODES | 1)
     {
       const Cell cell = get_cell (self, i % (self->grid.columns - 1), i / (self->grid.columns - 1));
-      const double across = qd_flow_vector_distance (cell.corners[0], cell.corners[1]),
-                   up = qd_flow_vector_distance (cell.corners[0], cell.corners[3]);
+      const double across = qd_vector_distance (cell.corners[0], cell.corners[1]),
+                   up = qd_vector_distance (cell.corners[0], cell.corners[3]);
 
       if (across > 0 && up > 0)
         {
@@ -141,12 +140,12 @@ find_closure (Curvilinear *self)
 
   for (int row = 0; row < self->grid.rows && self->grid.columns >= 12; row++)
     {
-      const QdFlowVector last = get_point (self, -1, row),
-                         step = qd_flow_vector_add (last, -1, get_point (self, -2, row));
-      const QdFlowVector gap = qd_flow_vector_add (get_point (self, 0, row), -1, last);
-      const double square = qd_flow_vector_dot (step, step),
-                   onwards = qd_flow_vector_dot (gap, step) / square;
-      const gboolean is_near = qd_flow_vector_dot (gap, gap) < 25 * square;
+      const QdVector3 last = get_point (self, -1, row),
+                      step = qd_vector_add (last, -1, get_point (self, -2, row));
+      const QdVector3 gap = qd_vector_add (get_point (self, 0, row), -1, last);
+      const double square = qd_vector_dot (step, step),
+                   onwards = qd_vector_dot (gap, step) / square;
+      const gboolean is_near = qd_vector_dot (gap, gap) < 25 * square;
 
       known += !isnan (onwards);
       closed += is_near && onwards < 1.5;
@@ -161,20 +160,19 @@ add_edge_point (GArray *edge, const Curvilinear *self, int column, int row)
 {
   const int inner_column = CLAMP (column, 1, self->grid.columns - 2),
             inner_row = CLAMP (row, 1, self->grid.rows - 2);
-  const QdFlowVector point = get_point (self, column, row),
-                     inner = get_point (self, self->grid.columns > 2 ? inner_column : 1 - column,
-                                        self->grid.rows > 2 ? inner_row : 1 - row);
-  const QdFlowLonLat place =
-      qd_flow_vector_to_degrees (qd_flow_vector_add (point, -1 / 3.0, inner));
+  const QdVector3 point = get_point (self, column, row),
+                  inner = get_point (self, self->grid.columns > 2 ? inner_column : 1 - column,
+                                     self->grid.rows > 2 ? inner_row : 1 - row);
+  const QdLonLat place = qd_vector_to_degrees (qd_vector_add (point, -1 / 3.0, inner));
 
   g_array_append_val (edge, place);
 }
 
-/* The QdFlowLonLat round the edge, half a cell beyond the outer nodes. */
+/* The QdLonLat round the edge, half a cell beyond the outer nodes. */
 static GArray *
 trace_edge (const Curvilinear *self)
 {
-  GArray *edge = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+  GArray *edge = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
   const int right = self->grid.columns - 1, top = self->grid.rows - 1;
 
   for (int i = 0; i < right; i++)
@@ -189,7 +187,7 @@ trace_edge (const Curvilinear *self)
 }
 
 static void
-include (QdExtent *extent, double middle, QdFlowLonLat place)
+include (QdExtent *extent, double middle, QdLonLat place)
 {
   const double longitude = middle + remainder (place.longitude - middle, 360);
 
@@ -207,9 +205,9 @@ find_extent (Curvilinear *self, const QdFlowCoordinates *nodes, double middle)
   *extent = QD_EXTENT_UNSET;
   for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
     if (!isnan (nodes->longitudes[i] + nodes->latitudes[i]))
-      include (extent, middle, (QdFlowLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
+      include (extent, middle, (QdLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
   for (guint i = 0; edge != NULL && i < edge->len; i++)
-    include (extent, middle, g_array_index (edge, QdFlowLonLat, i));
+    include (extent, middle, g_array_index (edge, QdLonLat, i));
 
   if (qd_extent_width (extent) > 300)
     *extent = (QdExtent){
@@ -238,15 +236,14 @@ choose_lookup_size (const Curvilinear *self)
 static QdExtent
 bound_cell (const Cell *cell, double reach)
 {
-  const QdFlowVector *corners = cell->corners;
-  const QdFlowVector middle = qd_flow_vector_normalise (
-      qd_flow_vector_add (qd_flow_vector_add (corners[0], 1, corners[2]), 1,
-                          qd_flow_vector_add (corners[1], 1, corners[3])));
-  const QdFlowLonLat place = qd_flow_vector_to_degrees (middle);
+  const QdVector3 *corners = cell->corners;
+  const QdVector3 middle = qd_vector_normalise (qd_vector_add (
+      qd_vector_add (corners[0], 1, corners[2]), 1, qd_vector_add (corners[1], 1, corners[3])));
+  const QdLonLat place = qd_vector_to_degrees (middle);
   double radius = 0, sine, half_width;
 
   for (int i = 0; i < 4; i++)
-    radius = MAX (qd_flow_vector_distance (middle, corners[i]), radius);
+    radius = MAX (qd_vector_distance (middle, corners[i]), radius);
   if (!(radius < LONGEST_SIDE_DEGREES * QD_RADIANS_PER_DEGREE / 2))
     return QD_EXTENT_UNSET;
 
@@ -294,7 +291,7 @@ find_footprint (const Curvilinear *self, int column, int row)
  * vectors: one on the equator for each column of the raster, and one at longitude 0 for each row.
  */
 static void
-rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int row, Footprint part)
+rasterise_cell (Curvilinear *self, QdVector3 *const axes[2], int column, int row, Footprint part)
 {
   const QdSize size = self->lookup_size;
   const Cell cell = get_cell (self, column, row);
@@ -303,8 +300,8 @@ rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int 
     for (int k = part.left; k <= part.right; k++)
       {
         const int i = (k + size.width) % size.width;
-        const QdFlowVector meridian = axes[0][i], parallel = axes[1][j];
-        const QdFlowVector point = { meridian.x * parallel.x, meridian.y * parallel.x, parallel.z };
+        const QdVector3 meridian = axes[0][i], parallel = axes[1][j];
+        const QdVector3 point = { meridian.x * parallel.x, meridian.y * parallel.x, parallel.z };
         QdFlowIndex *index = &self->grid.lookup[(gsize) j * size.width + i];
         double s, t;
 
@@ -319,7 +316,7 @@ rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int 
  * of the raster. */
 static void
 rasterise_rows (Curvilinear *self,
-                QdFlowVector *const axes[2],
+                QdVector3 *const axes[2],
                 const Footprint *footprints,
                 int bottom,
                 int top)
@@ -345,8 +342,8 @@ make_lookup (Curvilinear *self, int threads, GError **error)
   const QdSize size = self->lookup_size = choose_lookup_size (self);
   const gsize columns = count_cell_columns (self), n_cells = columns * (self->grid.rows - 1);
   g_autofree Footprint *footprints = qd_try_alloc (n_cells, sizeof (Footprint), error);
-  g_autofree QdFlowVector *meridians = g_new0 (QdFlowVector, size.width),
-                          *parallels = g_new0 (QdFlowVector, size.height);
+  g_autofree QdVector3 *meridians = g_new0 (QdVector3, size.width),
+                       *parallels = g_new0 (QdVector3, size.height);
 
   if (footprints == NULL
       || (self->grid.lookup =
@@ -355,10 +352,10 @@ make_lookup (Curvilinear *self, int threads, GError **error)
     return FALSE;
 
   for (int i = 0; i < size.width; i++)
-    meridians[i] = qd_flow_vector_at (qd_extent_column_centre (&self->extent, i, size.width), 0);
+    meridians[i] = qd_vector_at (qd_extent_column_centre (&self->extent, i, size.width), 0);
   for (int j = 0; j < size.height; j++)
-    parallels[j] = qd_flow_vector_at (
-        0, qd_extent_row_centre (&self->extent, size.height - 1 - j, size.height));
+    parallels[j] =
+        qd_vector_at (0, qd_extent_row_centre (&self->extent, size.height - 1 - j, size.height));
 
 #pragma omp parallel for num_threads(threads)
   for (gsize i = 0; i < n_cells; i++)
@@ -366,7 +363,7 @@ make_lookup (Curvilinear *self, int threads, GError **error)
 
 #pragma omp parallel for num_threads(threads)
   for (gsize band = 0; band < (gsize) threads; band++)
-    rasterise_rows (self, (QdFlowVector *[]){ meridians, parallels }, footprints,
+    rasterise_rows (self, (QdVector3 *[]){ meridians, parallels }, footprints,
                     size.height * band / threads, (int) (size.height * (band + 1) / threads) - 1);
   return TRUE;
 }
@@ -379,8 +376,8 @@ has_nodes (const Curvilinear *self, const QdFlowCoordinates *nodes)
   if (nodes->columns != self->grid.columns || nodes->rows != self->grid.rows)
     return FALSE;
   for (gsize i = 0; i < n; i += n / SAMPLED_NODES | 1)
-    if (qd_flow_vector_distance (get_point (self, i % columns, i / columns),
-                                 qd_flow_vector_at (nodes->longitudes[i], nodes->latitudes[i]))
+    if (qd_vector_distance (get_point (self, i % columns, i / columns),
+                            qd_vector_at (nodes->longitudes[i], nodes->latitudes[i]))
         > self->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
       return FALSE;
   return TRUE;
@@ -390,7 +387,7 @@ has_nodes (const Curvilinear *self, const QdFlowCoordinates *nodes)
 static gboolean
 walk (const Curvilinear *self,
       QdFlowIndex start,
-      QdFlowVector point,
+      QdVector3 point,
       double slack,
       double *x,
       double *y)
@@ -419,12 +416,12 @@ walk (const Curvilinear *self,
 /* Walks from each of the four raster nodes round the place, since a seam may lie between them. A
  * second round also accepts the half cell beyond an edge. */
 static gboolean
-locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
+locate (const QdFlowGrid *grid, QdLonLat place, double *x, double *y)
 {
   const Curvilinear *self = (const Curvilinear *) grid;
   const QdExtent *extent = &self->extent;
   const QdSize size = self->lookup_size;
-  const QdFlowVector point = qd_flow_vector_at (place.longitude, place.latitude);
+  const QdVector3 point = qd_vector_at (place.longitude, place.latitude);
   const double across = (qd_longitude_from (place.longitude, extent->x_min - 1e-9) - extent->x_min)
                         / qd_extent_width (extent);
   const double up = (place.latitude - extent->y_min) / qd_extent_height (extent);
@@ -447,11 +444,11 @@ locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
 }
 
 /* A central difference or, at an end, a one-sided one of the same order. */
-static QdFlowVector
+static QdVector3
 find_tangent (const Curvilinear *self, int column, int row)
 {
-  const QdFlowVector nowhere = { NAN, NAN, NAN };
-  QdFlowVector near[5], one, two;
+  const QdVector3 nowhere = { NAN, NAN, NAN };
+  QdVector3 near[5], one, two;
   int side;
 
   for (int i = 0, k = column - 2; i < 5; i++, k++)
@@ -460,26 +457,25 @@ find_tangent (const Curvilinear *self, int column, int row)
                   : nowhere;
 
   if (!isnan (near[1].x + near[3].x))
-    return qd_flow_vector_add (near[3], -1, near[1]);
+    return qd_vector_add (near[3], -1, near[1]);
 
   side = isnan (near[1].x) ? 1 : -1;
-  one = qd_flow_vector_add (near[2 + side], -1, near[2]);
-  two = qd_flow_vector_add (near[2 + 2 * side], -1, near[2]);
-  return qd_flow_vector_add ((QdFlowVector){ 0 }, side,
-                             isnan (two.x) ? one : qd_flow_vector_add (one, -0.25, two));
+  one = qd_vector_add (near[2 + side], -1, near[2]);
+  two = qd_vector_add (near[2 + 2 * side], -1, near[2]);
+  return qd_vector_add ((QdVector3){ 0 }, side,
+                        isnan (two.x) ? one : qd_vector_add (one, -0.25, two));
 }
 
 double
 qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row)
 {
   const Curvilinear *self = (const Curvilinear *) grid;
-  const QdFlowVector point = get_point (self, column, row),
-                     tangent = find_tangent (self, column, row);
-  const QdFlowVector east = point.x != 0 || point.y != 0 ? (QdFlowVector){ -point.y, point.x, 0 }
-                                                         : (QdFlowVector){ 0, 1, 0 };
+  const QdVector3 point = get_point (self, column, row), tangent = find_tangent (self, column, row);
+  const QdVector3 east =
+      point.x != 0 || point.y != 0 ? (QdVector3){ -point.y, point.x, 0 } : (QdVector3){ 0, 1, 0 };
 
-  return atan2 (qd_flow_vector_dot (tangent, qd_flow_vector_cross (point, east)),
-                qd_flow_vector_dot (tangent, east));
+  return atan2 (qd_vector_dot (tangent, qd_vector_cross (point, east)),
+                qd_vector_dot (tangent, east));
 }
 
 int
@@ -488,7 +484,7 @@ qd_flow_curvilinear_get_handedness (const QdFlowGrid *grid, int column, int row)
   const Curvilinear *self = (const Curvilinear *) grid;
   const Cell cell =
       get_cell (self, MIN (column, self->grid.columns - 2), MIN (row, self->grid.rows - 2));
-  const double side = qd_flow_vector_dot (cell.bottom, cell.corners[3]);
+  const double side = qd_vector_dot (cell.bottom, cell.corners[3]);
 
   return (side > 0) - (side < 0);
 }
@@ -498,13 +494,13 @@ qd_flow_curvilinear_get_handedness (const QdFlowGrid *grid, int column, int row)
 static void
 close_outline (GArray *edge, double pole)
 {
-  const QdFlowLonLat start = g_array_index (edge, QdFlowLonLat, 0);
+  const QdLonLat start = g_array_index (edge, QdLonLat, 0);
   double last = start.longitude;
 
   g_array_append_val (edge, start);
   for (guint i = 0; i < edge->len; i++)
     {
-      double *longitude = &g_array_index (edge, QdFlowLonLat, i).longitude;
+      double *longitude = &g_array_index (edge, QdLonLat, i).longitude;
 
       *longitude = last += remainder (*longitude - last, 360);
     }
@@ -513,8 +509,8 @@ close_outline (GArray *edge, double pole)
     for (int i = 0; i < 2 * POINTS_TO_POLE; i++)
       {
         const double along = (double) MIN (i + 1, 2 * POINTS_TO_POLE - i) / POINTS_TO_POLE;
-        const QdFlowLonLat place = { i < POINTS_TO_POLE ? last : start.longitude,
-                                     start.latitude + along * (pole - start.latitude) };
+        const QdLonLat place = { i < POINTS_TO_POLE ? last : start.longitude,
+                                 start.latitude + along * (pole - start.latitude) };
 
         g_array_append_val (edge, place);
       }
@@ -523,7 +519,7 @@ close_outline (GArray *edge, double pole)
 static char *
 describe (const QdFlowGrid *grid)
 {
-  const double km = grid->spacing * QD_RADIANS_PER_DEGREE * QD_FLOW_EARTH_RADIUS_KM;
+  const double km = grid->spacing * QD_RADIANS_PER_DEGREE * grid->ground.radius_m / 1000;
 
   return g_strdup_printf (_ ("%d × %d curvilinear cells of about %s km"), grid->columns, grid->rows,
                           qd_label_number (km, 2).text);
@@ -536,14 +532,14 @@ clear (gpointer grid)
 }
 
 /* Returns the sum of the known points. A grid with unknown ones has no edge to trace. */
-static QdFlowVector
+static QdVector3
 set_points (Curvilinear *self, const QdFlowCoordinates *nodes)
 {
-  QdFlowVector sum = { 0 };
+  QdVector3 sum = { 0 };
 
   for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
     {
-      const QdFlowVector point = qd_flow_vector_at (nodes->longitudes[i], nodes->latitudes[i]);
+      const QdVector3 point = qd_vector_at (nodes->longitudes[i], nodes->latitudes[i]);
 
       if (isnan (point.x))
         {
@@ -553,7 +549,7 @@ set_points (Curvilinear *self, const QdFlowCoordinates *nodes)
       self->points[i][0] = lrint (point.x * FIXED_ONE);
       self->points[i][1] = lrint (point.y * FIXED_ONE);
       self->points[i][2] = lrint (point.z * FIXED_ONE);
-      sum = qd_flow_vector_add (sum, 1, point);
+      sum = qd_vector_add (sum, 1, point);
     }
   return sum;
 }
@@ -568,18 +564,19 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
   static const QdFlowGridKind kind = { locate, describe, clear };
   g_autoptr (QdFlowGrid) grid = NULL;
   Curvilinear *self;
-  QdFlowLonLat middle;
+  QdLonLat middle;
 
   if (known != NULL && known->kind == &kind && has_nodes ((Curvilinear *) known, nodes))
     return g_atomic_rc_box_acquire (known);
 
   self = g_atomic_rc_box_new0 (Curvilinear);
   grid = &self->grid;
-  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE };
+  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE,
+                        .ground = nodes->flat != NULL ? *nodes->flat : QD_EARTH };
   self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
   if (self->points == NULL)
     return NULL;
-  middle = qd_flow_vector_to_degrees (set_points (self, nodes));
+  middle = qd_vector_to_degrees (set_points (self, nodes));
   if (columns < 2 || rows < 2 || !find_spacing (self))
     return qd_fail_null (
         error, QD_ERROR_INPUT,

@@ -134,7 +134,7 @@ qd_flow_field_blend (const QdFlowField *from,
 }
 
 QdFlowNode
-qd_flow_field_probe (const QdFlowField *field, QdFlowLonLat place)
+qd_flow_field_probe (const QdFlowField *field, QdLonLat place)
 {
   const QdFlowGrid *grid = field->grid;
   QdFlowNode node;

@@ -39,6 +39,6 @@ QdFlowField *qd_flow_field_blend (const QdFlowField *from,
 void qd_flow_field_unref (QdFlowField *field);
 
 /* The current in m/s from the grid's own nodes, and the scalar. NaN where there is none. */
-QdFlowNode qd_flow_field_probe (const QdFlowField *field, QdFlowLonLat place);
+QdFlowNode qd_flow_field_probe (const QdFlowField *field, QdLonLat place);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowField, qd_flow_field_unref)

@@ -102,13 +102,13 @@ all_within (const double *values, int count, double limit)
 }
 
 void
-qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int count)
+qd_flow_line_add_steps (GArray *line, QdLonLat from, QdLonLat to, int count)
 {
   for (int i = 0; i < count; i++)
     {
       const double along = (double) i / count;
-      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
-                                   from.latitude + along * (to.latitude - from.latitude) };
+      const QdLonLat place = { from.longitude + along * (to.longitude - from.longitude),
+                               from.latitude + along * (to.latitude - from.latitude) };
 
       g_array_append_val (line, place);
     }
@@ -117,11 +117,11 @@ qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int co
 GArray *
 qd_flow_outline_extent (const QdExtent *extent)
 {
-  const QdFlowLonLat corners[] = { { extent->x_min, extent->y_min },
-                                   { extent->x_max, extent->y_min },
-                                   { extent->x_max, extent->y_max },
-                                   { extent->x_min, extent->y_max } };
-  GArray *outline = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+  const QdLonLat corners[] = { { extent->x_min, extent->y_min },
+                               { extent->x_max, extent->y_min },
+                               { extent->x_max, extent->y_max },
+                               { extent->x_min, extent->y_max } };
+  GArray *outline = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
 
   for (int i = 0; i < 4; i++)
     qd_flow_line_add_steps (outline, corners[i], corners[(i + 1) % 4], POINTS_PER_SIDE);
@@ -261,7 +261,7 @@ qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude)
 }
 
 static gboolean
-locate_on_raster (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
+locate_on_raster (const QdFlowGrid *grid, QdLonLat place, double *x, double *y)
 {
   *x = qd_flow_grid_find_column (grid, place.longitude);
   *y = qd_flow_grid_find_row (grid, place.latitude);
@@ -269,7 +269,7 @@ locate_on_raster (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double 
 }
 
 gboolean
-qd_flow_grid_contains (const QdFlowGrid *grid, QdFlowLonLat place)
+qd_flow_grid_contains (const QdFlowGrid *grid, QdLonLat place)
 {
   double x, y;
 
@@ -300,6 +300,7 @@ qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error)
   g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
 
   grid->kind = &regular;
+  grid->ground = axes->flat != NULL ? *axes->flat : QD_EARTH;
   if (!set_axes (grid, axes, error))
     return NULL;
 

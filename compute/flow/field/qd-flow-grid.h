@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "qd-flow-sphere.h"
+#include "qd-sphere.h"
 
 /* A fractional column and row; NaN for none. */
 typedef struct
@@ -29,6 +29,7 @@ typedef struct
   int columns, rows;
   gboolean is_rectilinear;
   double *longitudes, *latitudes;
+  const QdGround *flat; /* what those degrees are on; NULL for the Earth */
 } QdFlowCoordinates;
 
 typedef struct _QdFlowGrid QdFlowGrid;
@@ -36,7 +37,7 @@ typedef struct _QdFlowGrid QdFlowGrid;
 typedef struct
 {
   /* The fractional index of @place among the grid's own nodes. Fails off the grid. */
-  gboolean (*locate) (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y);
+  gboolean (*locate) (const QdFlowGrid *grid, QdLonLat place, double *x, double *y);
 
   /* The number and the size of the cells, in words. */
   char *(*describe) (const QdFlowGrid *grid);
@@ -51,8 +52,10 @@ struct _QdFlowGrid
   int columns, rows;    /* of its own nodes */
   gboolean is_periodic; /* the first column follows the last */
   double spacing;       /* typical degrees of arc from one node to the next */
-  GArray *outline;      /* of QdFlowLonLat, with no jumps in longitude */
+  GArray *outline;      /* of QdLonLat, with no jumps in longitude */
   gboolean has_edge;    /* the outline follows its own nodes; otherwise it is the raster's */
+
+  QdGround ground;
 
   QdFlowAxis x, y;     /* of the raster */
   QdExtent extent;     /* reaches half a cell beyond the raster's outer nodes */
@@ -78,7 +81,7 @@ qd_flow_grid_is_regular (const QdFlowGrid *grid)
 gboolean qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other);
 
 /* Whether @place lies inside the outline. */
-gboolean qd_flow_grid_contains (const QdFlowGrid *grid, QdFlowLonLat place);
+gboolean qd_flow_grid_contains (const QdFlowGrid *grid, QdLonLat place);
 
 /* Whether any of @region lies on the raster, in any turn of longitude. */
 gboolean qd_flow_grid_overlaps (const QdFlowGrid *grid, const QdExtent *region);
@@ -91,6 +94,6 @@ double qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude);
 GArray *qd_flow_outline_extent (const QdExtent *extent);
 
 /* Appends @count places, evenly spaced in degrees, from @from up to but not including @to. */
-void qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int count);
+void qd_flow_line_add_steps (GArray *line, QdLonLat from, QdLonLat to, int count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowGrid, qd_flow_grid_unref)

@@ -277,7 +277,7 @@ measure_vorticity (const QdFlowLattice *lattice,
              - node_at (lattice, column, below)->east * cosines[below])
             / (y[above] - y[below]);
   return curl
-         / (QD_RADIANS_PER_DEGREE * 1000 * QD_FLOW_EARTH_RADIUS_KM * MAX (cosines[row], 1e-3)
+         / (QD_RADIANS_PER_DEGREE * grid->ground.radius_m * MAX (cosines[row], 1e-3)
             * VORTICITY_UNIT);
 }
 

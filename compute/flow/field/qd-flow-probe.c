@@ -22,7 +22,7 @@ qd_flow_check_degrees (const double *numbers, const char *text, GError **error)
 GArray *
 qd_flow_parse_places (GStrv texts, GError **error)
 {
-  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
 
   for (; texts != NULL && *texts != NULL; texts++)
     {
@@ -45,7 +45,7 @@ qd_flow_check_places (GStrv texts, const QdFlowGrid *grid, QdJob *job, GError **
 
   for (guint i = 0; places != NULL && i < places->len; i++)
     {
-      const QdFlowLonLat place = g_array_index (places, QdFlowLonLat, i);
+      const QdLonLat place = g_array_index (places, QdLonLat, i);
 
       if (!qd_flow_grid_overlaps (grid,
                                   &(QdExtent){ place.longitude - 1e-9, place.latitude - 1e-9,
@@ -78,7 +78,7 @@ label_speed (double m_per_s, QdFlowUnits units)
 }
 
 char *
-qd_flow_describe_current (QdFlowLonLat place, QdFlowNode current, QdFlowUnits units)
+qd_flow_describe_current (QdLonLat place, QdFlowNode current, QdFlowUnits units)
 {
   const QdLabel longitude = qd_label_longitude (place.longitude, 2),
                 latitude = qd_label_latitude (place.latitude, 2);
@@ -93,51 +93,49 @@ qd_flow_describe_current (QdFlowLonLat place, QdFlowNode current, QdFlowUnits un
 }
 
 /* The current's direction as a unit vector in space; NaN where there is none. */
-static QdFlowVector
-find_direction (const QdFlowField *field, QdFlowVector point)
+static QdVector3
+find_direction (const QdFlowField *field, QdVector3 point)
 {
-  const QdFlowLonLat place = qd_flow_vector_to_degrees (point);
-  const QdFlowVector east = qd_flow_vector_at (place.longitude + 90, 0),
-                     north = qd_flow_vector_cross (qd_flow_vector_normalise (point), east);
+  const QdLonLat place = qd_vector_to_degrees (point);
+  const QdVector3 east = qd_vector_at (place.longitude + 90, 0),
+                  north = qd_vector_cross (qd_vector_normalise (point), east);
   const QdFlowNode current =
       isnan (point.x) ? (QdFlowNode){ 0 } : qd_flow_field_probe (field, place);
 
-  return qd_flow_vector_normalise (qd_flow_vector_add (
-      qd_flow_vector_add ((QdFlowVector){ 0 }, current.east, east), current.north, north));
+  return qd_vector_normalise (
+      qd_vector_add (qd_vector_add ((QdVector3){ 0 }, current.east, east), current.north, north));
 }
 
 /* One Runge-Kutta (RK4) step of @arc radians. NaN where the line ends, as it does in a sink. */
-static QdFlowVector
-advance (const QdFlowField *field, QdFlowVector point, double arc)
+static QdVector3
+advance (const QdFlowField *field, QdVector3 point, double arc)
 {
-  const QdFlowVector a = find_direction (field, point),
-                     b = find_direction (field, qd_flow_vector_add (point, arc / 2, a));
-  const QdFlowVector c = find_direction (field, qd_flow_vector_add (point, arc / 2, b)),
-                     d = find_direction (field, qd_flow_vector_add (point, arc, c));
-  const QdFlowVector sum =
-      qd_flow_vector_add (qd_flow_vector_add (a, 1, d), 2, qd_flow_vector_add (b, 1, c));
+  const QdVector3 a = find_direction (field, point),
+                  b = find_direction (field, qd_vector_add (point, arc / 2, a));
+  const QdVector3 c = find_direction (field, qd_vector_add (point, arc / 2, b)),
+                  d = find_direction (field, qd_vector_add (point, arc, c));
+  const QdVector3 sum = qd_vector_add (qd_vector_add (a, 1, d), 2, qd_vector_add (b, 1, c));
 
-  return qd_flow_vector_normalise (
-      qd_flow_vector_add (point, qd_flow_vector_dot (a, d) > 0 ? arc / 6 : NAN, sum));
+  return qd_vector_normalise (qd_vector_add (point, qd_vector_dot (a, d) > 0 ? arc / 6 : NAN, sum));
 }
 
 GArray *
-qd_flow_trace_streamline (const QdFlowField *field, QdFlowLonLat start, double length_km)
+qd_flow_trace_streamline (const QdFlowField *field, QdLonLat start, double length_km)
 {
-  const double arc = length_km / QD_FLOW_EARTH_RADIUS_KM;
+  const double arc = 1000 * length_km / field->grid->ground.radius_m;
   const int steps =
       MIN (ceil (fabs (arc) / QD_RADIANS_PER_DEGREE / field->grid->spacing * STEPS_PER_CELL),
            MAX_TRACED_STEPS);
-  GArray *line = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
-  QdFlowVector point = qd_flow_vector_at (start.longitude, start.latitude);
+  GArray *line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
+  QdVector3 point = qd_vector_at (start.longitude, start.latitude);
 
-  for (QdFlowLonLat place = start; !isnan (place.longitude) && (int) line->len <= steps;)
+  for (QdLonLat place = start; !isnan (place.longitude) && (int) line->len <= steps;)
     {
       const double last = place.longitude;
 
       g_array_append_val (line, place);
       point = advance (field, point, arc / MAX (steps, 1));
-      place = qd_flow_vector_to_degrees (point);
+      place = qd_vector_to_degrees (point);
       place.longitude = last + remainder (place.longitude - last, 360);
     }
   return line;

@@ -23,7 +23,7 @@ extern const QdFlowUnit qd_flow_units[];
 /* Fails unless the two @numbers that @text gave are a longitude and a latitude. */
 gboolean qd_flow_check_degrees (const double *numbers, const char *text, GError **error);
 
-/* Parses "LON,LAT" in each of @texts, which may be NULL, into an array of QdFlowLonLat. */
+/* Parses "LON,LAT" in each of @texts, which may be NULL, into an array of QdLonLat. */
 GArray *qd_flow_parse_places (GStrv texts, GError **error);
 
 /* Fails if one of @texts is no place, and warns of those that miss @grid. */
@@ -33,8 +33,8 @@ gboolean qd_flow_check_places (GStrv texts, const QdFlowGrid *grid, QdJob *job, 
 double qd_flow_get_bearing (const QdFlowNode *current);
 
 /* The place, speed, bearing and components, on one line. */
-char *qd_flow_describe_current (QdFlowLonLat place, QdFlowNode current, QdFlowUnits units);
+char *qd_flow_describe_current (QdLonLat place, QdFlowNode current, QdFlowUnits units);
 
-/* The QdFlowLonLat of the streamline from @start: downstream for @length_km, or upstream if that is
+/* The QdLonLat of the streamline from @start: downstream for @length_km, or upstream if that is
  * negative. It ends early at land, still water and the grid's edge. Longitudes have no jumps. */
-GArray *qd_flow_trace_streamline (const QdFlowField *field, QdFlowLonLat start, double length_km);
+GArray *qd_flow_trace_streamline (const QdFlowField *field, QdLonLat start, double length_km);

@@ -69,13 +69,13 @@ static void
 lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
 {
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
-  QdFlowViewport *viewport = &page->figure.viewport;
+  QdViewport *viewport = &page->figure.viewport;
   QdRect *frame = &viewport->view.frame;
   QdMap map = qd_flow_get_map (grid);
 
   map.bounds = QD_EXTENT_ALL;
-  *viewport = qd_flow_view_is_globe (view) ? qd_flow_viewport_lay_out_globe (&view->globe, &trial)
-                                           : (QdFlowViewport){ qd_map_lay_out (&map, &trial) };
+  *viewport = qd_flow_view_is_globe (view) ? qd_viewport_lay_out_globe (&view->globe, &trial)
+                                           : (QdViewport){ qd_map_lay_out (&map, &trial) };
 
   page->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
   page->paper =
@@ -162,8 +162,8 @@ static cairo_surface_t *
 cut_out (const QdFlowPicture *picture, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
-  const QdFlowViewport viewport = { { { 0, 0, view->size.width, view->size.height }, view->extent },
-                                    view->globe };
+  const QdViewport viewport = { { { 0, 0, view->size.width, view->size.height }, view->extent },
+                                view->globe };
   g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, threads, error);
   g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
@@ -174,12 +174,12 @@ cut_out (const QdFlowPicture *picture, int threads, GError **error)
 
   cr = cairo_create (cut);
   cairo_set_antialias (cr, CAIRO_ANTIALIAS_NONE);
-  if (qd_flow_viewport_is_globe (&viewport))
+  if (qd_viewport_is_globe (&viewport))
     {
-      qd_flow_viewport_trace_disc (&viewport, cr, 0);
+      qd_viewport_trace_disc (&viewport, cr, 0);
       cairo_clip (cr);
     }
-  qd_flow_viewport_trace_grid (&viewport, cr, picture->slice->series->grid);
+  qd_flow_trace_grid (&viewport, cr, picture->slice->series->grid);
   cairo_set_source_surface (cr, whole, 0, 0);
   cairo_fill (cr);
   cairo_surface_flush (cut);
@@ -226,12 +226,12 @@ save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GErro
 
   if (qd_flow_view_is_globe (view))
     {
-      const double half = 1000 * QD_FLOW_EARTH_RADIUS_KM / view->globe.zoom
-                          / MIN (view->size.width, view->size.height);
+      const double half =
+          1000 * QD_EARTH_RADIUS_KM / view->globe.zoom / MIN (view->size.width, view->size.height);
 
       raster.extent = (QdExtent){ -half * view->size.width, -half * view->size.height,
                                   half * view->size.width, half * view->size.height };
-      g_string_printf (crs, "+proj=ortho +R=%d +lon_0=", (int) (1000 * QD_FLOW_EARTH_RADIUS_KM));
+      g_string_printf (crs, "+proj=ortho +R=%d +lon_0=", (int) (1000 * QD_EARTH_RADIUS_KM));
       qd_text_append_double (crs, remainder (view->globe.centre.longitude, 360));
       qd_text_append_double (g_string_append (crs, " +lat_0="), view->globe.centre.latitude);
     }

@@ -29,43 +29,43 @@ fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
 static void
 cover_off_grid (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 {
-  const QdFlowViewport *viewport = &figure->viewport;
+  const QdViewport *viewport = &figure->viewport;
   const QdFlowGrid *grid = figure->picture->slice->series->grid;
   const QdColor unknown =
       theme->is_dark ? (QdColor) QD_RGB (0x26282D) : (QdColor) QD_RGB (0xF0F2F5);
   const QdRect around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
 
-  qd_flow_viewport_trace_grid (viewport, cr, grid);
+  qd_flow_trace_grid (viewport, cr, grid);
   fill_outside (cr, &around,
-                qd_flow_viewport_is_globe (viewport) || !qd_flow_grid_is_regular (grid)
+                qd_viewport_is_globe (viewport) || !qd_flow_grid_is_regular (grid)
                     ? unknown
                     : theme->background);
 }
 
 static void
-trace_between (cairo_t *cr, const QdFlowViewport *viewport, QdFlowLonLat from, QdFlowLonLat to)
+trace_between (cairo_t *cr, const QdViewport *viewport, QdLonLat from, QdLonLat to)
 {
-  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
 
   qd_flow_line_add_steps (line, from, to, GRATICULE_POINTS);
   g_array_append_val (line, to);
-  qd_flow_viewport_trace_line (viewport, cr, line);
+  qd_viewport_trace_line (viewport, cr, line);
 }
 
 /* Over the degrees that the frame can reach. Meridians stop short of the poles, where they would
  * crowd. */
 static void
-draw_globe_graticule (cairo_t *cr, const QdFlowViewport *viewport)
+draw_globe_graticule (cairo_t *cr, const QdViewport *viewport)
 {
-  const QdFlowLonLat centre = viewport->globe.centre;
+  const QdLonLat centre = viewport->globe.centre;
   const double diagonal = hypot (viewport->view.frame.width, viewport->view.frame.height);
-  const double sine = MIN (diagonal / qd_flow_viewport_get_disc (viewport).width, 1),
+  const double sine = MIN (diagonal / qd_viewport_get_disc (viewport).width, 1),
                reach = asin (sine) / QD_RADIANS_PER_DEGREE;
   const double across =
       fabs (centre.latitude) + reach >= 90
           ? 180
           : asin (sine / cos (centre.latitude * QD_RADIANS_PER_DEGREE)) / QD_RADIANS_PER_DEGREE;
-  const double length = MIN (diagonal, qd_flow_viewport_get_disc (viewport).width);
+  const double length = MIN (diagonal, qd_viewport_get_disc (viewport).width);
   const QdExtent shown = { centre.longitude - across, MAX (centre.latitude - reach, -90),
                            centre.longitude + across, MIN (centre.latitude + reach, 90) };
   const QdTicks parallels =
@@ -76,12 +76,12 @@ draw_globe_graticule (cairo_t *cr, const QdFlowViewport *viewport)
   const double end = 90 - MIN (parallels.step, 10);
 
   for (int i = 0; i < parallels.count; i++)
-    trace_between (cr, viewport, (QdFlowLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
-                   (QdFlowLonLat){ shown.x_max, qd_ticks_get (&parallels, i) });
+    trace_between (cr, viewport, (QdLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
+                   (QdLonLat){ shown.x_max, qd_ticks_get (&parallels, i) });
   for (int i = 0; i < meridians.count; i++)
     trace_between (cr, viewport,
-                   (QdFlowLonLat){ qd_ticks_get (&meridians, i), MAX (shown.y_min, -end) },
-                   (QdFlowLonLat){ qd_ticks_get (&meridians, i), MIN (shown.y_max, end) });
+                   (QdLonLat){ qd_ticks_get (&meridians, i), MAX (shown.y_min, -end) },
+                   (QdLonLat){ qd_ticks_get (&meridians, i), MIN (shown.y_max, end) });
 
   qd_paint_set_color (cr, qd_color_fade (GRATICULE, 1.4));
   cairo_set_line_width (cr, 1);
@@ -90,9 +90,9 @@ draw_globe_graticule (cairo_t *cr, const QdFlowViewport *viewport)
 
 /* Only the outermost ring is shaded, so that the colours elsewhere stay those of the legend. */
 static void
-draw_limb (cairo_t *cr, const QdFlowViewport *viewport, const QdTheme *theme)
+draw_limb (cairo_t *cr, const QdViewport *viewport, const QdTheme *theme)
 {
-  const QdRect disc = qd_flow_viewport_get_disc (viewport),
+  const QdRect disc = qd_viewport_get_disc (viewport),
                around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
   const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2, radius = disc.width / 2,
                inner = 0.86 * radius, outer = (1 + HALO) * radius;
@@ -102,7 +102,7 @@ draw_limb (cairo_t *cr, const QdFlowViewport *viewport, const QdTheme *theme)
   if (inner > hypot (around.width, around.height) / 2)
     return;
 
-  qd_flow_viewport_trace_disc (viewport, cr, -1);
+  qd_viewport_trace_disc (viewport, cr, -1);
   fill_outside (cr, &around, theme->background);
 
   shade = cairo_pattern_create_radial (x, y, inner, x, y, outer);
@@ -112,8 +112,8 @@ draw_limb (cairo_t *cr, const QdFlowViewport *viewport, const QdTheme *theme)
   cairo_pattern_add_color_stop_rgba (shade, edge + 1 / (outer - inner), 0.35, 0.6, 0.95, 0.3);
   cairo_pattern_add_color_stop_rgba (shade, 1, 0.35, 0.6, 0.95, 0);
   cairo_set_source (cr, shade);
-  qd_flow_viewport_trace_disc (viewport, cr, outer - radius);
-  qd_flow_viewport_trace_disc (viewport, cr, inner - radius);
+  qd_viewport_trace_disc (viewport, cr, outer - radius);
+  qd_viewport_trace_disc (viewport, cr, inner - radius);
   qd_paint_fill_large_path (cr);
   cairo_pattern_destroy (shade);
 }
@@ -132,11 +132,11 @@ stroke_outlined (cairo_t *cr, double width, double alpha)
 
 /* At the end of a @line of two places or more. */
 static void
-trace_arrowhead (cairo_t *cr, const QdFlowViewport *viewport, const GArray *line)
+trace_arrowhead (cairo_t *cr, const QdViewport *viewport, const GArray *line)
 {
-  const QdFlowLonLat *end = &g_array_index (line, QdFlowLonLat, line->len - 1);
-  const QdFlowVector tip = qd_flow_viewport_project (viewport, end[0]),
-                     from = qd_flow_viewport_project (viewport, end[-1]);
+  const QdLonLat *end = &g_array_index (line, QdLonLat, line->len - 1);
+  const QdVector3 tip = qd_viewport_project (viewport, end[0]),
+                  from = qd_viewport_project (viewport, end[-1]);
   const double angle = atan2 (from.y - tip.y, from.x - tip.x);
 
   if (tip.z >= 0 && from.z >= 0)
@@ -150,20 +150,20 @@ trace_arrowhead (cairo_t *cr, const QdFlowViewport *viewport, const GArray *line
 }
 
 static void
-draw_streamline (cairo_t *cr, const QdFlowFigure *figure, QdFlowLonLat place)
+draw_streamline (cairo_t *cr, const QdFlowFigure *figure, QdLonLat place)
 {
-  const QdFlowViewport *viewport = &figure->viewport;
+  const QdViewport *viewport = &figure->viewport;
   const QdFlowField *field = figure->picture->slice->field;
   const double km = figure->params->streamline_km;
   g_autoptr (GArray) downstream = qd_flow_trace_streamline (field, place, km),
                      upstream = qd_flow_trace_streamline (field, place, -km);
-  const QdFlowVector dot = qd_flow_viewport_project (viewport, place);
+  const QdVector3 dot = qd_viewport_project (viewport, place);
 
   cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
-  qd_flow_viewport_trace_line (viewport, cr, upstream);
+  qd_viewport_trace_line (viewport, cr, upstream);
   stroke_outlined (cr, 1.2, 0.6);
-  qd_flow_viewport_trace_line (viewport, cr, downstream);
+  qd_viewport_trace_line (viewport, cr, downstream);
   if (downstream->len >= 2)
     trace_arrowhead (cr, viewport, downstream);
   stroke_outlined (cr, 2, 1);
@@ -250,7 +250,7 @@ draw_key (cairo_t *cr, const QdRect *frame, const QdFlowSlice *slice)
 static void
 draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 {
-  const QdFlowViewport *viewport = &figure->viewport;
+  const QdViewport *viewport = &figure->viewport;
   const QdFlowSlice *slice = figure->picture->slice;
   const QdFlowScale *scale = &figure->picture->view.scale;
   const QdFlowUnits units = figure->params->units;
@@ -260,7 +260,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
                   *subtitle = qd_flow_describe_subtitle (slice);
   g_autofree char *label = describe_colouring (slice, units);
 
-  if (!qd_flow_viewport_is_globe (viewport))
+  if (!qd_viewport_is_globe (viewport))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   else if (viewport->globe.zoom > 1)
     qd_paint_outline (cr, &view->frame, theme->frame);
@@ -280,7 +280,7 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
                      const QdTheme *theme)
 {
   const QdFlowFigureParams *params = figure->params;
-  const QdFlowViewport *viewport = &figure->viewport;
+  const QdViewport *viewport = &figure->viewport;
   g_autoptr (GArray) probes =
       qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes, NULL);
   const QdRect *frame = &viewport->view.frame;
@@ -291,7 +291,7 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
 
   qd_paint_clip (cr, frame);
   cover_off_grid (cr, figure, theme);
-  if (qd_flow_viewport_is_globe (viewport))
+  if (qd_viewport_is_globe (viewport))
     {
       draw_globe_graticule (cr, viewport);
       draw_limb (cr, viewport, theme);
@@ -299,7 +299,7 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   else
     qd_draw_grid (cr, &viewport->view, GRATICULE);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
-    draw_streamline (cr, figure, g_array_index (probes, QdFlowLonLat, i));
+    draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));
   draw_key (cr, frame, figure->picture->slice);
   cairo_restore (cr);
 

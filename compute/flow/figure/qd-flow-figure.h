@@ -17,7 +17,7 @@ typedef struct
 {
   const QdFlowPicture *picture;
   const QdFlowFigureParams *params;
-  QdFlowViewport viewport;
+  QdViewport viewport;
 } QdFlowFigure;
 
 /* Covers all of @area but the currents, and adds graticule, streamlines, axes, date and legend. */

@@ -57,16 +57,16 @@ check_region (const QdExtent *extent, const QdFlowGrid *grid, QdJob *job, GError
   return TRUE;
 }
 
-static QdFlowGlobe
+static QdGlobe
 choose_globe (const QdFlowGrid *grid, const QdFlowViewParams *params)
 {
   g_autoptr (GArray) outline = qd_extent_is_set (&params->extent)
                                    ? qd_flow_outline_extent (&params->extent)
                                    : g_array_ref (grid->outline);
-  const QdFlowGlobe fitted = qd_flow_globe_fit (outline);
+  const QdGlobe fitted = qd_flow_globe_fit (outline);
 
-  return (QdFlowGlobe){ isnan (params->centre.longitude) ? fitted.centre : params->centre,
-                        isnan (params->zoom) ? fitted.zoom : params->zoom };
+  return (QdGlobe){ isnan (params->centre.longitude) ? fitted.centre : params->centre,
+                    isnan (params->zoom) ? fitted.zoom : params->zoom };
 }
 
 static void
@@ -129,13 +129,13 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError 
     {
       const double row = qd_flow_grid_find_row (
           field->grid, qd_extent_row_centre (&view->extent, y, view->size.height));
-      QdFlowLonLat place;
+      QdLonLat place;
 
       for (gsize x = 0; x < width; x++)
         if (!qd_flow_view_is_globe (view))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->raster, columns[x], row);
-        else if (qd_flow_globe_unproject (&view->globe, (x + 0.5 - width / 2.0) / radius,
-                                          (view->size.height / 2.0 - y - 0.5) / radius, &place))
+        else if (qd_globe_unproject (&view->globe, (x + 0.5 - width / 2.0) / radius,
+                                     (view->size.height / 2.0 - y - 0.5) / radius, &place))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (
               &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
               qd_flow_grid_find_row (field->grid, place.latitude));

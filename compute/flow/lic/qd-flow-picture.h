@@ -16,7 +16,7 @@ typedef struct
 {
   int projection; /* QdFlowProjection */
   QdExtent extent;
-  QdFlowLonLat centre; /* of a globe */
+  QdLonLat centre; /* of a globe */
   double zoom;
   QdSize size;
 

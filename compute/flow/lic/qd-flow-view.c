@@ -6,7 +6,7 @@
 #define INTERVALS_PER_NODE 2
 
 /* Where a grid that circles the globe is first seen from: most of that half is ocean. */
-#define OCEAN_CENTRE ((QdFlowLonLat){ -42, 12 })
+#define OCEAN_CENTRE ((QdLonLat){ -42, 12 })
 
 gboolean
 qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
@@ -126,7 +126,7 @@ make_table (const QdFlowAxis *axis, int first, double origin, double span)
 QdFlowSphere
 qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
 {
-  const QdFlowLonLat centre = view->globe.centre;
+  const QdLonLat centre = view->globe.centre;
   const QdFlowIndexTable x =
       make_table (&grid->x, 0, remainder (grid->extent.x_min - centre.longitude, 360),
                   qd_extent_width (&grid->extent));
@@ -164,58 +164,34 @@ qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, 
         grid, get_entry_degrees (&sphere->y, i, extent->y_min, extent->y_max));
 }
 
-QdFlowVector
-qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place)
-{
-  const QdFlowVector point = qd_flow_vector_at (place.longitude - globe->centre.longitude,
-                                                place.latitude),
-                     eye = qd_flow_vector_at (0, globe->centre.latitude);
-
-  return (QdFlowVector){ point.y, point.z * eye.x - point.x * eye.z,
-                         qd_flow_vector_dot (point, eye) };
-}
-
-gboolean
-qd_flow_globe_unproject (const QdFlowGlobe *globe, double x, double y, QdFlowLonLat *place)
-{
-  const QdFlowVector eye = qd_flow_vector_at (0, globe->centre.latitude);
-  const double depth = sqrt (1 - x * x - y * y);
-
-  *place = qd_flow_vector_to_degrees (
-      (QdFlowVector){ depth * eye.x - y * eye.z, x, depth * eye.z + y * eye.x });
-  place->longitude = remainder (place->longitude + globe->centre.longitude, 360);
-  return !isnan (depth);
-}
-
-QdFlowGlobe
+QdGlobe
 qd_flow_globe_fit (const GArray *outline)
 {
-  const QdFlowLonLat *places = (const QdFlowLonLat *) outline->data;
-  QdFlowVector sum = { 0 };
-  QdFlowGlobe globe = { 0 };
+  const QdLonLat *places = (const QdLonLat *) outline->data;
+  QdVector3 sum = { 0 };
+  QdGlobe globe = { 0 };
   double reach = 0, west = INFINITY, east = -INFINITY;
 
   for (guint i = 0; i < outline->len; i++)
     {
-      const QdFlowLonLat next = places[(i + 1) % outline->len];
-      const QdFlowVector point = qd_flow_vector_at (places[i].longitude, places[i].latitude);
+      const QdLonLat next = places[(i + 1) % outline->len];
+      const QdVector3 point = qd_vector_at (places[i].longitude, places[i].latitude);
 
-      sum = qd_flow_vector_add (
-          sum, qd_flow_vector_distance (point, qd_flow_vector_at (next.longitude, next.latitude)),
-          point);
+      sum = qd_vector_add (
+          sum, qd_vector_distance (point, qd_vector_at (next.longitude, next.latitude)), point);
       west = MIN (west, next.longitude);
       east = MAX (east, next.longitude);
     }
 
-  globe.centre = qd_flow_vector_to_degrees (sum);
+  globe.centre = qd_vector_to_degrees (sum);
   if (east - west > 300)
     globe.centre = fabs (globe.centre.latitude) < 60
                        ? OCEAN_CENTRE
-                       : (QdFlowLonLat){ 0, copysign (90, globe.centre.latitude) };
+                       : (QdLonLat){ 0, copysign (90, globe.centre.latitude) };
 
   for (guint i = 0; i < outline->len; i++)
     {
-      const QdFlowVector seen = qd_flow_globe_project (&globe, places[i]);
+      const QdVector3 seen = qd_globe_project (&globe, places[i]);
 
       reach = MAX (reach, seen.z < 0 ? 1 : MAX (fabs (seen.x), fabs (seen.y)));
     }

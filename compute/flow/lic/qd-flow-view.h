@@ -4,6 +4,7 @@
 
 #include "qd-flow-dsp.h"
 #include "qd-flow-scale.h"
+#include "qd-viewport.h"
 
 /* The kernels keep coordinates, margins included, in 15 bits and sums in 31. */
 #define QD_FLOW_MAX_SIDE 16384
@@ -18,13 +19,6 @@ typedef enum
   QD_FLOW_FAST,
 } QdFlowMethod;
 
-/* An orthographic view. At a zoom of 1 the globe just fits the picture; 0 stands for a map. */
-typedef struct
-{
-  QdFlowLonLat centre;
-  double zoom;
-} QdFlowGlobe;
-
 typedef struct
 {
   QdExtent extent; /* of a map */
@@ -33,7 +27,7 @@ typedef struct
   int passes;
   double top_speed; /* m/s at which the ripple is fastest */
   QdFlowMethod method;
-  QdFlowGlobe globe;
+  QdGlobe globe;
   gboolean shows_scalar; /* otherwise the colours run from no speed to the top one */
   QdFlowScale scale;
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
@@ -72,12 +66,5 @@ qd_flow_fill_rows (const QdFlowView *view, const QdFlowGrid *grid, QdRange rows,
 QdFlowSphere qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid);
 void qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *tables);
 
-/* In radii from the centre: x to the right, y up, and z towards the viewer. */
-QdFlowVector qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place);
-
-/* The reverse. Fails off the disc. */
-gboolean
-qd_flow_globe_unproject (const QdFlowGlobe *globe, double x, double y, QdFlowLonLat *place);
-
 /* The globe that shows all of @outline, or as much as it can. */
-QdFlowGlobe qd_flow_globe_fit (const GArray *outline);
+QdGlobe qd_flow_globe_fit (const GArray *outline);

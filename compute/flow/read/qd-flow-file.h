@@ -37,7 +37,7 @@ typedef struct
 {
   int level;
   const char *scalar; /* for a field: the variable to colour by, or NULL */
-  const QdFlowLonLat *place;
+  const QdLonLat *place;
   const QdFlowLandMask *land; /* for a place */
 
   QdFlowField *field;

@@ -6,23 +6,22 @@
 
 #define SAMPLED_POINTS 200
 
-static QdFlowVector
+static QdVector3
 get_place (const QdFlowCoordinates *places, int column, int row)
 {
   const gsize at = (gsize) row * places->columns + column;
 
-  return qd_flow_vector_at (places->longitudes[places->is_rectilinear ? (gsize) column : at],
-                            places->latitudes[places->is_rectilinear ? (gsize) row : at]);
+  return qd_vector_at (places->longitudes[places->is_rectilinear ? (gsize) column : at],
+                       places->latitudes[places->is_rectilinear ? (gsize) row : at]);
 }
 
 /* How many steps from @from towards @next it is to @to. */
 static double
-count_steps (QdFlowVector from, QdFlowVector next, QdFlowVector to)
+count_steps (QdVector3 from, QdVector3 next, QdVector3 to)
 {
-  const QdFlowVector step = qd_flow_vector_add (next, -1, from);
+  const QdVector3 step = qd_vector_add (next, -1, from);
 
-  return qd_flow_vector_dot (qd_flow_vector_add (to, -1, from), step)
-         / qd_flow_vector_dot (step, step);
+  return qd_vector_dot (qd_vector_add (to, -1, from), step) / qd_vector_dot (step, step);
 }
 
 /* In half cells, the way from a u point to the v point of the same index: along the columns, and
@@ -38,8 +37,8 @@ measure_stagger (const QdFlowCoordinates places[2], double halves[2])
   for (int i = 0; i < SAMPLED_POINTS && columns > 0 && rows > 0; i++)
     {
       const int column = fmod (i * 0.618, 1) * columns, row = (i + 0.5) / SAMPLED_POINTS * rows;
-      const QdFlowVector u = get_place (&places[0], column, row),
-                         v = get_place (&places[1], column, row);
+      const QdVector3 u = get_place (&places[0], column, row),
+                      v = get_place (&places[1], column, row);
       const double across = count_steps (u, get_place (&places[0], column + 1, row), v),
                    up = count_steps (u, get_place (&places[0], column, row + 1), v);
 
@@ -60,10 +59,10 @@ circles_globe (const QdFlowCoordinates *places)
   const int last = places->columns - 1, row = places->rows / 2;
 
   return last >= 11
-         && qd_flow_vector_distance (get_place (places, last, row), get_place (places, 0, row))
+         && qd_vector_distance (get_place (places, last, row), get_place (places, 0, row))
                 < 1.5
-                      * qd_flow_vector_distance (get_place (places, last, row),
-                                                 get_place (places, last - 1, row))
+                      * qd_vector_distance (get_place (places, last, row),
+                                            get_place (places, last - 1, row))
          && count_steps (get_place (places, last - 1, row), get_place (places, last, row),
                          get_place (places, 0, row))
                 > 1.5;
@@ -108,17 +107,16 @@ place_cells (const QdFlowGeometry *geometry,
       const int column = geometry->first[0] + i % columns + (is_faces ? geometry->shift[0] : 0);
       const int left = qd_flow_fold (column, from->columns, TRUE),
                 right = qd_flow_fold (column + is_faces, from->columns, TRUE);
-      QdFlowLonLat place;
+      QdLonLat place;
 
       if (from->is_rectilinear)
         place =
-            (QdFlowLonLat){ from->longitudes[left]
-                                + remainder (from->longitudes[right] - from->longitudes[left], 360)
-                                      / 2,
-                            from->latitudes[row] };
+            (QdLonLat){ from->longitudes[left]
+                            + remainder (from->longitudes[right] - from->longitudes[left], 360) / 2,
+                        from->latitudes[row] };
       else
-        place = qd_flow_vector_to_degrees (
-            qd_flow_vector_add (get_place (from, left, row), 1, get_place (from, right, row)));
+        place = qd_vector_to_degrees (
+            qd_vector_add (get_place (from, left, row), 1, get_place (from, right, row)));
       cells->longitudes[i] = place.longitude;
       cells->latitudes[i] = place.latitude;
     }

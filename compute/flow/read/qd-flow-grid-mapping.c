@@ -66,7 +66,7 @@ read_stereographic (const QdVariable *crs, double radius, double e)
                     scale * radius };
 }
 
-static QdFlowLonLat
+static QdLonLat
 unproject_stereographic (const Mapping *mapping, double x, double y)
 {
   const double side = mapping->latitude > 0 ? 1 : -1, distance = hypot (x, y) / mapping->scale;
@@ -74,17 +74,16 @@ unproject_stereographic (const Mapping *mapping, double x, double y)
 
   for (int i = 0; i < (mapping->eccentricity > 0 ? 5 : 1); i++)
     latitude = G_PI / 2 - 2 * atan (distance / ellipsoid_factor (mapping->eccentricity, latitude));
-  return (QdFlowLonLat){ mapping->longitude + atan2 (x, -side * y) / QD_RADIANS_PER_DEGREE,
-                         side * latitude / QD_RADIANS_PER_DEGREE };
+  return (QdLonLat){ mapping->longitude + atan2 (x, -side * y) / QD_RADIANS_PER_DEGREE,
+                     side * latitude / QD_RADIANS_PER_DEGREE };
 }
 
-static QdFlowLonLat
+static QdLonLat
 unrotate (const Mapping *mapping, double x, double y)
 {
-  const QdFlowVector point = qd_flow_vector_at (x, y),
-                     pole = qd_flow_vector_at (0, mapping->latitude);
-  QdFlowLonLat place = qd_flow_vector_to_degrees ((QdFlowVector){
-      point.z * pole.x - point.x * pole.z, -point.y, qd_flow_vector_dot (point, pole) });
+  const QdVector3 point = qd_vector_at (x, y), pole = qd_vector_at (0, mapping->latitude);
+  QdLonLat place = qd_vector_to_degrees (
+      (QdVector3){ point.z * pole.x - point.x * pole.z, -point.y, qd_vector_dot (point, pole) });
 
   place.longitude += mapping->longitude;
   return place;
@@ -129,11 +128,7 @@ add_term (GString *system, const char *name, double value)
 
 /* Converts @points in place. They and the false origin are in units of @unit metres. */
 static gboolean
-unproject_mercator (const QdVariable *crs,
-                    double unit,
-                    QdFlowLonLat *points,
-                    gsize n,
-                    GError **error)
+unproject_mercator (const QdVariable *crs, double unit, QdLonLat *points, gsize n, GError **error)
 {
   g_autoptr (GString) system = g_string_new ("+proj=tmerc");
   g_autoptr (QdCrs) from = NULL, to = NULL;
@@ -182,7 +177,7 @@ qd_flow_unproject_axes (const QdVariable *variable,
   const gsize columns = places->columns, n = columns * places->rows;
   const double unit = qd_flow_get_unit_metres (axes[0]);
   g_autofree double *x = NULL, *y = NULL;
-  g_autofree QdFlowLonLat *points = NULL;
+  g_autofree QdLonLat *points = NULL;
   gboolean is_mercator;
   Mapping mapping = { 0 };
   QdVariable crs;
@@ -202,7 +197,7 @@ qd_flow_unproject_axes (const QdVariable *variable,
     return FALSE;
 
   for (gsize i = 0; i < n; i++)
-    points[i] = is_mercator ? (QdFlowLonLat){ x[i % columns], y[i / columns] }
+    points[i] = is_mercator ? (QdLonLat){ x[i % columns], y[i / columns] }
                             : (mapping.is_rotated ? unrotate : unproject_stereographic) (
                                 &mapping, x[i % columns] - mapping.x_origin,
                                 y[i / columns] - mapping.y_origin);

@@ -24,7 +24,7 @@ qd_flow_reader_read (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GE
 /* The same for one place. */
 gboolean qd_flow_reader_probe (QdFlowReader *self,
                                QdFlowSliceParams which,
-                               QdFlowLonLat place,
+                               QdLonLat place,
                                QdFlowNode *current,
                                QdJob *job,
                                GError **error);

@@ -6,7 +6,7 @@
 QdFlowNode *
 qd_flow_read_time_series (QdFlowReader *reader,
                           int level,
-                          QdFlowLonLat place,
+                          QdLonLat place,
                           QdJob *job,
                           GError **error)
 {
@@ -33,7 +33,7 @@ static void
 append_row (GString *table,
             const QdFlowSeries *series,
             int step,
-            QdFlowLonLat place,
+            QdLonLat place,
             const QdFlowNode *current)
 {
   g_autofree char *time = qd_flow_date_to_iso (&series->steps[step].time.date);
@@ -75,7 +75,7 @@ qd_flow_save_time_series (const QdFlowSlice *slice,
 
   for (guint i = 0; i < places->len; i++)
     {
-      const QdFlowLonLat place = g_array_index (places, QdFlowLonLat, i);
+      const QdLonLat place = g_array_index (places, QdLonLat, i);
       g_autofree QdFlowNode *currents =
           qd_flow_read_time_series (slice->reader, slice->which.level, place, job, error);
 

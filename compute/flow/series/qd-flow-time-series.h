@@ -7,7 +7,7 @@
 /* A node for each step. A damaged one is NaN, with a warning. */
 QdFlowNode *qd_flow_read_time_series (QdFlowReader *reader,
                                       int level,
-                                      QdFlowLonLat place,
+                                      QdLonLat place,
                                       QdJob *job,
                                       GError **error);
 
