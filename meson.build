@@ -34,6 +34,9 @@ cairo_dep = dependency('pangocairo', include_type: 'system')
 lapack_headers_dep = dependency('lapacke', include_type: 'system').partial_dependency(compile_args: true)
 netcdf_dep = dependency('netcdf', version: '>= 4.9', required: get_option('netcdf'),
   include_type: 'system')
+proj_dep = dependency('proj', version: '>= 9.1', required: netcdf_dep.found(),
+  include_type: 'system')
+udunits_dep = dependency('udunits', required: netcdf_dep.found(), include_type: 'system')
 gdal_dep = dependency('gdal', version: '>= 3.6', required: get_option('gdal'),
   include_type: 'system')
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'),

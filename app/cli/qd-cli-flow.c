@@ -50,15 +50,18 @@ static void
 report_streamline (QdCall *call, const QdFlowField *field, QdLonLat start, double length_km)
 {
   g_autoptr (GArray) line = qd_flow_trace_streamline (field, start, length_km);
-  const QdLonLat *places = (const QdLonLat *) line->data, end = places[line->len - 1];
+  const QdLonLat *places = (const QdLonLat *) line->data;
+  g_autofree char *end = qd_flow_describe_place (&field->grid->ground, places[line->len - 1]);
 
   qd_json_begin_array (call->json, "streamline");
   for (guint i = 0; i < line->len; i++)
-    add_pair (call->json, NULL, places[i].longitude, places[i].latitude);
+    {
+      const QdLonLat point = qd_ground_get_coordinates (&field->grid->ground, places[i]);
+
+      add_pair (call->json, NULL, point.longitude, point.latitude);
+    }
   qd_json_end_array (call->json);
-  qd_call_print (call, _ ("  Its streamline ends at %s %s"),
-                 qd_label_latitude (end.latitude, 3).text,
-                 qd_label_longitude (end.longitude, 3).text);
+  qd_call_print (call, _ ("  Its streamline ends at %s"), end);
 }
 
 static gboolean
@@ -75,8 +78,8 @@ report_time_series (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GErr
   for (int step = 0; step < slice->series->n_steps; step++)
     {
       g_autofree char *when = qd_flow_series_describe_step (slice->series, step);
-      g_autofree char *text =
-          qd_flow_describe_current (place, currents[step], params->figure.units);
+      g_autofree char *text = qd_flow_describe_current (&slice->series->grid->ground, place,
+                                                        currents[step], params->figure.units);
 
       qd_json_begin_object (call->json, NULL);
       qd_json_add_double (call->json, "east", currents[step].east);
@@ -92,13 +95,16 @@ static gboolean
 report_probe (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **error)
 {
   const QdFlowParams *params = call->params;
+  const QdGround *ground = &slice->series->grid->ground;
+  const QdLonLat given = qd_ground_get_coordinates (ground, place);
   const QdFlowNode current = qd_flow_field_probe (slice->field, place);
-  g_autofree char *text = qd_flow_describe_current (place, current, params->figure.units);
+  g_autofree char *text =
+      qd_flow_describe_current (&slice->series->grid->ground, place, current, params->figure.units);
 
   qd_call_print (call, "%s", text);
   qd_json_begin_object (call->json, NULL);
-  qd_json_add_double (call->json, "lon", place.longitude);
-  qd_json_add_double (call->json, "lat", place.latitude);
+  qd_json_add_double (call->json, ground->is_flat ? "x" : "lon", given.longitude);
+  qd_json_add_double (call->json, ground->is_flat ? "y" : "lat", given.latitude);
   qd_json_add_double (call->json, "east", current.east);
   qd_json_add_double (call->json, "north", current.north);
   qd_json_add_double (call->json, "speed", hypotf (current.east, current.north));
@@ -145,7 +151,8 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
       qd_flow_metadata_describe_depth (slice->series->metadata, slice->which.level);
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
-  g_autoptr (GArray) probes = qd_flow_parse_places (params->figure.probes, NULL);
+  g_autoptr (GArray) probes =
+      qd_flow_parse_places (params->figure.probes, &slice->series->grid->ground, NULL);
 
   report_source (call, slice->series);
   if (depth != NULL)

@@ -39,6 +39,9 @@ static const QdParamSpec specs[] = {
     AT (read.lon_name), .metavar = "NAME", .flags = READING },
   { "lat", N_ ("Latitude"), N_ ("The variable that holds the true latitudes"), QD_PARAM_STRING,
     AT (read.lat_name), .metavar = "NAME", .flags = READING },
+  { "flat", N_ ("Flat, in metres"),
+    N_ ("Keep a projected grid in its own metres; places are then X,Y"), QD_PARAM_FLAG,
+    AT (read.is_flat), .flags = READING },
   { "member", N_ ("Member"),
     N_ ("The member of an ensemble, or the index along any other extra dimension, from 0"),
     QD_PARAM_INT, AT (read.member), .metavar = "I", .max = G_MAXINT, .flags = READING },
@@ -124,6 +127,15 @@ static const QdParamSpec specs[] = {
 };
 
 const QdParamTable qd_flow_params = QD_PARAM_TABLE (QdFlowParams, specs);
+
+QdFlowReadParams
+qd_flow_choose_reading (const QdFlowParams *params)
+{
+  QdFlowReadParams reading = params->read;
+
+  reading.is_flat |= qd_flow_places_are_metres (params->figure.probes);
+  return reading;
+}
 
 char *
 qd_flow_params_describe_frames (const QdFlowParams *params)

@@ -16,5 +16,8 @@ typedef struct
 
 extern const QdParamTable qd_flow_params;
 
+/* The parameters of reading. A place that is given in metres asks for the flat map. */
+QdFlowReadParams qd_flow_choose_reading (const QdFlowParams *params);
+
 /* A line of "name=value" for each setting that changes how a frame looks. */
 char *qd_flow_params_describe_frames (const QdFlowParams *params);

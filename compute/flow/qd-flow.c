@@ -18,7 +18,9 @@ sniff (const guint8 *head, gsize size)
 static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
-  return qd_flow_reader_open (paths, &((const QdFlowParams *) params)->read, job, error);
+  const QdFlowReadParams reading = qd_flow_choose_reading (params);
+
+  return qd_flow_reader_open (paths, &reading, job, error);
 }
 
 static gpointer

@@ -181,7 +181,8 @@ describe_point (double x, double y, gpointer data)
 
   slice = self->shown.picture->slice;
   node = qd_flow_field_probe (slice->field, place);
-  text = qd_flow_describe_current (place, node, get_settings (self)->params.figure.units);
+  text = qd_flow_describe_current (&slice->series->grid->ground, place, node,
+                                   get_settings (self)->params.figure.units);
   if (slice->which.colouring == NULL || isnan (node.east + node.scalar))
     return g_steal_pointer (&text);
 

@@ -284,17 +284,20 @@ adjust (QdModel *model, gpointer values)
 
 /* The option --probe may be repeated, so its row is a list of texts. */
 static char *
-format_probe (QdLonLat place)
+format_probe (const QdGround *ground, QdLonLat place)
 {
   QD_PLAIN_LOCALE_SCOPE;
+  const QdLonLat given = qd_ground_get_coordinates (
+      ground, (QdLonLat){ remainder (place.longitude, 360), place.latitude });
 
-  return g_strdup_printf ("%.6f,%.6f", remainder (place.longitude, 360), place.latitude);
+  return g_strdup_printf ("%.6f,%.6f", given.longitude, given.latitude);
 }
 
 void
 qd_flow_model_set_probe (QdFlowModel *self, const QdLonLat *place)
 {
-  g_autofree char *text = place != NULL ? format_probe (*place) : NULL;
+  g_autofree char *text =
+      place != NULL ? format_probe (&get_slice (self)->series->grid->ground, *place) : NULL;
 
   g_object_set (self, "probe", text != NULL ? (char *[]){ text, NULL } : NULL, NULL);
 }
@@ -386,8 +389,10 @@ static void
 update_probe (QdFlowModel *self)
 {
   const QdFlowSlice *slice = get_slice (self);
-  g_autoptr (GArray) places =
-      qd_flow_parse_places (get_settings (self)->params.figure.probes, NULL);
+  g_autoptr (GArray) places = slice != NULL
+                                  ? qd_flow_parse_places (get_settings (self)->params.figure.probes,
+                                                          &slice->series->grid->ground, NULL)
+                                  : NULL;
   const QdLonLat *place = places != NULL && places->len > 0 ? (QdLonLat *) places->data : NULL;
   const Probe *old = self->probe;
 
@@ -411,7 +416,7 @@ describe_probe (QdFlowModel *self)
   if (probe->currents == NULL)
     return g_strdup_printf (_ ("Reading the time steps… %.0f%%"),
                             100 * qd_job_get_progress (probe->job));
-  return qd_flow_describe_current (probe->place,
+  return qd_flow_describe_current (&get_slice (self)->series->grid->ground, probe->place,
                                    qd_flow_field_probe (get_slice (self)->field, probe->place),
                                    get_settings (self)->params.figure.units);
 }

@@ -572,7 +572,7 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
   self = g_atomic_rc_box_new0 (Curvilinear);
   grid = &self->grid;
   *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE,
-                        .ground = nodes->flat != NULL ? *nodes->flat : QD_EARTH };
+                        .ground = nodes->ground.is_flat ? nodes->ground : QD_EARTH };
   self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
   if (self->points == NULL)
     return NULL;

@@ -204,8 +204,9 @@ axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
 gboolean
 qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
 {
-  return grid->lookup == other->lookup && axes_equal (&grid->x, &other->x)
-         && axes_equal (&grid->y, &other->y);
+  return grid->lookup == other->lookup && grid->ground.radius_m == other->ground.radius_m
+         && grid->ground.x_m == other->ground.x_m && grid->ground.y_m == other->ground.y_m
+         && axes_equal (&grid->x, &other->x) && axes_equal (&grid->y, &other->y);
 }
 
 /* Beyond the outer nodes the index runs on only where the axis is periodic. */
@@ -288,9 +289,14 @@ qd_flow_grid_overlaps (const QdFlowGrid *grid, const QdExtent *region)
 static char *
 describe_regular (const QdFlowGrid *grid)
 {
-  return g_strdup_printf (_ ("%d × %d cells of about %s° × %s°"), grid->columns, grid->rows,
-                          qd_label_number (qd_extent_width (&grid->extent) / grid->columns, 3).text,
-                          qd_label_number (qd_extent_height (&grid->extent) / grid->rows, 3).text);
+  const double unit = grid->ground.is_flat ? grid->ground.radius_m * QD_RADIANS_PER_DEGREE : 1;
+
+  return g_strdup_printf (
+      grid->ground.is_flat ? _ ("%d × %d cells of about %s × %s m")
+                           : _ ("%d × %d cells of about %s° × %s°"),
+      grid->columns, grid->rows,
+      qd_label_number (unit * qd_extent_width (&grid->extent) / grid->columns, 3).text,
+      qd_label_number (unit * qd_extent_height (&grid->extent) / grid->rows, 3).text);
 }
 
 QdFlowGrid *
@@ -300,7 +306,7 @@ qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error)
   g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
 
   grid->kind = &regular;
-  grid->ground = axes->flat != NULL ? *axes->flat : QD_EARTH;
+  grid->ground = axes->ground.is_flat ? axes->ground : QD_EARTH;
   if (!set_axes (grid, axes, error))
     return NULL;
 

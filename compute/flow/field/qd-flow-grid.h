@@ -29,7 +29,7 @@ typedef struct
   int columns, rows;
   gboolean is_rectilinear;
   double *longitudes, *latitudes;
-  const QdGround *flat; /* what those degrees are on; NULL for the Earth */
+  QdGround ground; /* what those degrees are on; zero for the Earth */
 } QdFlowCoordinates;
 
 typedef struct _QdFlowGrid QdFlowGrid;

@@ -24,6 +24,7 @@ typedef struct
   int axes;   /* QdFlowAxes */
   char *speed_units, *calendar;
   gboolean keeps_flagged;
+  gboolean is_flat; /* a projected grid keeps its own metres */
 } QdFlowReadParams;
 
 /* Another variable on the same grid, by which a map can be coloured. */

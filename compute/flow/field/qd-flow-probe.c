@@ -20,7 +20,7 @@ qd_flow_check_degrees (const double *numbers, const char *text, GError **error)
 }
 
 GArray *
-qd_flow_parse_places (GStrv texts, GError **error)
+qd_flow_parse_places (GStrv texts, const QdGround *ground, GError **error)
 {
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
 
@@ -30,30 +30,52 @@ qd_flow_parse_places (GStrv texts, GError **error)
 
       if (!qd_parse_numbers (*texts, ",", numbers, 2))
         numbers[0] = numbers[1] = NAN;
-      if (!qd_flow_check_degrees (numbers, *texts, error))
+      if (ground->is_flat && isnan (numbers[0]))
+        return qd_fail_null (error, QD_ERROR_USAGE, _ ("The place “%s” is not X,Y in metres."),
+                             *texts);
+      if (!ground->is_flat && !qd_flow_check_degrees (numbers, *texts, error))
         return NULL;
-      g_array_append_vals (places, numbers, 1);
+      g_array_append_vals (
+          places, (QdLonLat[]){ qd_ground_find_place (ground, numbers[0], numbers[1]) }, 1);
     }
   return g_steal_pointer (&places);
 }
 
 gboolean
+qd_flow_places_are_metres (GStrv texts)
+{
+  for (; texts != NULL && *texts != NULL; texts++)
+    if (strchr (*texts, ',') != NULL && fabs (g_ascii_strtod (strchr (*texts, ',') + 1, NULL)) > 90)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
 qd_flow_check_places (GStrv texts, const QdFlowGrid *grid, QdJob *job, GError **error)
 {
-  g_autoptr (GArray) places = qd_flow_parse_places (texts, error);
+  g_autoptr (GArray) places = qd_flow_parse_places (texts, &grid->ground, error);
   const QdExtent *all = &grid->extent;
+  const QdLonLat low = qd_ground_get_coordinates (&grid->ground,
+                                                  (QdLonLat){ all->x_min, all->y_min }),
+                 high = qd_ground_get_coordinates (&grid->ground,
+                                                   (QdLonLat){ all->x_max, all->y_max });
 
   for (guint i = 0; places != NULL && i < places->len; i++)
     {
-      const QdLonLat place = g_array_index (places, QdLonLat, i);
+      const QdLonLat place = g_array_index (places, QdLonLat, i),
+                     given = qd_ground_get_coordinates (&grid->ground, place);
 
       if (!qd_flow_grid_overlaps (grid,
                                   &(QdExtent){ place.longitude - 1e-9, place.latitude - 1e-9,
                                                place.longitude + 1e-9, place.latitude + 1e-9 }))
         qd_job_warn (
             job,
-            _ ("The probe at longitude %g, latitude %g misses the grid, which covers %g,%g,%g,%g."),
-            place.longitude, place.latitude, all->x_min, all->y_min, all->x_max, all->y_max);
+            grid->ground.is_flat
+                ? _ ("The probe at x %g, y %g misses the grid, which covers %g,%g,%g,%g.")
+                : _ (
+                    "The probe at longitude %g, latitude %g misses the grid, which covers %g,%g,%g,%g."),
+            given.longitude, given.latitude, low.longitude, low.latitude, high.longitude,
+            high.latitude);
     }
   return places != NULL;
 }
@@ -78,15 +100,29 @@ label_speed (double m_per_s, QdFlowUnits units)
 }
 
 char *
-qd_flow_describe_current (QdLonLat place, QdFlowNode current, QdFlowUnits units)
+qd_flow_describe_place (const QdGround *ground, QdLonLat place)
 {
-  const QdLabel longitude = qd_label_longitude (place.longitude, 2),
-                latitude = qd_label_latitude (place.latitude, 2);
+  const QdLonLat metres = qd_ground_get_coordinates (ground, place);
+
+  return ground->is_flat
+             ? g_strdup_printf (_ ("x %s m, y %s m"), qd_label_number (metres.longitude, 7).text,
+                                qd_label_number (metres.latitude, 7).text)
+             : g_strdup_printf ("%s %s", qd_label_latitude (place.latitude, 2).text,
+                                qd_label_longitude (place.longitude, 2).text);
+}
+
+char *
+qd_flow_describe_current (const QdGround *ground,
+                          QdLonLat place,
+                          QdFlowNode current,
+                          QdFlowUnits units)
+{
+  g_autofree char *where = qd_flow_describe_place (ground, place);
 
   if (isnan (current.east))
-    return g_strdup_printf (_ ("%s %s · no current"), latitude.text, longitude.text);
+    return g_strdup_printf (_ ("%s · no current"), where);
   return g_strdup_printf (
-      _ ("%s %s · %s %s towards %03d° · east %s, north %s"), latitude.text, longitude.text,
+      _ ("%s · %s %s towards %03d° · east %s, north %s"), where,
       label_speed (hypotf (current.east, current.north), units).text,
       _ (qd_flow_units[units].symbol), (int) lround (qd_flow_get_bearing (&current)) % 360,
       label_speed (current.east, units).text, label_speed (current.north, units).text);

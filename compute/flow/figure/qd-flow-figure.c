@@ -282,7 +282,8 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   const QdFlowFigureParams *params = figure->params;
   const QdViewport *viewport = &figure->viewport;
   g_autoptr (GArray) probes =
-      qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes, NULL);
+      qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes,
+                            &figure->picture->slice->series->grid->ground, NULL);
   const QdRect *frame = &viewport->view.frame;
 
   cairo_save (cr);

@@ -44,15 +44,15 @@ collapse (QdFlowCoordinates *places)
 }
 
 static double *
-read_degrees (const QdFlowLayout *layout, QdFlowRole role, GError **error)
+read_values (const QdFlowLayout *layout, const QdVariable *coordinate, GError **error)
 {
-  const QdVariable *coordinate = layout->coordinates[role];
-  const gboolean is_axis = coordinate->n_dims == 1;
-  const gsize rows = layout->lengths[QD_FLOW_Y],
-              n = is_axis ? layout->lengths[role] : rows * layout->lengths[QD_FLOW_X];
+  const gsize rows = layout->lengths[QD_FLOW_Y], n = coordinate->n_dims == 1
+                                                         ? coordinate->lengths[0]
+                                                         : rows * layout->lengths[QD_FLOW_X];
   double *values =
-      is_axis ? qd_variable_read_coordinate (coordinate, error)
-              : qd_flow_layout_read (layout, coordinate, &(QdFlowStrip){ .n_rows = rows }, error);
+      coordinate->n_dims == 1
+          ? qd_variable_read_coordinate (coordinate, error)
+          : qd_flow_layout_read (layout, coordinate, &(QdFlowStrip){ .n_rows = rows }, error);
 
   if (values != NULL && qd_flow_is_in_radians (coordinate))
     for (gsize i = 0; i < n; i++)
@@ -60,20 +60,118 @@ read_degrees (const QdFlowLayout *layout, QdFlowRole role, GError **error)
   return values;
 }
 
-gboolean
-qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error)
+/* A map of x or of y on the layout's points, or else the axis. */
+static const QdVariable *
+find_projected (const QdFlowLayout *layout, QdFlowRole role)
 {
-  const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
-  const QdVariable *axes[] = { qd_flow_layout_find_axis (layout, QD_FLOW_X),
-                               qd_flow_layout_find_axis (layout, QD_FLOW_Y) };
+  static const char *const names[] = { "^(x([czuv]|cor|_.*)?|east.*|glam.|nav_lon|lon.*)$",
+                                       "^(y([czuv]|cor|_.*)?|north.*|gphi.|nav_lat|lat.*)$" },
+                           *const standard_names[] = { "projection_x_coordinate",
+                                                       "projection_y_coordinate" };
+  const QdVariable *found = qd_flow_layout_find_axis (layout, role);
 
-  *places = (QdFlowCoordinates){ layout->lengths[QD_FLOW_X], layout->lengths[QD_FLOW_Y] };
-  if (longitude == NULL)
-    return qd_flow_unproject_axes (layout->variable, axes, places, error);
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const QdVariable *variable = layout->variables->pdata[i];
+      const gboolean is_map = variable->n_dims == 2 && qd_flow_layout_holds (layout, variable),
+                     is_axis = variable->n_dims == 1 && variable->dims[0] == layout->dims[role];
 
-  places->is_rectilinear = longitude->n_dims == 1;
-  if ((places->longitudes = read_degrees (layout, QD_FLOW_X, error)) == NULL
-      || (places->latitudes = read_degrees (layout, QD_FLOW_Y, error)) == NULL)
+      if ((is_map || (is_axis && found == NULL)) && qd_flow_is_projected (variable)
+          && (qd_flow_matches (names[role], variable->name)
+              || qd_variable_text_is (variable, "standard_name", standard_names[role]))
+          && (found == NULL || found->n_dims == 1
+              || qd_variable_lists (layout->variable, "coordinates", variable->name)))
+        found = variable;
+    }
+  return found;
+}
+
+/* Gives every point both of its coordinates. */
+static gboolean
+expand (QdFlowCoordinates *places, GError **error)
+{
+  const gsize columns = places->columns, n = columns * places->rows;
+  g_autofree double *x = g_steal_pointer (&places->longitudes),
+                    *y = g_steal_pointer (&places->latitudes);
+
+  if ((places->longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
+      || (places->latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
+    return FALSE;
+  for (gsize i = 0; i < n; i++)
+    {
+      places->longitudes[i] = x[i % columns];
+      places->latitudes[i] = y[i / columns];
+    }
+  places->is_rectilinear = FALSE;
+  return TRUE;
+}
+
+static void
+offer_coordinates (GError **error, const char *format, const QdVariable *x, const QdVariable *y)
+{
+  g_autofree char *label = g_strdup_printf (format, x->name, y->name);
+
+  qd_offer (error, label, "lon", x->name, "lat", y->name, NULL);
+}
+
+/* The variable may list two maps as its coordinates that do not say which is which. */
+static gboolean
+ask_if_unlabelled (const QdFlowLayout *layout, GError **error)
+{
+  const QdVariable *maps[2];
+  int n = 0;
+
+  for (guint i = 0; i < layout->variables->len && n < 2; i++)
+    {
+      const QdVariable *map = layout->variables->pdata[i];
+      g_autofree char *units = qd_variable_dup_units (map);
+
+      if (qd_variable_lists (layout->variable, "coordinates", map->name)
+          && qd_flow_layout_holds (layout, map)
+          && (units == NULL || qd_flow_matches ("deg", units)))
+        maps[n++] = map;
+    }
+  if (n < 2)
+    return TRUE;
+
+  (void) qd_ask (error, _ ("The file does not say which are the longitudes and latitudes of “%s”."),
+                 layout->variable->name);
+  for (int i = 0; i < 2; i++)
+    offer_coordinates (error, _ ("%s is the longitude and %s the latitude"), maps[i], maps[!i]);
+  return FALSE;
+}
+
+gboolean
+qd_flow_coordinates_read (const QdFlowLayout *layout,
+                          int threads,
+                          QdFlowCoordinates *places,
+                          GError **error)
+{
+  const gboolean is_found = layout->coordinates[QD_FLOW_X] != NULL;
+  const QdVariable *x = is_found ? layout->coordinates[QD_FLOW_X]
+                                 : find_projected (layout, QD_FLOW_X),
+                   *y = is_found ? layout->coordinates[QD_FLOW_Y]
+                                 : find_projected (layout, QD_FLOW_Y);
+
+  places->columns = layout->lengths[QD_FLOW_X];
+  places->rows = layout->lengths[QD_FLOW_Y];
+  if (!is_found && !ask_if_unlabelled (layout, error))
+    return FALSE;
+  if (x == NULL || y == NULL || (x->n_dims == 1) != (y->n_dims == 1))
+    return TRUE;
+
+  places->is_rectilinear = x->n_dims == 1;
+  if ((places->longitudes = read_values (layout, x, error)) == NULL
+      || (places->latitudes = read_values (layout, y, error)) == NULL)
+    return FALSE;
+
+  if ((!is_found || qd_flow_is_projected (x))
+      && !((!places->is_rectilinear || expand (places, error))
+           && qd_flow_unproject (&(QdFlowProjected){ layout->variable, x, layout->params,
+                                                     (gsize) places->columns * places->rows,
+                                                     places->longitudes, places->latitudes,
+                                                     .threads = threads },
+                                 &places->ground, error)))
     return FALSE;
   if (!places->is_rectilinear)
     {
@@ -90,14 +188,6 @@ qd_flow_coordinates_clear (QdFlowCoordinates *places)
   g_clear_pointer (&places->latitudes, g_free);
 }
 
-static void
-offer_coordinates (GError **error, const char *format, const QdVariable *x, const QdVariable *y)
-{
-  g_autofree char *label = g_strdup_printf (format, x->name, y->name);
-
-  qd_offer (error, label, "lon", x->name, "lat", y->name, NULL);
-}
-
 static gboolean
 is_nominal (const QdFlowLayout *layout, const QdFlowCoordinates *places)
 {
@@ -110,32 +200,11 @@ is_nominal (const QdFlowLayout *layout, const QdFlowCoordinates *places)
                         > TRIPOLAR_LATITUDE));
 }
 
-/* Two maps that the variable lists as its coordinates, but that do not say which is which. */
-static gboolean
-find_unlabelled (const QdFlowLayout *layout, const QdVariable *maps[2])
-{
-  int n = 0;
-
-  for (guint i = 0; i < layout->variables->len && n < 2; i++)
-    {
-      const QdVariable *map = layout->variables->pdata[i];
-      g_autofree char *units = qd_variable_dup_units (map);
-
-      if (qd_variable_lists (layout->variable, "coordinates", map->name)
-          && qd_flow_layout_holds (layout, map)
-          && (units == NULL || qd_flow_matches ("deg", units)))
-        maps[n++] = map;
-    }
-  return n == 2;
-}
-
 gboolean
 qd_flow_coordinates_check (const QdFlowLayout *layout,
                            const QdFlowCoordinates *places,
                            GError **error)
 {
-  const QdVariable *axis = qd_flow_layout_find_axis (layout, QD_FLOW_X), *maps[2];
-  g_autofree char *units = NULL, *mapping = NULL;
   const char *name = layout->variable->name;
 
   if (places->longitudes != NULL && !is_nominal (layout, places))
@@ -151,28 +220,6 @@ qd_flow_coordinates_check (const QdFlowLayout *layout,
       return FALSE;
     }
 
-  if (find_unlabelled (layout, maps))
-    {
-      (void) qd_ask (
-          error, _ ("The file does not say which are the longitudes and latitudes of “%s”."), name);
-      for (int i = 0; i < 2; i++)
-        offer_coordinates (error, _ ("%s is the longitude and %s the latitude"), maps[i], maps[!i]);
-      return FALSE;
-    }
-
-  mapping = qd_flow_dup_grid_mapping_name (layout->variable);
-  if (mapping != NULL && axis != NULL)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("“%s” has no longitudes and latitudes, and its projection “%s” cannot be read. Those that can are polar stereographic, transverse Mercator and a rotated pole, with units on their axes."),
-        name, mapping);
-
-  units = axis != NULL ? qd_variable_dup_units (axis) : NULL;
-  if (!isnan (qd_flow_get_unit_metres (axis)))
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("The axes of “%s” are in %s, with no longitudes and latitudes and no projection. A flat grid cannot be drawn."),
-        name, units);
   return qd_fail (
       error, QD_ERROR_INPUT,
       _ ("The file does not say where “%s” lies: it has no longitudes and latitudes. Open the model’s grid file together with it."),

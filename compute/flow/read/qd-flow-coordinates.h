@@ -5,9 +5,12 @@
 
 #include "qd-flow-layout.h"
 
-/* The longitudes and latitudes stay NULL if the file does not tell. */
-gboolean
-qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error);
+/* @places starts zeroed, but for a flat ground that it is to share. The longitudes and latitudes
+ * stay NULL if the file does not tell. */
+gboolean qd_flow_coordinates_read (const QdFlowLayout *layout,
+                                   int threads,
+                                   QdFlowCoordinates *places,
+                                   GError **error);
 void qd_flow_coordinates_clear (QdFlowCoordinates *places);
 
 /* Fails, or asks, if @places are missing or only nominal. */

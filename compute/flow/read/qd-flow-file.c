@@ -6,6 +6,7 @@
 #include "qd-flow-time-axis.h"
 #include "qd-question.h"
 #include "qd-text.h"
+#include "qd-udunits.h"
 
 static gboolean
 read_times (QdFlowFile *file, QdJob *job, GError **error)
@@ -165,8 +166,8 @@ find_still_speed (const QdFlowFile *file)
   for (int c = 0; c < 2 && file->pair.heading == 0; c++)
     {
       const QdVariable *variable = file->pair.components[c];
-      const double scale = qd_flow_get_number (variable, "scale_factor", 0),
-                   offset = qd_flow_get_number (variable, "add_offset", 0);
+      const double scale = qd_variable_get_number (variable, "scale_factor", 0),
+                   offset = qd_variable_get_number (variable, "add_offset", 0);
 
       if (variable->type != NC_FLOAT && variable->type != NC_DOUBLE && scale != 0 && offset != 0)
         nearest[c] = (fabs (remainder (offset, scale)) + fabs (scale) / 100) * file->to_m_per_s[c];
@@ -199,7 +200,7 @@ list_scalars (const QdFlowLayout *centres, GArray *scalars)
 static GPtrArray *
 open_variables (QdFlowFile *file, const char *path, GError **error)
 {
-  QdNetcdfFile *source = qd_netcdf_open (path, error);
+  QdNetcdfFile *source = qd_udunits_load (error) ? qd_netcdf_open (path, error) : NULL;
 
   if (source == NULL)
     return NULL;

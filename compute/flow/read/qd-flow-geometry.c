@@ -95,7 +95,7 @@ place_cells (const QdFlowGeometry *geometry,
   const int columns = geometry->count[0], rows = geometry->count[1];
   const gsize n = from->is_rectilinear ? (gsize) MAX (columns, rows) : (gsize) columns * rows;
 
-  *cells = (QdFlowCoordinates){ columns, rows, from->is_rectilinear };
+  *cells = (QdFlowCoordinates){ columns, rows, from->is_rectilinear, .ground = from->ground };
   if ((cells->longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (cells->latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
@@ -218,14 +218,14 @@ static gboolean
 find_stagger (QdFlowGeometry *geometry, const QdFlowCoordinates *u_places, GError **error)
 {
   const QdFlowLayout *u = &geometry->components[0], *v = &geometry->components[1];
-  g_auto (QdFlowCoordinates) v_places = { 0 };
+  g_auto (QdFlowCoordinates) v_places = { .ground = u_places->ground };
   const gboolean is_alike = u->lengths[QD_FLOW_X] == v->lengths[QD_FLOW_X]
                             && u->lengths[QD_FLOW_Y] == v->lengths[QD_FLOW_Y];
   double halves[2] = { NAN, NAN };
 
   if (qd_flow_layout_shares_map (u, v) && u->coordinates[QD_FLOW_X] == v->coordinates[QD_FLOW_X])
     return TRUE;
-  if (!qd_flow_coordinates_read (v, &v_places, error))
+  if (!qd_flow_coordinates_read (v, geometry->threads, &v_places, error))
     return FALSE;
 
   if (v_places.longitudes != NULL)
@@ -259,7 +259,7 @@ find_cells (QdFlowGeometry *geometry, QdFlowCoordinates *cells, GError **error)
                  has_centres = is_roms || find_mapped_centres (geometry);
   g_auto (QdFlowCoordinates) places = { 0 };
 
-  if (!qd_flow_coordinates_read (&geometry->centres, &places, error)
+  if (!qd_flow_coordinates_read (&geometry->centres, geometry->threads, &places, error)
       || !qd_flow_coordinates_check (&geometry->centres, &places, error)
       || (!has_centres && !find_stagger (geometry, &places, error)))
     return FALSE;

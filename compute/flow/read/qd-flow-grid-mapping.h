@@ -1,16 +1,20 @@
-/* Turns projected axes into longitudes and latitudes, by the CF grid mapping of a variable.
- * Hold qd_netcdf_lock () round every call. */
+/* Puts projected x and y on the Earth, by the coordinate system that their file names, or else on
+ * a flat map. Hold qd_netcdf_lock () round every call. */
 
 #pragma once
 
 #include "qd-flow-names.h"
 
-/* NULL if @variable has no grid mapping. */
-char *qd_flow_dup_grid_mapping_name (const QdVariable *variable);
+typedef struct
+{
+  const QdVariable *variable; /* that lies on the points */
+  const QdVariable *axis;     /* the variable of x */
+  const QdFlowReadParams *params;
+  gsize n;
+  double *x, *y;  /* become degrees; NaN where there is no such place */
+  double *angles; /* may be NULL; gets the radians from east, anticlockwise, to the x axis */
+  int threads;
+} QdFlowProjected;
 
-/* Gives @places both coordinates for every point. It leaves them NULL if one of the @axes, x and y,
- * is NULL or the mapping is not a known one. Free them even after a failure. */
-gboolean qd_flow_unproject_axes (const QdVariable *variable,
-                                 const QdVariable *const axes[2],
-                                 QdFlowCoordinates *places,
-                                 GError **error);
+/* A flat @ground is used as it is. Any other is replaced by the one that the points are on. */
+gboolean qd_flow_unproject (const QdFlowProjected *points, QdGround *ground, GError **error);

@@ -1,6 +1,6 @@
 #include "qd-flow-layout.h"
 
-#include "qd-flow-grid-mapping.h"
+#include "qd-netcdf-mapping.h"
 #include "qd-question.h"
 #include "qd-text.h"
 
@@ -217,7 +217,7 @@ static void
 assign_horizontal (QdFlowLayout *layout)
 {
   const QdVariable **axes = layout->coordinates;
-  g_autofree char *mapping = qd_flow_dup_grid_mapping_name (layout->variable);
+  g_autofree char *mapping = qd_variable_dup_mapping_name (layout->variable);
 
   if (qd_flow_layout_find_map (layout, layout->variable))
     return;

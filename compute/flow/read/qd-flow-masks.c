@@ -56,8 +56,8 @@ rejects (const QdFlowMask *mask, double value)
 static double
 get_fill (const QdVariable *variable)
 {
-  return qd_flow_get_number (variable, "_FillValue",
-                             qd_flow_get_number (variable, "missing_value", NAN));
+  return qd_variable_get_number (variable, "_FillValue",
+                                 qd_variable_get_number (variable, "missing_value", NAN));
 }
 
 /* Rejects the flags whose meaning matches @pattern (CF 3.5). */

@@ -1,6 +1,7 @@
 #include "qd-flow-names.h"
 
 #include "qd-text.h"
+#include "qd-udunits.h"
 
 static const struct
 {
@@ -15,30 +16,6 @@ static const struct
                      "", "T" },
   [QD_FLOW_LEVEL] = { "depth height altitude height_above_sea_floor model_level_number",
                       "^(depth[tuv]?|z|z_t|lev|level|s_rho)$", "", "Z" },
-};
-
-typedef struct
-{
-  const char *names;
-  double size;
-} Unit;
-
-static const Unit lengths[] = {
-  { "m meter meters metre metres", 1 },
-  { "cm centimeter centimeters centimetre centimetres", 0.01 },
-  { "mm millimeter millimeters millimetre millimetres", 0.001 },
-  { "km kilometer kilometers kilometre kilometres", 1000 },
-  { "ft foot feet", 0.3048 },
-  { "nmi nautical_mile nautical_miles", 1852 },
-  { NULL },
-};
-
-static const Unit durations[] = {
-  { "s sec secs second seconds", 1 },
-  { "min mins minute minutes", 60 },
-  { "h hr hrs hour hours", 3600 },
-  { "d day days", 86400 },
-  { NULL },
 };
 
 /* A long series asks the same questions of every file, so each pattern is compiled once. */
@@ -73,40 +50,24 @@ qd_flow_text_matches (const QdVariable *variable, const char *attribute, const c
   return qd_flow_matches (pattern, text);
 }
 
-double
-qd_flow_get_number (const QdVariable *variable, const char *attribute, double fallback)
-{
-  qd_variable_get_numbers (variable, attribute, &fallback, 1);
-  return fallback;
-}
-
 static double
-find_unit (const Unit *units, const char *name)
+measure_unit (const QdVariable *variable, const char *base)
 {
-  for (; units->names != NULL; units++)
-    if (qd_text_is_one_of (name, units->names))
-      return units->size;
-  return NAN;
-}
+  g_autofree char *units = variable != NULL ? qd_variable_dup_units (variable) : NULL;
 
-static double
-find_unit_of (const Unit *units, const QdVariable *variable)
-{
-  g_autofree char *name = variable != NULL ? qd_variable_dup_units (variable) : NULL;
-
-  return name != NULL ? find_unit (units, name) : NAN;
+  return qd_udunits_measure (units, base);
 }
 
 double
 qd_flow_get_unit_metres (const QdVariable *variable)
 {
-  return find_unit_of (lengths, variable);
+  return measure_unit (variable, "m");
 }
 
 double
 qd_flow_get_unit_seconds (const QdVariable *variable)
 {
-  return find_unit_of (durations, variable);
+  return measure_unit (variable, "s");
 }
 
 gboolean
@@ -123,9 +84,8 @@ qd_flow_is_in_radians (const QdVariable *variable)
   return qd_flow_matches ("^rad", units);
 }
 
-/* The axes of a projection or of a rotated pole may be called longitude and latitude too. */
-static gboolean
-is_projected (const QdVariable *variable)
+gboolean
+qd_flow_is_projected (const QdVariable *variable)
 {
   return !isnan (qd_flow_get_unit_metres (variable))
          || qd_variable_text_is (
@@ -152,7 +112,7 @@ qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role)
           || (qd_flow_matches (coordinates[role].names, variable->name)
               && (role > QD_FLOW_Y || units == NULL || variable->n_dims == 1
                   || qd_flow_matches ("deg|^rad|°", units))))
-         && (role > QD_FLOW_Y || !is_projected (variable));
+         && (role > QD_FLOW_Y || !qd_flow_is_projected (variable));
 }
 
 gboolean
@@ -178,17 +138,7 @@ qd_flow_guess_role (const char *dim_name)
 double
 qd_flow_parse_speed_units (const char *units)
 {
-  g_auto (GStrv) parts = g_regex_split (
-      compile ("(?|(?: */ *|[ _]per[ _])([a-z]+)"
-               "|(?:[ .*_·]+([a-z]+)|(?<=m)(s))(?:(?:\\^|\\*\\*)?[{(]?-1[})]?|⁻¹))$"),
-      units, 0);
-
-  if (qd_text_is_one_of (units, "knot knots kt kts kn"))
-    return 1852 / 3600.0;
-  for (guint i = 1; parts[0] != NULL && parts[i] != NULL; i++)
-    if (*parts[i] != '\0')
-      return find_unit (lengths, parts[0]) / find_unit (durations, parts[i]);
-  return NAN;
+  return qd_udunits_measure (units, "m/s");
 }
 
 char *

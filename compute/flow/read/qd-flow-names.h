@@ -32,11 +32,11 @@ QdFlowRole qd_flow_guess_role (const char *dim_name);
 /* Whether levels follow the terrain. */
 gboolean qd_flow_is_sigma (const QdVariable *level);
 gboolean qd_flow_is_in_radians (const QdVariable *variable);
+
+/* The axes of a projection or of a rotated pole may be called longitude and latitude too. */
+gboolean qd_flow_is_projected (const QdVariable *variable);
 gboolean qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role);
 gboolean qd_flow_is_lon_or_lat (const QdVariable *variable);
-
-/* An attribute that is one number, or else @fallback. */
-double qd_flow_get_number (const QdVariable *variable, const char *attribute, double fallback);
 
 /* The size of a variable's unit; NaN if it is of another kind, or if @variable is NULL. */
 double qd_flow_get_unit_metres (const QdVariable *variable);

@@ -62,9 +62,9 @@ qd_flow_save_time_series (const QdFlowSlice *slice,
                           QdJob *job,
                           GError **error)
 {
-  g_autoptr (GArray) places = qd_flow_parse_places (probes, error);
-  g_autoptr (GString) table =
-      g_string_new ("step,time,lon,lat,east_m_s,north_m_s,speed_m_s,towards_deg\n");
+  const QdGround *ground = &slice->series->grid->ground;
+  g_autoptr (GArray) places = qd_flow_parse_places (probes, ground, error);
+  g_autoptr (GString) table = g_string_new (NULL);
 
   if (places == NULL)
     return FALSE;
@@ -73,6 +73,8 @@ qd_flow_save_time_series (const QdFlowSlice *slice,
         error, QD_ERROR_USAGE,
         _ ("A table holds the currents at a probe over time. Click the water to set one."));
 
+  g_string_printf (table, "step,time,%s,east_m_s,north_m_s,speed_m_s,towards_deg\n",
+                   ground->is_flat ? "x,y" : "lon,lat");
   for (guint i = 0; i < places->len; i++)
     {
       const QdLonLat place = g_array_index (places, QdLonLat, i);
@@ -82,7 +84,8 @@ qd_flow_save_time_series (const QdFlowSlice *slice,
       if (currents == NULL)
         return FALSE;
       for (int step = 0; step < slice->series->n_steps; step++)
-        append_row (table, slice->series, step, place, &currents[step]);
+        append_row (table, slice->series, step, qd_ground_get_coordinates (ground, place),
+                    &currents[step]);
     }
   return qd_file_write (path, table->str, table->len, error);
 }

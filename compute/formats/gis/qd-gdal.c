@@ -52,7 +52,7 @@ gboolean
 qd_gdal_load (GError **error)
 {
   static QdLibrary library = {
-    QD_LIBRARY_FILE,
+    QD_GDAL_FILE,
     QD_GDAL_FUNCTIONS (QD_LIBRARY_NAME),
     &gdal,
     .failure =

@@ -7,6 +7,9 @@ if netcdf_dep.found()
   deps = [files_dep, netcdf_dep.partial_dependency(compile_args: true, includes: true)]
   netcdf_library_dep = declare_dependency(include_directories: '.', dependencies: deps,
     link_with: static_library('netcdf-format',
-      'qd-netcdf-classic.c', 'qd-netcdf-file.c', 'qd-netcdf-library.c', 'qd-netcdf-variable.c',
-      c_args: library_args['netcdf'], dependencies: [deps, openmp_dep]))
+      'qd-netcdf-classic.c', 'qd-netcdf-file.c', 'qd-netcdf-library.c', 'qd-netcdf-mapping.c',
+      'qd-netcdf-variable.c', 'qd-proj.c', 'qd-udunits.c',
+      c_args: [library_args['netcdf'], library_args['proj'], library_args['udunits2']],
+      dependencies: [deps, openmp_dep, proj_dep.partial_dependency(compile_args: true),
+        udunits_dep.partial_dependency(compile_args: true)]))
 endif

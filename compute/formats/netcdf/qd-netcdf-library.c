@@ -5,7 +5,7 @@
 QdNetcdfFunctions netcdf;
 
 static QdLibrary library = {
-  QD_LIBRARY_FILE,
+  QD_NETCDF_FILE,
   QD_NETCDF_FUNCTIONS (QD_LIBRARY_NAME),
   &netcdf,
   .failure = N_ ("NetCDF files need the netCDF library, which cannot be loaded: %s"),

@@ -95,6 +95,13 @@ qd_netcdf_find_variable (const GPtrArray *variables, const char *name)
   return alike;
 }
 
+gboolean
+qd_netcdf_find_holder (int file, const char *name, QdVariable *holder)
+{
+  *holder = (QdVariable){ file };
+  return netcdf.nc_inq_varid (file, name, &holder->id) == NC_NOERR;
+}
+
 int
 qd_variable_find_dim (const QdVariable *variable, int dim)
 {
@@ -201,6 +208,13 @@ qd_variable_get_numbers (const QdVariable *variable,
       || netcdf.nc_get_att_double (variable->file, variable->id, found.name, numbers) != NC_NOERR)
     return 0;
   return found.length;
+}
+
+double
+qd_variable_get_number (const QdVariable *variable, const char *attribute, double fallback)
+{
+  qd_variable_get_numbers (variable, attribute, &fallback, 1);
+  return fallback;
 }
 
 typedef struct

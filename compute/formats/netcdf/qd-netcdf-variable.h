@@ -27,6 +27,9 @@ void qd_netcdf_add_copy (GPtrArray *variables, const QdVariable *variable);
 /* NULL if there is none. Names match in any case, though the exact spelling comes first. */
 const QdVariable *qd_netcdf_find_variable (const GPtrArray *variables, const char *name);
 
+/* Any variable of that name, also one of text. Only the attributes of @holder can be read. */
+gboolean qd_netcdf_find_holder (int file, const char *name, QdVariable *holder);
+
 /* A text attribute as trimmed UTF-8, or NULL. Attribute names match in any case. */
 char *qd_variable_dup_text (const QdVariable *variable, const char *attribute);
 char *qd_variable_dup_units (const QdVariable *variable);
@@ -39,6 +42,9 @@ gsize qd_variable_get_numbers (const QdVariable *variable,
                                const char *attribute,
                                double *numbers,
                                gsize room);
+
+/* An attribute that is one number, or else @fallback. */
+double qd_variable_get_number (const QdVariable *variable, const char *attribute, double fallback);
 
 /* Whether an attribute such as "coordinates" has @name among its own. */
 gboolean qd_variable_lists (const QdVariable *variable, const char *attribute, const char *name);
