@@ -146,7 +146,7 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
 {
   const QdFlowParams *params = call->params;
   const QdFlowSlice *slice = picture->slice;
-  g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->which.time);
+  g_autofree char *date = qd_flow_slice_describe_time (slice);
   g_autofree char *depth =
       qd_flow_metadata_describe_depth (slice->series->metadata, slice->which.level);
   g_autofree char *title = qd_flow_describe_title (slice),
@@ -293,19 +293,16 @@ run_film (QdCall *call, GError **error)
   return NULL;
 }
 
-/* A film of --time alone is of that one step. */
+/* A mean of --time alone is of that month or day. */
 static void
-check_options (QdCall *call, gboolean is_film)
+check_options (QdCall *call)
 {
   QdFlowParams *params = call->params;
 
-  if (g_hash_table_contains (call->given, "time") && is_film)
-    {
-      if (params->film.times == NULL)
-        params->film.times = g_strdup_printf ("%d", params->slice.time);
-      else
-        qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
-    }
+  if (params->time != NULL && params->film.times != NULL)
+    qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
+  else if (params->time != NULL && params->film.is_mean)
+    params->film.times = g_strdup (params->time);
   if (!g_hash_table_contains (call->given, "probe"))
     {
       qd_call_warn_idle (call, "series", "probe");
@@ -330,7 +327,7 @@ run (QdCall *call, GError **error)
         error, QD_ERROR_USAGE,
         _ ("A table holds the currents at a probe over time. Give a place with --probe."));
 
-  check_options (call, is_film);
+  check_options (call);
   picture = is_film ? run_film (call, error) : qd_call_run_workload (call, error);
   return picture != NULL && report (call, picture, error);
 }

@@ -1,5 +1,6 @@
 #include "qd-flow-params.h"
 
+#include "qd-flow-dates.h"
 #include "qd-text.h"
 
 #define AT(member) offsetof (QdFlowParams, member)
@@ -55,8 +56,9 @@ static const QdParamSpec specs[] = {
   { "keep-flagged", N_ ("Keep flagged currents"),
     N_ ("Show currents that the file’s quality flags mark as bad"), QD_PARAM_FLAG,
     AT (read.keeps_flagged), .flags = READING },
-  { "time", N_ ("Time step"), N_ ("The time step, counted from 0"), QD_PARAM_INT, AT (slice.time),
-    "0", .metavar = "I", .max = G_MAXINT, .flags = QD_PARAM_PER_FILE },
+  { "time", N_ ("Time step"),
+    N_ ("The time step, counted from 0, or a date such as 2002-07-15 or 2002-07-15T06:00; by default the first"),
+    QD_PARAM_STRING, AT (time), .metavar = "I|DATE", .flags = QD_PARAM_PER_FILE },
   { "level", N_ ("Depth"), N_ ("The depth level, by the file’s own index; by default the surface"),
     QD_PARAM_INT, AT (slice.level), .metavar = "I", .max = G_MAXINT, .flags = QD_PARAM_PER_FILE },
   { "view", N_ ("View"),
@@ -83,8 +85,8 @@ static const QdParamSpec specs[] = {
     N_ ("Exact follows the streamline of every pixel; fast shares sums between them"),
     QD_PARAM_CHOICE, AT (view.method), "exact", .choices = methods },
   { "colour", N_ ("Colour by"),
-    N_ ("What the colours show: speed, vorticity or a variable of the file"), QD_PARAM_STRING,
-    AT (slice.colouring), "speed", .metavar = "NAME", .choices = colourings,
+    N_ ("What the colours show: speed, vorticity or a variable of the file; of a mean also eke, mean_of_speed or coverage"),
+    QD_PARAM_STRING, AT (slice.colouring), "speed", .metavar = "NAME", .choices = colourings,
     .flags = QD_PARAM_PER_FILE },
   { "max-speed", N_ ("Top of the scale (m/s)"),
     N_ ("The speed in m/s at the top of the colour scale; by default the 99th percentile"),
@@ -108,8 +110,13 @@ static const QdParamSpec specs[] = {
   { "series", N_ ("Time series"), N_ ("Report each probe at every time step"), QD_PARAM_FLAG,
     AT (lists_time_series) },
   { "times", N_ ("Time steps"),
-    N_ ("Draw the steps from A up to but not including B, or all, to a folder or a video"),
-    QD_PARAM_STRING, AT (film.times), .metavar = "A:B|all",
+    N_ ("The steps of a film, a mean or a series: from number A up to but not including B, from date A to date B inclusive, a month such as 2002-01, or all"),
+    QD_PARAM_STRING, AT (film.times), .metavar = "A:B|all", .flags = QD_PARAM_PER_FILE },
+  { "mean", N_ ("Mean"), N_ ("Average the currents over --times, or over all steps"), QD_PARAM_FLAG,
+    AT (film.is_mean), .flags = QD_PARAM_PER_FILE },
+  { "section", N_ ("Section"),
+    N_ ("Measure the transport across this great circle, positive to its right; may be repeated"),
+    QD_PARAM_LIST, AT (figure.sections), .metavar = "LON,LAT,LON,LAT",
     .flags = QD_PARAM_PER_FILE | QD_PARAM_REDRAWS },
   { "substeps", N_ ("Frames to a step"),
     N_ ("Frames to each time step; those between blend the currents"), QD_PARAM_INT,
@@ -137,6 +144,25 @@ qd_flow_choose_reading (const QdFlowParams *params)
   return reading;
 }
 
+gboolean
+qd_flow_choose_slice (const QdFlowParams *params,
+                      const QdFlowSeries *series,
+                      QdFlowSliceParams *which,
+                      GError **error)
+{
+  QdRange steps;
+
+  *which = params->slice;
+  if (!params->film.is_mean)
+    return qd_flow_series_find_step (series, params->time, &which->time, error);
+  if (!qd_flow_series_find_steps (series, params->film.times, &steps, error))
+    return FALSE;
+
+  which->time = steps.first;
+  which->n_averaged = steps.count;
+  return TRUE;
+}
+
 char *
 qd_flow_params_describe_frames (const QdFlowParams *params)
 {
@@ -146,7 +172,9 @@ qd_flow_params_describe_frames (const QdFlowParams *params)
     {
       g_autofree char *value = qd_param_format (spec, params);
 
-      if (!qd_text_is_one_of (spec->name, "time times frames prepare policy fps series"))
+      if (!qd_text_is_one_of (spec->name, params->film.is_mean
+                                              ? "time frames prepare policy fps series"
+                                              : "time times frames prepare policy fps series"))
         g_string_append_printf (text, "%s=%s\n", spec->name, value != NULL ? value : "");
     }
 

@@ -7,6 +7,7 @@
 typedef struct
 {
   QdFlowReadParams read;
+  char *time; /* a step's number or a date; NULL for the slice's own */
   QdFlowSliceParams slice;
   QdFlowViewParams view;
   QdFlowFigureParams figure;
@@ -18,6 +19,12 @@ extern const QdParamTable qd_flow_params;
 
 /* The parameters of reading. A place that is given in metres asks for the flat map. */
 QdFlowReadParams qd_flow_choose_reading (const QdFlowParams *params);
+
+/* The slice that the options name in @series. */
+gboolean qd_flow_choose_slice (const QdFlowParams *params,
+                               const QdFlowSeries *series,
+                               QdFlowSliceParams *which,
+                               GError **error);
 
 /* A line of "name=value" for each setting that changes how a frame looks. */
 char *qd_flow_params_describe_frames (const QdFlowParams *params);

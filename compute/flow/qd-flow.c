@@ -26,7 +26,11 @@ load (const char *const *paths, gconstpointer params, QdJob *job, GError **error
 static gpointer
 fetch (gpointer reader, gconstpointer params, QdJob *job, GError **error)
 {
-  return qd_flow_slice_read (reader, &((const QdFlowParams *) params)->slice, 0, job, error);
+  QdFlowSliceParams which;
+
+  return qd_flow_choose_slice (params, qd_flow_reader_get_series (reader), &which, error)
+             ? qd_flow_slice_read (reader, &which, 0, job, error)
+             : NULL;
 }
 
 static gpointer
@@ -64,8 +68,14 @@ qd_flow_save_film (QdFlowReader *reader,
                    GError **error)
 {
   QdFlowParams params = *given;
-  g_autofree char *settings = NULL;
+  g_autofree char *settings = NULL, *step = NULL;
 
+  if (!qd_flow_choose_slice (given, qd_flow_reader_get_series (reader), &params.slice, error))
+    return FALSE;
+
+  /* A film of a time alone is of that one step. */
+  if (params.time != NULL && params.film.times == NULL)
+    params.film.times = step = g_strdup_printf ("%d", params.slice.time);
   params.view.projection =
       qd_flow_choose_projection (qd_flow_reader_get_series (reader)->grid, &given->view);
   settings = qd_flow_params_describe_frames (&params);

@@ -29,6 +29,8 @@
 #define AT(member) offsetof (QdFlowSettings, member)
 
 static const QdParamSpec rows[] = {
+  { "time", N_ ("Time step"), N_ ("The time step, counted from 0"), QD_PARAM_INT,
+    AT (params.slice.time), "0", .max = G_MAXINT, .flags = QD_PARAM_PER_FILE },
   { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
   { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
   { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
@@ -72,8 +74,10 @@ fetch (gpointer reader, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowSettings *settings = values;
   const QdFlowSeries *series = qd_flow_reader_get_series (reader);
-  QdFlowSlice *slice =
-      qd_flow_slice_read (reader, &settings->params.slice, settings->blend, job, error);
+  QdFlowSliceParams which;
+  QdFlowSlice *slice = qd_flow_choose_slice (&settings->params, series, &which, error)
+                           ? qd_flow_slice_read (reader, &which, settings->blend, job, error)
+                           : NULL;
 
   for (int step = 0, named = 0; step < series->n_steps && named < MAX_NAMED_DAMAGE; step++)
     if (qd_flow_reader_is_damaged (reader, step))

@@ -42,10 +42,15 @@ const QdParamTable *
 qd_params_join (const QdParamTable *options, const QdParamTable *view)
 {
   QdParamSpec *rows = g_new (QdParamSpec, options->n_specs + view->n_specs);
-  const QdParamTable table = { rows, options->n_specs + view->n_specs, view->size };
+  QdParamTable table = { rows, options->n_specs, view->size };
 
   memcpy (rows, options->specs, options->n_specs * sizeof *rows);
-  memcpy (rows + options->n_specs, view->specs, view->n_specs * sizeof *rows);
+  QD_FOR_EACH_PARAM (spec, view)
+    {
+      const QdParamSpec *replaced = qd_params_find (options, spec->name);
+
+      rows[replaced != NULL ? replaced - options->specs : table.n_specs++] = *spec;
+    }
   return g_memdup2 (&table, sizeof table);
 }
 

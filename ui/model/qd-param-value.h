@@ -22,7 +22,8 @@ GType qd_pair_get_type (void);
 GType qd_size_get_type (void);
 GType qd_extent_get_type (void);
 
-/* The rows of both, over the struct of @view. It is never freed. */
+/* The rows of both, over the struct of @view, whose row replaces an option of the same name. It is
+ * never freed. */
 const QdParamTable *qd_params_join (const QdParamTable *options, const QdParamTable *view);
 
 /* Whether any of the rows differs whose @names are given, with spaces between them. */

@@ -181,14 +181,14 @@ draw_streamline (cairo_t *cr, const QdFlowFigure *figure, QdLonLat place)
 static char *
 describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
 {
-  const QdFlowScalar *scalar = qd_flow_series_find_scalar (slice->series, slice->which.colouring);
+  const QdFlowScalar *scalar = qd_flow_slice_get_scalar (slice);
 
   if (slice->which.colouring == NULL)
     return g_strdup_printf (_ ("Speed (%s)"), _ (qd_flow_units[units].symbol));
   if (scalar == NULL)
     return g_strdup (_ ("Relative vorticity (10⁻⁵/s, anticlockwise)"));
-  return scalar->units != NULL ? g_strdup_printf ("%s (%s)", scalar->title, scalar->units)
-                               : g_strdup (scalar->title);
+  return scalar->units != NULL ? g_strdup_printf ("%s (%s)", _ (scalar->title), scalar->units)
+                               : g_strdup (_ (scalar->title));
 }
 
 static gboolean
@@ -200,9 +200,8 @@ has_time (const QdFlowSeries *series)
 char *
 qd_flow_describe_title (const QdFlowSlice *slice)
 {
-  return has_time (slice->series)
-             ? qd_flow_series_describe_moment (slice->series, slice->which.time, slice->blend)
-             : g_strdup (_ (slice->series->metadata->subject));
+  return has_time (slice->series) ? qd_flow_slice_describe_time (slice)
+                                  : g_strdup (_ (slice->series->metadata->subject));
 }
 
 static void
@@ -224,7 +223,12 @@ qd_flow_describe_subtitle (const QdFlowSlice *slice)
 
   add_part (text, level);
   add_part (text, metadata->member);
-  if (metadata->is_climatology || metadata->is_mean)
+  if (slice->which.n_averaged > 0)
+    g_string_append_printf (
+        g_string_append (text, text->len > 0 ? " · " : ""),
+        qd_ngettext ("mean of %d step", "mean of %d steps", slice->which.n_averaged),
+        slice->which.n_averaged);
+  else if (metadata->is_climatology || metadata->is_mean)
     add_part (text, metadata->is_climatology ? _ ("climatology") : _ ("time mean"));
   if (slice->blend > 0)
     add_part (text, _ ("blended"));

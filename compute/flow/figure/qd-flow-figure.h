@@ -11,6 +11,7 @@ typedef struct
   int units;            /* QdFlowUnits */
   GStrv probes;         /* "LON,LAT" each */
   double streamline_km; /* each way from a probe; NaN to draw none */
+  GStrv sections;       /* "LON,LAT,LON,LAT" each */
 } QdFlowFigureParams;
 
 typedef struct

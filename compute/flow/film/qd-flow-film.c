@@ -1,6 +1,7 @@
 #include "qd-flow-film.h"
 
 #include "qd-file.h"
+#include "qd-flow-dates.h"
 #include "qd-flow-frame-folder.h"
 #include "qd-flow-lic.h"
 #include "qd-flow-shade.h"
@@ -86,8 +87,10 @@ qd_flow_is_video (const char *path)
 gboolean
 qd_flow_is_film (const char *path, const QdFlowFilmParams *params)
 {
-  return params->times != NULL || params->frames != NULL || params->only_prepares
-         || qd_flow_is_video (path) || (path != NULL && qd_flow_names_folder (path));
+  return (params->times != NULL && !params->is_mean
+          && (path == NULL || !qd_file_has_extension (path, ".nc .csv")))
+         || params->frames != NULL || params->only_prepares || qd_flow_is_video (path)
+         || (path != NULL && qd_flow_names_folder (path));
 }
 
 static gsize
@@ -164,7 +167,8 @@ read_number (Run *run, guint number, QdJob *job, QdFlowPicture **picture, GError
 {
   const QdFlowFilm *film = run->film;
   const guint substeps = film->params->substeps;
-  const QdFlowSliceParams step = { number / substeps, film->slice->level, film->slice->colouring };
+  const QdFlowSliceParams step = { number / substeps, film->slice->level, film->slice->colouring,
+                                   film->slice->n_averaged };
   g_autoptr (GError) problem = NULL;
   g_autoptr (QdFlowSlice) slice = qd_flow_slice_read (
       film->reader, &step, (double) (number % substeps) / substeps, job, &problem);
@@ -458,36 +462,6 @@ warn_of_gaps (const QdFlowSeries *series, QdRange times, QdJob *job)
         n, first);
 }
 
-/* An end that is left out keeps its value. */
-static gboolean
-parse_end (const char *text, guint64 *value)
-{
-  return *text == '\0' || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, value, NULL);
-}
-
-static gboolean
-parse_times (const char *text, int n_steps, QdRange *times, GError **error)
-{
-  g_auto (GStrv) ends =
-      g_strsplit (text == NULL || g_str_equal (text, "all") ? ":" : text, ":", -1);
-  const guint n_ends = g_strv_length (ends);
-  guint64 first = 0, end = n_steps;
-
-  if (n_ends < 1 || n_ends > 2 || !parse_end (ends[0], &first)
-      || (n_ends == 2 && !parse_end (ends[1], &end)))
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The time steps “%s” are not A:B or all."), text);
-  if (n_ends == 1)
-    end = first + 1;
-  if (first >= end || end > (guint64) n_steps)
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("The time steps “%s” are not within 0:%d. A:B runs from A up to but not including B."),
-        text, n_steps);
-
-  *times = (QdRange){ first, end - first };
-  return TRUE;
-}
-
 gboolean
 qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **error)
 {
@@ -496,8 +470,10 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
   g_auto (Run) run = { film, report, qd_batch_get_job (film->batch) };
   QdRange times;
 
-  if (!parse_times (film->params->times, series->n_steps, &times, error))
+  if (!qd_flow_series_find_steps (series, film->params->times, &times, error))
     return FALSE;
+  if (film->params->is_mean)
+    times.count = 1;
 
   warn_of_gaps (series, times, run.job);
   run.numbers = (QdRange){ times.first * substeps, (times.count - 1) * substeps + 1 };

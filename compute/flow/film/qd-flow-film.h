@@ -9,7 +9,8 @@
 
 typedef struct
 {
-  char *times; /* "A:B" or "all", which NULL means too */
+  char *times;      /* "A:B" or "all", which NULL means too */
+  gboolean is_mean; /* of those, which makes them one step */
   int substeps;
   double frame_rate;
   int policy;   /* QdPolicy */
@@ -20,7 +21,7 @@ typedef struct
 typedef struct
 {
   QdFlowReader *reader;
-  const QdFlowSliceParams *slice; /* but for its time */
+  const QdFlowSliceParams *slice; /* but for its time, unless it is a mean */
   const QdFlowViewParams *view;
   const QdFlowFigureParams *figure;
   const QdFlowFilmParams *params;
@@ -40,7 +41,8 @@ typedef struct
 
 gboolean qd_flow_is_video (const char *path);
 
-/* Whether @path, which may be NULL, gets many frames: a video, a folder, or anything with times. */
+/* Whether @path, which may be NULL, gets many frames: a video, a folder, or a picture of times
+ * that are not averaged. */
 gboolean qd_flow_is_film (const char *path, const QdFlowFilmParams *params);
 
 /* Skips a damaged step with a warning. @report starts zeroed; clear it even after a failure. */

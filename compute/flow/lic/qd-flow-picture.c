@@ -72,7 +72,9 @@ choose_globe (const QdFlowGrid *grid, const QdFlowViewParams *params)
 static void
 choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams *params)
 {
-  view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
+  view->top_speed = !isnan (params->max_speed)       ? params->max_speed
+                    : slice->which.colouring == NULL ? slice->scale.high
+                                                     : slice->series->speed_scale.high;
   view->lacks_land = slice->series->lacks_land;
   view->shows_scalar = slice->which.colouring != NULL;
   view->scale = slice->scale;

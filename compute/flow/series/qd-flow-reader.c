@@ -1,6 +1,7 @@
 #include "qd-flow-reader.h"
 
 #include "qd-file.h"
+#include "qd-flow-mean.h"
 #include "qd-flow-series-list.h"
 #include "qd-question.h"
 #include "qd-text.h"
@@ -32,7 +33,9 @@ struct _QdFlowReader
 
   GMutex lock; /* guards the rest */
   QdFlowFileCache *files;
-  CachedField recent[2];  /* the latest first: panning asks for one again, and playing for a pair */
+  CachedField recent[2]; /* the latest first: panning asks for one again, and playing for a pair */
+  QdFlowMean *mean;      /* the last that was asked for, or NULL */
+  QdFlowSliceParams averaged;
   GHashTable *scales;     /* by level and colouring */
   GHashTable *land_masks; /* by level; the surface's is there from the start */
 };
@@ -44,6 +47,7 @@ clear_reader (gpointer data)
 
   g_clear_pointer (&self->recent[0].field, qd_flow_field_unref);
   g_clear_pointer (&self->recent[1].field, qd_flow_field_unref);
+  g_clear_pointer (&self->mean, qd_flow_mean_free);
   g_hash_table_unref (self->scales);
   g_hash_table_unref (self->land_masks);
   qd_flow_file_cache_free (self->files);
@@ -214,10 +218,9 @@ find_land (QdFlowReader *self, int level, QdJob *job, GError **error)
 /* Below the surface, what is missing is the sea floor. So a deeper level needs its land mask only
  * if land may be stored as zero, or if the step has no currents at all. */
 static gboolean
-finish_field (QdFlowReader *self, CachedField read, QdJob *job, GError **error)
+apply_land (QdFlowReader *self, int level, QdFlowField *field, QdJob *job, GError **error)
 {
-  const int surface = self->series->metadata->surface_level, level = read.which.level;
-  QdFlowField *field = read.field;
+  const int surface = self->series->metadata->surface_level;
 
   if (level == surface || look_up_land (self, surface)->has_zero_land || field->wet_cells == 0
       || qd_flow_field_may_have_zero_land (field))
@@ -229,18 +232,73 @@ finish_field (QdFlowReader *self, CachedField read, QdJob *job, GError **error)
       if (self->series->n_steps > 1 || land->has_zero_land)
         qd_flow_land_mask_apply (land, field);
     }
-  if (qd_job_check_cancelled (job, error))
+  return !qd_job_check_cancelled (job, error);
+}
+
+/* The field is not yet finished. */
+static QdFlowField *
+read_step (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error)
+{
+  QdFlowRequest request = { which.level, which.colouring };
+
+  if (fetch (self, which.time, &request, job, error)
+      && !apply_land (self, which.level, request.field, job, error))
+    g_clear_pointer (&request.field, qd_flow_field_unref);
+  return request.field;
+}
+
+static gboolean
+sum_steps (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error)
+{
+  g_autoptr (QdFlowMean) mean = NULL;
+  gboolean has_step = FALSE;
+
+  g_clear_pointer (&self->mean, qd_flow_mean_free);
+  if ((mean = qd_flow_mean_new (self->series->grid, error)) == NULL)
     return FALSE;
 
-  qd_flow_field_finish (field, qd_flow_is_vorticity (read.which.colouring));
+  for (QdFlowSliceParams step = which; step.time < which.time + which.n_averaged; step.time++)
+    {
+      g_autoptr (GError) problem = NULL;
+      g_autoptr (QdFlowField) field = read_step (self, step, job, &problem);
+
+      if (field != NULL)
+        qd_flow_mean_add (mean, field, qd_flow_weigh_step (self->series, which, step.time));
+      else if (!qd_flow_skip_damage (job, problem, error))
+        return FALSE;
+      has_step |= field != NULL;
+      qd_job_set_progress (job, (step.time + 1.0 - which.time) / which.n_averaged);
+    }
+  if (!has_step)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
+
+  self->mean = g_steal_pointer (&mean);
+  self->averaged = which;
   return TRUE;
+}
+
+/* The same for a mean. Its sums serve every statistic. */
+static QdFlowField *
+read_mean (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error)
+{
+  const QdFlowSliceParams *had = &self->averaged;
+  const char *colouring = which.colouring;
+
+  if (qd_flow_find_statistic (colouring) != QD_FLOW_N_STATISTICS)
+    which.colouring = NULL;
+  return (self->mean != NULL && had->time == which.time && had->n_averaged == which.n_averaged
+          && had->level == which.level
+          && (which.colouring == NULL || had->colouring == which.colouring))
+                 || sum_steps (self, which, job, error)
+             ? qd_flow_mean_make_field (self->mean, colouring, job, error)
+             : NULL;
 }
 
 static gboolean
 holds (const CachedField *cached, QdFlowSliceParams which)
 {
   return cached->field != NULL && cached->which.time == which.time
-         && cached->which.level == which.level
+         && cached->which.n_averaged == which.n_averaged && cached->which.level == which.level
          && g_strcmp0 (cached->which.colouring, which.colouring) == 0;
 }
 
@@ -248,8 +306,7 @@ holds (const CachedField *cached, QdFlowSliceParams which)
 static QdFlowField *
 read_cached (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error)
 {
-  QdFlowRequest request = { which.level,
-                            qd_flow_is_vorticity (which.colouring) ? NULL : which.colouring };
+  const gboolean is_vorticity = qd_flow_is_vorticity (which.colouring);
   CachedField wanted = self->recent[1];
 
   if (holds (&self->recent[0], which))
@@ -258,10 +315,11 @@ read_cached (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **e
   if (!holds (&wanted, which))
     {
       g_clear_pointer (&wanted.field, qd_flow_field_unref);
-      fetch (self, which.time, &request, job, error);
-      wanted = (CachedField){ request.field, which };
-      if (wanted.field != NULL && !finish_field (self, wanted, job, error))
-        g_clear_pointer (&wanted.field, qd_flow_field_unref);
+      wanted.which = which;
+      which.colouring = is_vorticity ? NULL : which.colouring;
+      wanted.field = (which.n_averaged > 0 ? read_mean : read_step) (self, which, job, error);
+      if (wanted.field != NULL)
+        qd_flow_field_finish (wanted.field, is_vorticity);
     }
   self->recent[1] = self->recent[0];
   self->recent[0] = wanted;
@@ -400,11 +458,14 @@ sample_surface (QdFlowReader *self, QdJob *job, GError **error)
       g_array_remove_index_fast (speeds, i);
   self->series->speed_scale = qd_flow_scale_fit (speeds, NULL);
   if (!check_units (self->series, job, error)
-      || (first != NULL && !finish_field (self, (CachedField){ first, { 0, level } }, job, error)))
+      || (first != NULL && !apply_land (self, level, first, job, error)))
     return FALSE;
 
   if (first != NULL)
-    note_land (self->series, land, first);
+    {
+      qd_flow_field_finish (first, FALSE);
+      note_land (self->series, land, first);
+    }
   self->recent[0] = (CachedField){ g_steal_pointer (&first), { 0, level } };
   return TRUE;
 }

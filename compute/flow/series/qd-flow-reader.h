@@ -1,6 +1,7 @@
 /* Opens a series and reads its fields. The reader owns all that is cached for the series: the open
- * file, the last two fields, and each level's land and colour scales. What it returns does not
- * depend on those. Any thread may call it, and it is an atomic reference-counted box. */
+ * file, the last two fields, the sums of the last mean, and each level's land and colour scales.
+ * What it returns does not depend on those. Any thread may call it, and it is an atomic
+ * reference-counted box. */
 
 #pragma once
 

@@ -5,6 +5,22 @@
 #define SAMPLES_PER_STEP 50000
 #define CLIPPED 0.01
 
+const QdFlowScalar qd_flow_statistics[] = {
+  [QD_FLOW_MEAN_OF_SPEED] = { "mean_of_speed", N_ ("Mean of the speed"), "m/s" },
+  [QD_FLOW_EKE] = { "eddy_kinetic_energy", N_ ("Eddy kinetic energy"), "m²/s²" },
+  [QD_FLOW_COVERAGE] = { "coverage", N_ ("Part of the period that has a current") },
+};
+
+QdFlowStatistic
+qd_flow_find_statistic (const char *colouring)
+{
+  QdFlowStatistic found = 0;
+
+  while (found < QD_FLOW_N_STATISTICS && g_strcmp0 (colouring, qd_flow_statistics[found].name) != 0)
+    found++;
+  return g_strcmp0 (colouring, "eke") == 0 ? QD_FLOW_EKE : found;
+}
+
 /* Vorticity is only on the raster; the rest is sampled from the grid's own nodes. */
 void
 qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values)
@@ -49,7 +65,7 @@ qd_flow_scale_fit (GArray *values, const char *colouring)
       high = qd_quantile ((double *) values->data, values->len, 1 - CLIPPED);
     }
 
-  if (qd_flow_is_speed (colouring))
+  if (qd_flow_is_speed (colouring) || qd_flow_find_statistic (colouring) == QD_FLOW_MEAN_OF_SPEED)
     return (QdFlowScale){ QD_COLORMAP_TIDE, 0, round_up (high) };
   if (qd_flow_is_vorticity (colouring))
     return (QdFlowScale){ QD_COLORMAP_SWIRL, -round_up (high), round_up (high) };

@@ -4,6 +4,7 @@
 
 #include "qd-colormap.h"
 #include "qd-flow-field.h"
+#include "qd-flow-metadata.h"
 
 /* A colouring is one of these, or the name of a variable of the file. NULL means speed too. */
 #define QD_FLOW_SPEED "speed"
@@ -20,6 +21,21 @@ qd_flow_is_vorticity (const char *colouring)
 {
   return g_strcmp0 (colouring, QD_FLOW_VORTICITY) == 0;
 }
+
+/* The colourings that only a mean has. */
+typedef enum
+{
+  QD_FLOW_MEAN_OF_SPEED,
+  QD_FLOW_EKE,
+  QD_FLOW_COVERAGE,
+  QD_FLOW_N_STATISTICS,
+} QdFlowStatistic;
+
+/* Their titles are not yet translated. */
+extern const QdFlowScalar qd_flow_statistics[QD_FLOW_N_STATISTICS];
+
+/* QD_FLOW_N_STATISTICS for any other colouring. */
+QdFlowStatistic qd_flow_find_statistic (const char *colouring);
 
 /* The legend, in m/s for speed and otherwise in the units of the field's scalar. */
 typedef struct

@@ -6,6 +6,8 @@
 /* A file that gives no depth is of the surface, as is one at most this many metres down. */
 #define NEAR_SURFACE 15
 
+#define DAY_S 86400
+
 static const char *const month_names[] = {
   N_ ("January"),   N_ ("February"), N_ ("March"),    N_ ("April"),
   N_ ("May"),       N_ ("June"),     N_ ("July"),     N_ ("August"),
@@ -143,11 +145,24 @@ qd_flow_series_find_scalar (const QdFlowSeries *series, const char *colouring)
 }
 
 static gboolean
-resolve_colouring (const QdFlowSeries *series, const char **colouring, GError **error)
+resolve_colouring (const QdFlowSeries *series,
+                   gboolean is_mean,
+                   const char **colouring,
+                   GError **error)
 {
+  const QdFlowStatistic statistic = qd_flow_find_statistic (*colouring);
   const QdFlowScalar *scalar = qd_flow_series_find_scalar (series, *colouring);
   const GArray *scalars = series->metadata->scalars;
   g_autoptr (GString) choices = NULL;
+
+  if (statistic != QD_FLOW_N_STATISTICS && is_mean)
+    scalar = &qd_flow_statistics[statistic];
+  else if (statistic != QD_FLOW_N_STATISTICS && scalar == NULL)
+    {
+      (void) qd_ask (error, _ ("Only a mean over a period can be coloured by “%s”."), *colouring);
+      qd_offer (error, _ ("Take the mean"), "mean", "true", NULL);
+      return FALSE;
+    }
 
   if (scalar != NULL || qd_flow_is_speed (*colouring) || qd_flow_is_vorticity (*colouring))
     {
@@ -179,6 +194,15 @@ ask_for_level (const QdFlowMetadata *metadata, GError **error)
 }
 
 gboolean
+qd_flow_series_check_step (const QdFlowSeries *series, int step, GError **error)
+{
+  return (step >= 0 && step < series->n_steps)
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("There is no time step %d: they are numbered from 0 to %d."), step,
+                     series->n_steps - 1);
+}
+
+gboolean
 qd_flow_series_resolve (const QdFlowSeries *series, QdFlowSliceParams *which, GError **error)
 {
   const QdFlowMetadata *metadata = series->metadata;
@@ -188,15 +212,35 @@ qd_flow_series_resolve (const QdFlowSeries *series, QdFlowSliceParams *which, GE
   if (which->level == QD_PARAM_UNSET)
     which->level = metadata->surface_level;
 
-  if (which->time < 0 || which->time >= series->n_steps)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("There is no time step %d: they are numbered from 0 to %d."), which->time,
-                    series->n_steps - 1);
+  if (!qd_flow_series_check_step (series, which->time, error))
+    return FALSE;
   if (which->level < 0 || which->level >= metadata->n_levels)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("There is no level %d: they are numbered from 0 to %d."), which->level,
                     metadata->n_levels - 1);
-  return resolve_colouring (series, &which->colouring, error);
+  return resolve_colouring (series, which->n_averaged > 0, &which->colouring, error);
+}
+
+/* Steps a day apart stand for their whole days. */
+QdFlowTime
+qd_flow_series_get_time (const QdFlowSeries *series, QdFlowSliceParams which)
+{
+  const QdFlowTime *first = &series->steps[which.time].time,
+                   *last = &series->steps[which.time + MAX (which.n_averaged - 1, 0)].time;
+  QdFlowTime time = { .start = first->seconds, .end = last->seconds };
+
+  if (first == last)
+    return *first;
+  if (first->end > first->start && last->end > last->start)
+    time = (QdFlowTime){ .start = first->start, .end = last->end };
+  else if (series->interval_s == DAY_S)
+    time = (QdFlowTime){ .start = first->seconds - first->date.second,
+                         .end = last->seconds - last->date.second + DAY_S };
+
+  time.seconds = (time.start + time.end) / 2;
+  if (qd_flow_date_is_known (&first->date))
+    time.date = qd_flow_date_at (series->metadata->calendar, time.seconds);
+  return time;
 }
 
 static char *
@@ -269,4 +313,22 @@ qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double ble
   from = qd_flow_series_describe_step (series, step);
   to = qd_flow_series_describe_step (series, step + 1);
   return g_strdup_printf ("%s → %s", from, to);
+}
+
+char *
+qd_flow_series_describe_mean (const QdFlowSeries *series, QdFlowSliceParams which)
+{
+  const QdFlowTime time = qd_flow_series_get_time (series, which);
+  const int last = which.time + which.n_averaged - 1;
+  g_autofree char *from = qd_flow_series_describe_step (series, which.time),
+                  *to = qd_flow_series_describe_step (series, last);
+
+  if (last == which.time)
+    return g_steal_pointer (&from);
+
+  /* A period in whole days is named without its end, which here would be the last step. */
+  if (qd_flow_date_is_known (&time.date) && time.end > time.start
+      && (time.end > series->steps[last].time.seconds || series->steps[last].time.date.second != 0))
+    return describe_period (series->metadata, &time);
+  return g_strdup_printf ("%s – %s", from, to);
 }

@@ -60,6 +60,7 @@ typedef struct
   int time;
   int level; /* unset for the surface */
   const char *colouring;
+  int n_averaged; /* if not 0, the mean of this many steps from that time */
 } QdFlowSliceParams;
 
 /* Fails unless the series has that field. Sets an unset level, and makes the colouring NULL for
@@ -67,14 +68,22 @@ typedef struct
 gboolean
 qd_flow_series_resolve (const QdFlowSeries *series, QdFlowSliceParams *which, GError **error);
 
+gboolean qd_flow_series_check_step (const QdFlowSeries *series, int step, GError **error);
+
 /* The variable that @colouring names, or NULL. */
 const QdFlowScalar *qd_flow_series_find_scalar (const QdFlowSeries *series, const char *colouring);
+
+/* The time of a step, or the period of a mean. */
+QdFlowTime qd_flow_series_get_time (const QdFlowSeries *series, QdFlowSliceParams which);
 
 /* The date or the period, with the time of day if any step has one; or else the step's number. */
 char *qd_flow_series_describe_step (const QdFlowSeries *series, int step);
 
 /* The same for the moment @blend of the way to the next step. */
 char *qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double blend);
+
+/* The same for the period of a mean. */
+char *qd_flow_series_describe_mean (const QdFlowSeries *series, QdFlowSliceParams which);
 
 /* For g_ptr_array_sort (). */
 int qd_flow_compare_strings (gconstpointer a, gconstpointer b);

@@ -27,7 +27,7 @@ read_field (QdFlowSlice *slice, double blend, QdJob *job, GError **error)
     return FALSE;
 
   later.time++;
-  if (blend > 0 && later.time < slice->series->n_steps
+  if (blend > 0 && later.n_averaged == 0 && later.time < slice->series->n_steps
       && !slice->series->steps[slice->which.time].precedes_gap)
     next = qd_flow_reader_read (slice->reader, later, job, &problem);
   if (problem != NULL && !qd_flow_skip_damage (NULL, problem, error))
@@ -39,6 +39,23 @@ read_field (QdFlowSlice *slice, double blend, QdJob *job, GError **error)
   return slice->field != NULL;
 }
 
+static gboolean
+find_scale (QdFlowSlice *slice, QdJob *job, GError **error)
+{
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
+  const QdFlowScale *scale;
+
+  if (slice->which.n_averaged > 0)
+    {
+      qd_flow_scale_sample (slice->field, slice->which.colouring, values);
+      slice->scale = qd_flow_scale_fit (values, slice->which.colouring);
+      return TRUE;
+    }
+  if ((scale = qd_flow_reader_find_scale (slice->reader, slice->which, job, error)) != NULL)
+    slice->scale = *scale;
+  return scale != NULL;
+}
+
 QdFlowSlice *
 qd_flow_slice_read (QdFlowReader *reader,
                     const QdFlowSliceParams *params,
@@ -47,16 +64,13 @@ qd_flow_slice_read (QdFlowReader *reader,
                     GError **error)
 {
   g_autoptr (QdFlowSlice) slice = g_atomic_rc_box_new (QdFlowSlice);
-  const QdFlowScale *scale;
 
   *slice = (QdFlowSlice){ g_atomic_rc_box_acquire (reader), qd_flow_reader_get_series (reader),
                           .which = *params };
   if (!qd_flow_series_resolve (slice->series, &slice->which, error)
-      || !read_field (slice, blend, job, error)
-      || (scale = qd_flow_reader_find_scale (reader, slice->which, job, error)) == NULL)
+      || !read_field (slice, blend, job, error) || !find_scale (slice, job, error))
     return NULL;
 
-  slice->scale = *scale;
   slice->lowest = slice->which.colouring != NULL ? slice->field->min_scalar : NAN;
   slice->highest =
       slice->which.colouring != NULL ? slice->field->max_scalar : slice->field->max_speed;
@@ -65,4 +79,22 @@ qd_flow_slice_read (QdFlowReader *reader,
   if (slice->field->flagged_cells > 0)
     qd_job_warn (job, _ ("Currents that the file’s quality flags mark as bad are left out."));
   return g_steal_pointer (&slice);
+}
+
+char *
+qd_flow_slice_describe_time (const QdFlowSlice *slice)
+{
+  return slice->which.n_averaged > 0
+             ? qd_flow_series_describe_mean (slice->series, slice->which)
+             : qd_flow_series_describe_moment (slice->series, slice->which.time, slice->blend);
+}
+
+const QdFlowScalar *
+qd_flow_slice_get_scalar (const QdFlowSlice *slice)
+{
+  const QdFlowStatistic statistic = qd_flow_find_statistic (slice->which.colouring);
+
+  return slice->which.n_averaged > 0 && statistic != QD_FLOW_N_STATISTICS
+             ? &qd_flow_statistics[statistic]
+             : qd_flow_series_find_scalar (slice->series, slice->which.colouring);
 }

@@ -1,4 +1,5 @@
-/* One moment and depth of a series: its field, and the colour scale of the whole series. */
+/* One moment and depth of a series, with the colour scale of the whole series; or a mean over a
+ * period, with its own. */
 
 #pragma once
 
@@ -17,12 +18,18 @@ typedef struct
 } QdFlowSlice;
 
 /* Reads the moment @blend of the way from the step of @params to the next. Nothing is blended
- * across a gap in time, or with a damaged step. */
+ * across a gap in time, with a damaged step, or in a mean. */
 QdFlowSlice *qd_flow_slice_read (QdFlowReader *reader,
                                  const QdFlowSliceParams *params,
                                  double blend,
                                  QdJob *job,
                                  GError **error);
 void qd_flow_slice_unref (QdFlowSlice *slice);
+
+/* The variable or the statistic that it is coloured by, or NULL. */
+const QdFlowScalar *qd_flow_slice_get_scalar (const QdFlowSlice *slice);
+
+/* Its date or its period. */
+char *qd_flow_slice_describe_time (const QdFlowSlice *slice);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowSlice, qd_flow_slice_unref)
