@@ -217,13 +217,23 @@ parse_number (const QdParamSpec *spec, gpointer values, const char *text, GError
   return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a number."), text);
 }
 
+/* The row that ends the choices may have other spellings as its label: those of each choice in
+ * turn, between commas. */
 static gboolean
 parse_choice (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
 {
   g_autofree char *choices = qd_param_describe_argument (spec);
+  g_auto (GStrv) others = NULL;
+  int n = 0;
 
-  for (int i = 0; spec->choices[i].name != NULL; i++)
-    if (g_ascii_strcasecmp (spec->choices[i].name, text) == 0)
+  while (spec->choices[n].name != NULL)
+    n++;
+  if (spec->choices[n].label != NULL)
+    others = g_strsplit (spec->choices[n].label, ",", -1);
+
+  for (int i = 0; i < n; i++)
+    if (g_ascii_strcasecmp (spec->choices[i].name, text) == 0
+        || (others != NULL && qd_text_is_one_of (text, others[i])))
       {
         FIELD (int, spec, values) = i;
         return TRUE;

@@ -21,7 +21,9 @@ qd_command_line_add_options (GString *line, const QdParamTable *table, gconstpoi
       g_autofree char *option = g_strdup_printf ("--%s=", spec->name);
       g_auto (GStrv) items = NULL;
 
-      if (spec->help == NULL || value == NULL || qd_param_equal (spec, values, initial))
+      /* A row with the field of the one before it is another name for that. */
+      if (spec->help == NULL || value == NULL || qd_param_equal (spec, values, initial)
+          || (spec > table->specs && spec->offset == spec[-1].offset))
         continue;
 
       items =

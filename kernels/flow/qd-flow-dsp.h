@@ -9,8 +9,8 @@ typedef struct
 {
   QdFlowResampling resampling;
   const QdFlowNode *nodes;
-  const QdFlowTap *columns, *rows; /* of a map */
-  QdFlowSphere sphere;             /* of a globe, like the tables */
+  const QdFlowTap *columns, *rows; /* of a cylindrical projection */
+  QdFlowSphere sphere;             /* of an azimuthal one, like the tables */
   const float *tables;
   uint32_t *cells, *texels;
 } QdFlowPlane;

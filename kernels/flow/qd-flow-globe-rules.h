@@ -1,10 +1,10 @@
-/* Resampling a field to an orthographic view of the globe. As in the other rules, floats are only
+/* Resampling a field to the globe or a polar map. As in the other rules, floats are only
  * added and multiplied, so that every backend gives the same bits. */
 
 #ifndef QD_FLOW_GLOBE_RULES_H
 #define QD_FLOW_GLOBE_RULES_H
 
-#include "qd-flow-rules.h"
+#include "qd-flow-lens.h"
 
 /* A table of the grid's fractional index at even steps of longitude or latitude. */
 typedef struct
@@ -19,8 +19,9 @@ typedef struct
 typedef struct
 {
   int32_t first_row;                    /* of the picture, at the top of the plane */
-  float centre_x, centre_y, per_radius; /* pixels */
-  float sine, cosine;                   /* of the latitude at the centre */
+  float centre_x, centre_y, per_radius; /* pixels; the centre of a polar map is its pole */
+  float sine, cosine;                   /* of the latitude there */
+  int32_t is_polar;
   QdFlowIndexTable x, y;
 } QdFlowSphere;
 
@@ -30,15 +31,6 @@ typedef struct
   float longitude, latitude; /* turns; the latitude is 1 off the globe */
   float sin_longitude, cos_longitude, sin_latitude, cos_latitude;
 } QdFlowPlace;
-
-/* 1 / sqrt (x) to the precision of a float. */
-QD_FN float
-qd_flow_fine_rsqrt (float x)
-{
-  const float y = qd_flow_rsqrt (x);
-
-  return y * (1.5f - 0.5f * x * y * y);
-}
 
 /* The angle in turns. Within an octant, its offset from the middle is small enough for the series
  * of the arcsine. */
@@ -64,14 +56,20 @@ qd_flow_find_angle (float sine, float cosine)
 QD_FN QdFlowPlace
 qd_flow_find_place (QdFlowResampling plane, QdFlowSphere sphere, int32_t x, int32_t y)
 {
-  const float right = ((float) x - sphere.centre_x) * sphere.per_radius;
-  const float up = (sphere.centre_y - (float) (y + sphere.first_row)) * sphere.per_radius;
-  const float square = 1.0f - right * right - up * up, safe = QD_MAX (square, 1e-12f);
-  const float depth = safe * qd_flow_fine_rsqrt (safe);
+  const float across = ((float) x - sphere.centre_x) * sphere.per_radius;
+  const float along = (sphere.centre_y - (float) (y + sphere.first_row)) * sphere.per_radius;
+  const float square = 1.0f - across * across - along * along;
+  const float safe = sphere.is_polar ? 0.25f * (5.0f - square) : QD_MAX (square, 1e-12f);
+  const float root = qd_flow_fine_rsqrt (safe);
+
+  /* A polar map's point is moved to where the globe would show it, even from behind. */
+  const float shrink = sphere.is_polar ? root * root : 1.0f;
+  const float right = across * shrink, up = along * shrink;
+  const float depth = sphere.is_polar ? 2.0f * shrink - 1.0f : safe * root;
   const float forward = depth * sphere.cosine - up * sphere.sine + 1e-12f;
   const float axial = forward * forward + right * right + 1e-30f,
               per_axial = qd_flow_fine_rsqrt (axial);
-  const int is_shown = (square > 0.0f) & (QD_MIN (x, y) >= QD_FLOW_BORDER)
+  const int is_shown = ((square > 0.0f) | sphere.is_polar) & (QD_MIN (x, y) >= QD_FLOW_BORDER)
                        & (QD_MIN (plane.width - x, plane.height - y) > QD_FLOW_BORDER);
   QdFlowPlace place = { 0.0f,
                         0.0f,
@@ -145,7 +143,7 @@ qd_flow_make_globe_cell (QdFlowSphere sphere,
                          int32_t x,
                          int32_t y)
 {
-  const float inward = node.north * place.sin_latitude;
+  const float inward = node.north * (sphere.is_polar ? sphere.sine : place.sin_latitude);
   const float right = node.east * place.cos_longitude - inward * place.sin_longitude;
   const float backward = node.east * place.sin_longitude + inward * place.cos_longitude;
   const uint32_t row = (uint32_t) (y + sphere.first_row) << 16;

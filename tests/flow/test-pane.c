@@ -84,13 +84,13 @@ test_the_globe_starts_from_the_map (void)
 {
   const QdFlowView map = get_result ()->view;
 
-  set ("view", "globe");
-  g_assert_cmpfloat (get_result ()->view.globe.zoom, >, 3);
-  g_assert_cmpfloat_with_epsilon (get_result ()->view.globe.centre.longitude, -35.5, 0.1);
-  g_assert_cmpint (get_result ()->view.size.width, >, map.size.width);
+  set ("projection", "globe");
+  g_assert_cmpfloat (get_result ()->view.projection.zoom, >, 3);
+  g_assert_cmpfloat_with_epsilon (get_result ()->view.projection.centre.longitude, -35.5, 0.1);
+  g_assert_cmpint (get_result ()->view.size.height, >, map.size.height);
 
-  set ("view", NULL);
-  g_assert_false (qd_flow_view_is_globe (&get_result ()->view));
+  set ("projection", NULL);
+  g_assert_false (qd_projection_is_azimuthal (&get_result ()->view.projection));
   g_assert_cmpint (get_result ()->view.size.width, ==, map.size.width);
 }
 
@@ -204,9 +204,9 @@ test_a_version_1_workspace_opens_whole (void)
   view = &get_result ()->view;
   g_assert_null (qd_window_get_error (window));
   g_assert_cmpint (get_result ()->slice->which.time, ==, 7);
-  g_assert_cmpfloat (view->globe.centre.longitude, ==, -30.25);
-  g_assert_cmpfloat (view->globe.centre.latitude, ==, 38.5);
-  g_assert_cmpfloat (view->globe.zoom, ==, 6.5);
+  g_assert_cmpfloat (view->projection.centre.longitude, ==, -30.25);
+  g_assert_cmpfloat (view->projection.centre.latitude, ==, 38.5);
+  g_assert_cmpfloat (view->projection.zoom, ==, 6.5);
   g_assert_cmpfloat (view->scale.high, ==, 4);
   g_assert_cmpint (view->steps, ==, 12);
   g_assert_true (settings->is_still && !settings->is_playing);

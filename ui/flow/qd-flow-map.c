@@ -30,7 +30,7 @@ struct _QdFlowMap
   QdModelView parent_instance;
 
   QdCanvas *canvas;
-  QdGlobe globe; /* as asked for; its zoom is 0 while a map is shown */
+  QdProjection globe; /* as asked for; its zoom is 0 while a cylinder is shown */
 
   QdGlLayer gl;
   Layer shown, fading;
@@ -77,9 +77,10 @@ get_viewport (QdFlowMap *self, QdViewport *viewport)
       || (self->globe.zoom == 0 && view == NULL))
     return FALSE;
 
-  *viewport = self->globe.zoom > 0 ? qd_viewport_lay_out_globe (
-                  &(QdGlobe){ self->shown.picture->view.globe.centre, self->globe.zoom }, &area)
-                                   : (QdViewport){ *view };
+  *viewport = self->globe.zoom > 0
+                  ? qd_viewport_lay_out_azimuthal (&self->shown.picture->view.projection, &area)
+                  : (QdViewport){ *view, self->globe };
+  viewport->projection.zoom = self->globe.zoom;
   return TRUE;
 }
 
@@ -201,20 +202,22 @@ request_view (gpointer data)
 {
   QdFlowMap *self = data;
   const double density = qd_get_pixel_density (GTK_WIDGET (self));
-  const QdLonLat centre = { round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
-                            round (self->globe.centre.latitude * 1e6) / 1e6 };
+  QdFlowViewParams view = get_settings (self)->params.view;
   QdViewport viewport;
 
   if (!get_viewport (self, &viewport))
     return;
 
+  viewport.projection.centre =
+      (QdLonLat){ round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
+                  round (self->globe.centre.latitude * 1e6) / 1e6 };
+  qd_flow_pin_viewport (&viewport, &self->shown.picture->slice->series->grid->ground, &view);
   g_object_set (
       qd_widget_get_model (self), "size",
       &(QdSize){ viewport.view.frame.width * density, viewport.view.frame.height * density },
-      "extent", self->globe.zoom > 0 ? &self->shown.picture->view.extent : &viewport.view.extent,
+      "extent", self->globe.zoom > 0 ? &self->shown.picture->view.extent : &view.extent, "centre",
+      self->globe.zoom > 0 ? &view.centre : NULL, "zoom", view.zoom, "meridian", view.meridian,
       NULL);
-  if (self->globe.zoom > 0)
-    g_object_set (qd_widget_get_model (self), "centre", &centre, "zoom", self->globe.zoom, NULL);
 }
 
 static void
@@ -228,6 +231,13 @@ turn_globe (double dx, double dy, gpointer data)
   if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
     return;
 
+  viewport.projection = self->globe;
+  if (self->globe.kind == QD_PROJECTION_POLAR)
+    {
+      qd_viewport_find_place (&viewport, viewport.view.frame.x + viewport.view.frame.width / 2 - dx,
+                              viewport.view.frame.y + viewport.view.frame.height / 2 - dy, centre);
+      dx = dy = 0;
+    }
   degrees = 2 / qd_viewport_get_disc (&viewport).width / QD_RADIANS_PER_DEGREE;
   centre->longitude -=
       dx * degrees
@@ -249,20 +259,22 @@ zoom_globe (double factor, double x, double y, gpointer data)
   if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
     return;
 
-  viewport.globe = self->globe;
+  viewport.projection = self->globe;
   holds = qd_viewport_find_place (&viewport, x, y, &held) && fabs (held.latitude) < 80;
-  viewport.globe.zoom = CLAMP (viewport.globe.zoom * factor, 0.5, QD_FLOW_MAX_ZOOM);
+  viewport.projection.zoom = CLAMP (viewport.projection.zoom * factor, 0.5, QD_FLOW_MAX_ZOOM);
   for (int i = 0; holds && i < 4 && qd_viewport_find_place (&viewport, x, y, &now); i++)
     {
-      viewport.globe.centre.longitude += remainder (held.longitude - now.longitude, 360);
-      viewport.globe.centre.latitude =
-          CLAMP (viewport.globe.centre.latitude + held.latitude - now.latitude, -90, 90);
+      viewport.projection.centre.longitude += remainder (held.longitude - now.longitude, 360);
+      viewport.projection.centre.latitude =
+          CLAMP (viewport.projection.centre.latitude + held.latitude - now.latitude, -90, 90);
     }
 
   /* Towards the limb the corrections overshoot, and the globe then just grows. */
-  if (!holds || qd_globe_project (&self->globe, viewport.globe.centre).z < 0.95)
-    viewport.globe.centre = self->globe.centre;
-  self->globe = viewport.globe;
+  if (!holds
+      || (self->globe.kind == QD_PROJECTION_GLOBE
+          && qd_projection_project (&self->globe, viewport.projection.centre).z < 0.95))
+    viewport.projection.centre = self->globe.centre;
+  self->globe = viewport.projection;
   request_view (self);
   qd_canvas_redraw (self->canvas);
 }
@@ -275,7 +287,9 @@ fit_globe (gpointer data)
   if (self->globe.zoom == 0)
     return;
 
-  self->globe = qd_flow_globe_fit (self->shown.picture->slice->series->grid->outline);
+  self->globe =
+      qd_flow_fit_azimuthal (self->globe.kind, self->shown.picture->slice->series->grid->outline,
+                             self->shown.picture->view.size);
   request_view (self);
   qd_canvas_redraw (self->canvas);
 }
@@ -296,8 +310,7 @@ click (double x, double y, gpointer data)
       return;
     }
 
-  radians = self->globe.zoom > 0 ? 2 / self->globe.zoom
-                                 : qd_extent_height (&viewport.view.extent) * QD_RADIANS_PER_DEGREE;
+  radians = viewport.view.frame.height / qd_viewport_get_scale (&viewport) * QD_RADIANS_PER_DEGREE;
   cell = self->shown.picture->slice->series->grid->spacing * QD_RADIANS_PER_DEGREE;
   g_object_set (qd_widget_get_model (self), "streamline",
                 MIN (STREAMLINE_SPAN * radians, STREAMLINE_CELLS * cell) * QD_EARTH_RADIUS_KM,
@@ -370,9 +383,9 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
   const guint place = !self->shown.place;
   const gboolean lies_alike =
       last != NULL && qd_extent_equal (&last->view.extent, &picture->view.extent)
-      && last->view.globe.zoom == picture->view.globe.zoom
-      && last->view.globe.centre.longitude == picture->view.globe.centre.longitude
-      && last->view.globe.centre.latitude == picture->view.globe.centre.latitude;
+      && last->view.projection.zoom == picture->view.projection.zoom
+      && last->view.projection.centre.longitude == picture->view.projection.centre.longitude
+      && last->view.projection.centre.latitude == picture->view.projection.centre.latitude;
 
   layer_clear (&self->fading);
   if (lies_alike && self->tick_id != 0 && waited_ms > MIN_FADE_MS)
@@ -389,21 +402,16 @@ static void
 on_shown (QdFlowMap *self)
 {
   QdFlowPicture *picture = qd_model_get_shown (qd_widget_get_model (self))->presentation;
-  const gboolean is_globe = qd_flow_view_is_globe (&picture->view),
-                 has_switched = is_globe != (self->globe.zoom > 0);
-  const QdMap map = qd_flow_get_map (picture->slice->series->grid);
+  const gboolean is_globe = qd_projection_is_azimuthal (&picture->view.projection),
+                 has_switched = picture->view.projection.kind != self->globe.kind;
+  const QdMap map = qd_flow_get_map (picture->slice->series->grid, picture->view.projection.kind);
 
   take_picture (self, picture);
-  qd_canvas_set_map (self->canvas, is_globe ? NULL : &map);
-
-  /* The next globe then starts from what the map shows. */
-  if (has_switched && !is_globe)
-    g_object_set (qd_widget_get_model (self), "centre", NULL, "zoom", NAN, NULL);
   if (has_switched)
-    {
-      self->globe = picture->view.globe;
-      request_view (self);
-    }
+    self->globe = picture->view.projection;
+  qd_canvas_set_map (self->canvas, is_globe ? NULL : &map);
+  if (has_switched)
+    request_view (self);
   qd_canvas_redraw (self->canvas);
 }
 
@@ -413,7 +421,7 @@ on_scene (QdFlowMap *self)
   if (!qd_model_get_scene (qd_widget_get_model (self))->is_new_file)
     return;
 
-  self->globe = self->shown.picture->view.globe;
+  self->globe = self->shown.picture->view.projection;
   qd_canvas_set_camera (self->canvas, QD_CAMERA_FITTED);
   request_view (self);
 }

@@ -102,6 +102,7 @@ choose_view (QdFlowView *view,
 
   if (params.projection == QD_PARAM_UNSET)
     params.projection = qd_flow_grid_suggest_projection (slice->series->grid);
+  params.keeps_extent = TRUE;
   if (!qd_flow_choose_view (view, slice, &params, job, error)
       || !qd_flow_check_places (settings->figure.probes, slice->series->grid, job, error))
     return FALSE;
@@ -175,18 +176,18 @@ draft (QdScene *scene, GError **error)
   return scene->result != NULL;
 }
 
-/* Makes the options give @view. A centre or a zoom would ask for a globe. */
 static void
-pin_view (const QdFlowView *view, QdFlowViewParams *params)
+pin_view (const QdFlowPicture *picture, QdFlowViewParams *params)
 {
-  params->centre = qd_flow_view_is_globe (view) ? view->globe.centre : (QdLonLat){ NAN, NAN };
-  params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
+  const QdViewport viewport = qd_flow_view_get_viewport (&picture->view);
+
+  qd_flow_pin_viewport (&viewport, &picture->slice->series->grid->ground, params);
 }
 
 static void
 pin_params (const QdScene *scene, gpointer params)
 {
-  pin_view (&((const QdFlowPicture *) scene->result)->view, &((QdFlowParams *) params)->view);
+  pin_view (scene->result, &((QdFlowParams *) params)->view);
 }
 
 /* What is on show may lie between two steps. A file gets the step itself. */
@@ -197,7 +198,7 @@ write_result (gpointer shown, gconstpointer values, const char *path, QdJob *job
   g_autoptr (QdFlowPicture) picture = NULL;
   gboolean done;
 
-  pin_view (&((QdFlowPicture *) shown)->view, &params->view);
+  pin_view (shown, &params->view);
   picture = qd_flow_is_film (path, &params->film)
                 ? g_atomic_rc_box_acquire (shown)
                 : qd_workload_run (&qd_flow_workload, ((QdFlowPicture *) shown)->slice->reader,
@@ -466,7 +467,7 @@ show_series (QdModel *model, const QdFlowSeries *series)
   qd_model_set_range (model, "max-speed", top_speed / 10, top_speed * 2.5);
   qd_model_set_automatic (model, "level",
                           metadata->lacks_surface ? QD_PARAM_UNSET : metadata->surface_level,
-                          "view", qd_flow_grid_suggest_projection (series->grid), "max-speed",
+                          "projection", qd_flow_grid_suggest_projection (series->grid), "max-speed",
                           top_speed, "u", metadata->u_name, "v", metadata->v_name, NULL);
   qd_model_set_applies (model, "level", metadata->n_levels > 1);
   qd_model_set_applies (model, "member", metadata->n_members > 1);

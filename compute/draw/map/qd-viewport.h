@@ -2,36 +2,32 @@
 
 #pragma once
 
-#include "qd-sphere.h"
+#include "qd-projection.h"
 #include "qd-view.h"
 
-/* An orthographic view. At a zoom of 1 the globe just fits the picture; 0 stands for a map. */
 typedef struct
 {
-  QdLonLat centre;
-  double zoom;
-} QdGlobe;
-
-/* In radii from the centre: x to the right, y up, and z towards the viewer. */
-QdVector3 qd_globe_project (const QdGlobe *globe, QdLonLat place);
-
-/* The reverse. Fails off the disc. */
-gboolean qd_globe_unproject (const QdGlobe *globe, double x, double y, QdLonLat *place);
-
-typedef struct
-{
-  QdView view; /* of a globe, only the frame counts */
-  QdGlobe globe;
+  QdView view; /* its extent is in the plane of a cylindrical projection; any other needs none */
+  QdProjection projection;
 } QdViewport;
 
 static inline gboolean
 qd_viewport_is_globe (const QdViewport *viewport)
 {
-  return viewport->globe.zoom > 0;
+  return viewport->projection.kind == QD_PROJECTION_GLOBE;
 }
 
-/* A globe in @area, with room for title and colour bar. */
-QdViewport qd_viewport_lay_out_globe (const QdGlobe *globe, const QdRect *area);
+/* An azimuthal @projection in @area, with room for labels, title, colour bar and scale bar. */
+QdViewport qd_viewport_lay_out_azimuthal (const QdProjection *projection, const QdRect *area);
+
+/* The frame, with the part of the projection's plane that it shows. */
+QdView qd_viewport_get_plane (const QdViewport *viewport);
+
+/* Degrees that hold all that is shown; just that for a cylindrical projection. */
+QdExtent qd_viewport_get_region (const QdViewport *viewport);
+
+/* Pixels to a degree of latitude, in the middle. */
+double qd_viewport_get_scale (const QdViewport *viewport);
 
 /* The square round the globe. */
 QdRect qd_viewport_get_disc (const QdViewport *viewport);
@@ -39,7 +35,7 @@ QdRect qd_viewport_get_disc (const QdViewport *viewport);
 /* Fails off the globe or outside the frame. */
 gboolean qd_viewport_find_place (const QdViewport *viewport, double x, double y, QdLonLat *place);
 
-/* Pixels, and a z that is negative behind the globe. A map takes the nearest turn of longitude. */
+/* Pixels, and a z that is negative behind the globe. Of the turns, it takes the nearest. */
 QdVector3 qd_viewport_project (const QdViewport *viewport, QdLonLat place);
 
 /* Adds the visible parts of a line of QdLonLat to the path. */

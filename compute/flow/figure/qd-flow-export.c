@@ -71,11 +71,10 @@ lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
   QdViewport *viewport = &page->figure.viewport;
   QdRect *frame = &viewport->view.frame;
-  QdMap map = qd_flow_get_map (grid);
+  QdMap map = qd_flow_get_map (grid, view->projection.kind);
 
   map.bounds = QD_EXTENT_ALL;
-  *viewport = qd_flow_view_is_globe (view) ? qd_viewport_lay_out_globe (&view->globe, &trial)
-                                           : (QdViewport){ qd_map_lay_out (&map, &trial) };
+  *viewport = (QdViewport){ qd_map_lay_out (&map, &trial), view->projection };
 
   page->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
   page->paper =
@@ -162,8 +161,7 @@ static cairo_surface_t *
 cut_out (const QdFlowPicture *picture, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
-  const QdViewport viewport = { { { 0, 0, view->size.width, view->size.height }, view->extent },
-                                view->globe };
+  const QdViewport viewport = qd_flow_view_get_viewport (view);
   g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, threads, error);
   g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
@@ -201,41 +199,42 @@ describe_picture (const QdFlowPicture *picture)
       g_strdup_printf ("%s%s%s. %s", title, *subtitle != '\0' ? " · " : "", subtitle, caption));
 }
 
-/* A globe is in the orthographic projection of the sphere. */
+/* Returns the coordinate system, or NULL for a flat grid, which has none. */
+static char *
+place_geotiff (const QdFlowPicture *picture, QdExtent *extent)
+{
+  const QdGround *ground = &picture->slice->series->grid->ground;
+  const QdViewport viewport = qd_flow_view_get_viewport (&picture->view);
+
+  *extent = qd_flow_get_coordinates (ground, qd_viewport_get_plane (&viewport).extent);
+  if (ground->is_flat)
+    return NULL;
+  if (!qd_projection_is_azimuthal (&viewport.projection))
+    *extent = bring_near_zero (*extent);
+  return viewport.projection.kind == QD_PROJECTION_MAP
+             ? g_strdup (QD_GIS_LONLAT)
+             : qd_projection_describe_crs (&viewport.projection, extent);
+}
+
 static gboolean
 save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
   const gsize n = (gsize) view->size.width * view->size.height;
   g_autofree guint8 *grey = view->is_grey ? qd_try_alloc (n, 1, error) : NULL;
-  g_autoptr (GString) crs = g_string_new (QD_GIS_LONLAT);
+  g_autofree char *crs = NULL;
   g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, threads, error);
   g_autofree char *description = describe_picture (picture);
   QdGisBand band = { 0 };
-  QdGisRaster raster = { view->size,
-                         bring_near_zero (view->extent),
-                         .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32,
-                         .n_bands = 1,
-                         .bands = &band,
-                         .description = description };
+  QdGisRaster raster = { view->size, .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32,
+                         .n_bands = 1, .bands = &band, .description = description };
 
   if (grey == NULL && image == NULL)
     return FALSE;
   for (gsize i = 0; grey != NULL && i < n; i++)
     grey[i] = get_grey (picture->texels[i]);
 
-  if (qd_flow_view_is_globe (view))
-    {
-      const double half =
-          1000 * QD_EARTH_RADIUS_KM / view->globe.zoom / MIN (view->size.width, view->size.height);
-
-      raster.extent = (QdExtent){ -half * view->size.width, -half * view->size.height,
-                                  half * view->size.width, half * view->size.height };
-      g_string_printf (crs, "+proj=ortho +R=%d +lon_0=", (int) (1000 * QD_EARTH_RADIUS_KM));
-      qd_text_append_double (crs, remainder (view->globe.centre.longitude, 360));
-      qd_text_append_double (g_string_append (crs, " +lat_0="), view->globe.centre.latitude);
-    }
-  raster.crs = crs->str;
+  raster.crs = crs = place_geotiff (picture, &raster.extent);
   band.cells = grey != NULL ? grey : cairo_image_surface_get_data (image);
   return qd_gis_write_geotiff (&raster, path, error);
 }

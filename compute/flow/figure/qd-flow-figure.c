@@ -57,7 +57,7 @@ trace_between (cairo_t *cr, const QdViewport *viewport, QdLonLat from, QdLonLat 
 static void
 draw_globe_graticule (cairo_t *cr, const QdViewport *viewport)
 {
-  const QdLonLat centre = viewport->globe.centre;
+  const QdLonLat centre = viewport->projection.centre;
   const double diagonal = hypot (viewport->view.frame.width, viewport->view.frame.height);
   const double sine = MIN (diagonal / qd_viewport_get_disc (viewport).width, 1),
                reach = asin (sine) / QD_RADIANS_PER_DEGREE;
@@ -266,7 +266,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 
   if (!qd_viewport_is_globe (viewport))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
-  else if (viewport->globe.zoom > 1)
+  else if (viewport->projection.zoom > 1)
     qd_paint_outline (cr, &view->frame, theme->frame);
   qd_draw_title (cr, view, theme, title, subtitle);
   qd_draw_colorbar (cr, view, theme,

@@ -4,16 +4,18 @@
 #define MIN_CELLS_SHOWN 3
 
 QdMap
-qd_flow_get_map (const QdFlowGrid *grid)
+qd_flow_get_map (const QdFlowGrid *grid, QdProjectionKind kind)
 {
   QdMap map = {
-    .extent = grid->extent,
-    .bounds = grid->extent,
+    .extent = qd_flow_grid_project_extent (grid, kind),
+    .bounds = qd_flow_grid_project_extent (grid, kind),
     .x_kind = QD_AXIS_LONGITUDE,
     .y_kind = QD_AXIS_LATITUDE,
     .has_title = TRUE,
     .has_colorbar = TRUE,
     .min_span = grid->spacing * MIN_CELLS_SHOWN,
+    .exaggeration = kind == QD_PROJECTION_MERCATOR,
+    .has_scale_bar = TRUE,
   };
 
   if (grid->x.is_periodic)
@@ -28,13 +30,11 @@ QdRect
 qd_flow_place_picture (const QdViewport *viewport, const QdFlowView *view)
 {
   const QdRect *frame = &viewport->view.frame;
-  const double scale = qd_viewport_is_globe (viewport)
-                           ? qd_viewport_get_disc (viewport).width
-                                 / (view->globe.zoom * MIN (view->size.width, view->size.height))
-                           : 0;
-  const QdRect rect =
-      scale > 0 ? qd_rect_centre (frame, view->size.width * scale, view->size.height * scale)
-                : qd_view_to_rect (&viewport->view, &view->extent);
+  const QdViewport own = qd_flow_view_get_viewport (view);
+  const QdView plane = qd_viewport_get_plane (viewport), picture = qd_viewport_get_plane (&own);
+  const QdRect rect = qd_view_to_rect (&plane, &picture.extent);
+  const double scale =
+      qd_projection_is_azimuthal (&view->projection) ? rect.width / view->size.width : 0;
   const double misfit = fabs (rect.x - frame->x) + fabs (rect.y - frame->y)
                         + fabs (rect.width - frame->width) + fabs (rect.height - frame->height);
 
@@ -48,7 +48,7 @@ is_inside_out (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *grid)
 {
   static const double offsets[][2] = { { 0.013, 0.029 }, { -0.21, 0.13 }, { 0.17, -0.23 } };
   const QdRect *frame = &viewport->view.frame;
-  const double side = MIN (frame->width, frame->height) * MIN (viewport->globe.zoom, 1);
+  const double side = MIN (frame->width, frame->height) * MIN (viewport->projection.zoom, 1);
   int wrong = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (offsets); i++)

@@ -2,9 +2,10 @@
 
 #pragma once
 
-#include "qd-flow-view.h"
+#include "qd-flow-region.h"
 
-QdMap qd_flow_get_map (const QdFlowGrid *grid);
+/* In the plane of a cylindrical projection. */
+QdMap qd_flow_get_map (const QdFlowGrid *grid, QdProjectionKind kind);
 
 /* Where a picture of @view belongs: the frame itself, unless the viewport has moved since. */
 QdRect qd_flow_place_picture (const QdViewport *viewport, const QdFlowView *view);

@@ -51,7 +51,7 @@ typedef struct
   int reach;
   int margin; /* columns repeated on either side of a view that circles the globe */
   QdFlowSphere sphere;
-  gpointer columns; /* a tap for each column of a plane or, for a globe, the index tables */
+  gpointer columns; /* a tap for each column of a plane or else the index tables */
   gsize columns_bytes;
   QdFlowShading shading;
   const QdFlowPalette *palette;
@@ -179,7 +179,7 @@ band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, G
   place_passes (band,
                 (QdFlowRect){ QD_FLOW_BORDER + whole->margin, QD_FLOW_BORDER + range.first - top,
                               view->size.width, range.count });
-  if (qd_flow_view_is_globe (view))
+  if (qd_projection_is_azimuthal (&view->projection))
     return TRUE;
 
   band->plane.rows = band->rows = qd_memory_new (size.height * sizeof (QdFlowTap), gpu, error);
@@ -200,7 +200,7 @@ resample_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   const Band *band = data;
 
   for (gsize y = tile.first; y < tile.first + tile.count; y++)
-    if (qd_flow_view_is_globe (band->whole->view))
+    if (qd_projection_is_azimuthal (&band->whole->view->projection))
       qd_flow_dsp (level)->resample_globe_row (&band->plane, y);
     else
       qd_flow_dsp (level)->resample_row (&band->plane, y, scratch);
@@ -384,19 +384,19 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
 {
   const QdFlowView *view = whole->view;
   const QdFlowGrid *grid = whole->field->grid;
-  const gboolean is_globe = qd_flow_view_is_globe (view);
+  const gboolean is_azimuthal = qd_projection_is_azimuthal (&view->projection);
 
   whole->margin = qd_flow_view_wraps (view, grid) ? whole->reach : 0;
-  if (is_globe)
+  if (is_azimuthal)
     whole->sphere = qd_flow_view_get_sphere (view, grid);
   whole->columns_bytes =
-      is_globe ? (whole->sphere.y.first + whole->sphere.y.intervals + 1) * sizeof (float)
-               : get_stride (whole) * sizeof (QdFlowTap);
+      is_azimuthal ? (whole->sphere.y.first + whole->sphere.y.intervals + 1) * sizeof (float)
+                   : get_stride (whole) * sizeof (QdFlowTap);
   whole->columns = qd_job_alloc (job, whole->columns_bytes, 1, error);
   if (whole->columns == NULL)
     return FALSE;
 
-  if (is_globe)
+  if (is_azimuthal)
     qd_flow_sphere_fill_tables (&whole->sphere, grid, whole->columns);
   else
     qd_flow_fill_columns (view, grid, whole->margin, whole->columns);
@@ -427,9 +427,9 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   gboolean done;
 
   plan_passes (&whole);
-  work.cpu_ns =
-      pixels
-      * ((qd_flow_view_is_globe (view) ? 40 : 8) + 2.5 * (whole.total_steps + whole.n_passes));
+  work.cpu_ns = pixels
+                * ((qd_projection_is_azimuthal (&view->projection) ? 40 : 8)
+                   + 2.5 * (whole.total_steps + whole.n_passes));
   done = picture != NULL && prepare_columns (&whole, job, error)
          && qd_job_run (job, &work, &whole, error);
   qd_memory_free (whole.columns);

@@ -1,74 +1,5 @@
 #include "qd-flow-picture.h"
 
-/* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
- * within the larger. */
-#define DEFAULT_SIDE 1600
-#define LARGEST_DEFAULT_SIDE 3840
-
-QdFlowProjection
-qd_flow_grid_suggest_projection (const QdFlowGrid *grid)
-{
-  const gboolean is_polar = !qd_flow_grid_is_regular (grid) && grid->x.is_periodic
-                            && qd_extent_height (&grid->extent) < 70
-                            && MAX (grid->extent.y_max, -grid->extent.y_min) > 80;
-
-  return is_polar ? QD_FLOW_ON_GLOBE : QD_FLOW_ON_MAP;
-}
-
-QdFlowProjection
-qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *params)
-{
-  if (params->projection != QD_PARAM_UNSET)
-    return params->projection;
-  if (!isnan (params->centre.longitude) || !isnan (params->zoom))
-    return QD_FLOW_ON_GLOBE;
-  return params->texture_only || qd_extent_is_set (&params->extent)
-             ? QD_FLOW_ON_MAP
-             : qd_flow_grid_suggest_projection (grid);
-}
-
-static QdSize
-choose_size (const QdFlowView *view, const QdFlowGrid *grid)
-{
-  const QdExtent *extent = &view->extent;
-  const double shortening =
-      MAX (cos ((extent->y_min + extent->y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
-  const double shape =
-      CLAMP (qd_extent_height (extent) / (qd_extent_width (extent) * shortening), 0.1, 4);
-  const double cells = grid->columns * qd_extent_width (extent) / qd_extent_width (&grid->extent);
-  const double side = CLAMP (2 * cells, DEFAULT_SIDE, LARGEST_DEFAULT_SIDE);
-
-  if (qd_flow_view_is_globe (view))
-    return (QdSize){ DEFAULT_SIDE, DEFAULT_SIDE };
-  return (QdSize){ lround (side / MAX (shape, 1)), lround (side * MIN (shape, 1)) };
-}
-
-static gboolean
-check_region (const QdExtent *extent, const QdFlowGrid *grid, QdJob *job, GError **error)
-{
-  const QdExtent *all = &grid->extent;
-
-  if (MAX (-extent->x_min, extent->x_max) > 1e6 || MAX (-extent->y_min, extent->y_max) > 180)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The extent is not in degrees. Give it as WEST,SOUTH,EAST,NORTH."));
-  if (!qd_flow_grid_overlaps (grid, extent))
-    qd_job_warn (job, _ ("The extent misses the grid, which covers %g,%g,%g,%g."), all->x_min,
-                 all->y_min, all->x_max, all->y_max);
-  return TRUE;
-}
-
-static QdGlobe
-choose_globe (const QdFlowGrid *grid, const QdFlowViewParams *params)
-{
-  g_autoptr (GArray) outline = qd_extent_is_set (&params->extent)
-                                   ? qd_flow_outline_extent (&params->extent)
-                                   : g_array_ref (grid->outline);
-  const QdGlobe fitted = qd_flow_globe_fit (outline);
-
-  return (QdGlobe){ isnan (params->centre.longitude) ? fitted.centre : params->centre,
-                    isnan (params->zoom) ? fitted.zoom : params->zoom };
-}
-
 static void
 choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams *params)
 {
@@ -92,21 +23,14 @@ qd_flow_choose_view (QdFlowView *view,
                      QdJob *job,
                      GError **error)
 {
-  const QdFlowGrid *grid = slice->series->grid;
-
-  *view =
-      (QdFlowView){ .extent = qd_extent_is_set (&params->extent) ? params->extent : grid->extent,
-                    .steps = params->steps,
-                    .passes = params->passes,
-                    .method = params->method,
-                    .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
-                    .is_grey = params->texture_only };
-  choose_scale (view, slice, params);
-  if (!check_region (&view->extent, grid, job, error))
+  *view = (QdFlowView){ .steps = params->steps,
+                        .passes = params->passes,
+                        .method = params->method,
+                        .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
+                        .is_grey = params->texture_only };
+  if (!qd_flow_choose_region (view, slice->series->grid, params, job, error))
     return FALSE;
-  if (qd_flow_choose_projection (grid, params) == QD_FLOW_ON_GLOBE)
-    view->globe = choose_globe (grid, params);
-  view->size = params->size.width > 0 ? params->size : choose_size (view, grid);
+  choose_scale (view, slice, params);
   return TRUE;
 }
 
@@ -115,7 +39,7 @@ static guint8 *
 find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
 {
   const gsize width = view->size.width;
-  const double radius = qd_flow_view_get_radius (view);
+  const QdViewport viewport = qd_flow_view_get_viewport (view);
   const int threads = qd_flow_limit_threads (qd_job_get_threads (job), width * view->size.height);
   guint8 *gaps = qd_try_alloc (view->size.height, width, error);
   g_autofree double *columns = g_new (double, width);
@@ -129,15 +53,15 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError 
 #pragma omp parallel for num_threads(threads)
   for (int y = 0; y < view->size.height; y++)
     {
-      const double row = qd_flow_grid_find_row (
-          field->grid, qd_extent_row_centre (&view->extent, y, view->size.height));
       QdLonLat place;
+      const double row = qd_viewport_find_place (&viewport, 0, y + 0.5, &place)
+                             ? qd_flow_grid_find_row (field->grid, place.latitude)
+                             : NAN;
 
       for (gsize x = 0; x < width; x++)
-        if (!qd_flow_view_is_globe (view))
+        if (!qd_projection_is_azimuthal (&view->projection))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->raster, columns[x], row);
-        else if (qd_globe_unproject (&view->globe, (x + 0.5 - width / 2.0) / radius,
-                                     (view->size.height / 2.0 - y - 0.5) / radius, &place))
+        else if (qd_viewport_find_place (&viewport, x + 0.5, y + 0.5, &place))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (
               &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
               qd_flow_grid_find_row (field->grid, place.latitude));

@@ -2,35 +2,8 @@
 
 #pragma once
 
+#include "qd-flow-region.h"
 #include "qd-flow-slice.h"
-#include "qd-flow-view.h"
-
-typedef enum
-{
-  QD_FLOW_ON_MAP,
-  QD_FLOW_ON_GLOBE,
-} QdFlowProjection;
-
-/* What is unset is chosen to suit the slice. */
-typedef struct
-{
-  int projection; /* QdFlowProjection */
-  QdExtent extent;
-  QdLonLat centre; /* of a globe */
-  double zoom;
-  QdSize size;
-
-  int steps, passes;
-  int method; /* QdFlowMethod */
-  gboolean texture_only;
-  double max_speed;
-  double range[2]; /* of any other colouring */
-} QdFlowViewParams;
-
-/* A map, unless @grid lies round a pole. */
-QdFlowProjection qd_flow_grid_suggest_projection (const QdFlowGrid *grid);
-
-QdFlowProjection qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *params);
 
 /* The view for a still. To animate the picture, clear its is_shaded. */
 gboolean qd_flow_choose_view (QdFlowView *view,

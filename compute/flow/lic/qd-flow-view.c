@@ -5,13 +5,44 @@
 /* A table has this many intervals for each node of its axis, which may be uneven. */
 #define INTERVALS_PER_NODE 2
 
-/* Where a grid that circles the globe is first seen from: most of that half is ocean. */
-#define OCEAN_CENTRE ((QdLonLat){ -42, 12 })
+G_STATIC_ASSERT ((int) QD_FLOW_LENS_MERCATOR == QD_PROJECTION_MERCATOR
+                 && (int) QD_FLOW_LENS_POLAR == QD_PROJECTION_POLAR);
+
+QdFlowLens
+qd_flow_view_get_lens (const QdFlowView *view)
+{
+  const QdViewport viewport = qd_flow_view_get_viewport (view);
+  const QdExtent plane = qd_viewport_get_plane (&viewport).extent;
+  const double radii = qd_projection_is_azimuthal (&view->projection) ? 1 : QD_RADIANS_PER_DEGREE;
+  QdLonLat centre = view->projection.centre;
+  QdVector3 turn, own, point;
+  double meridian;
+
+  if (!qd_projection_is_azimuthal (&view->projection))
+    qd_projection_unproject (&view->projection, (plane.x_min + plane.x_max) / 2,
+                             (plane.y_min + plane.y_max) / 2, &centre);
+  meridian =
+      view->projection.kind == QD_PROJECTION_POLAR ? view->projection.meridian : centre.longitude;
+  turn = qd_vector_at (meridian, 0);
+  own = qd_vector_at (centre.longitude - meridian, centre.latitude);
+  point = qd_vector_at (centre.longitude, centre.latitude);
+  return (QdFlowLens){ view->projection.kind,
+                       (view->size.width - 1) / 2.0,
+                       (view->size.height - 1) / 2.0,
+                       radii * qd_extent_width (&plane) / view->size.width,
+                       radii * qd_extent_height (&plane) / view->size.height,
+                       turn.y,
+                       turn.x,
+                       { own.x, own.y, own.z },
+                       lround (0x1p30 * point.x),
+                       lround (0x1p30 * point.y),
+                       lround (0x1p30 * point.z) };
+}
 
 gboolean
 qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
 {
-  return !qd_flow_view_is_globe (view) && grid->x.is_periodic
+  return !qd_projection_is_azimuthal (&view->projection) && grid->x.is_periodic
          && fabs (qd_extent_width (&view->extent) - 360) < 1e-6;
 }
 
@@ -19,16 +50,16 @@ qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
 static double
 choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
 {
-  const double per_degree = qd_flow_view_is_globe (view)
-                                ? qd_flow_view_get_radius (view) * QD_RADIANS_PER_DEGREE
-                                : sqrt (view->size.width / qd_extent_width (&view->extent)
-                                        * view->size.height / qd_extent_height (&view->extent));
+  const QdViewport viewport = qd_flow_view_get_viewport (view);
+  const gboolean is_map = view->projection.kind == QD_PROJECTION_MAP;
+  const double per_degree = is_map ? sqrt (view->size.width / qd_extent_width (&view->extent)
+                                           * view->size.height / qd_extent_height (&view->extent))
+                                   : qd_viewport_get_scale (&viewport);
   const double latitude = (view->extent.y_min + view->extent.y_max) / 2 * QD_RADIANS_PER_DEGREE;
 
   /* A curvilinear grid's spacing is in arc, which a map widens towards the poles. */
-  const double widening = !qd_flow_grid_is_regular (grid) && !qd_flow_view_is_globe (view)
-                              ? 1 / sqrt (MAX (cos (latitude), 0.1))
-                              : 1;
+  const double widening =
+      !qd_flow_grid_is_regular (grid) && is_map ? 1 / sqrt (MAX (cos (latitude), 0.1)) : 1;
 
   return 256 * CLAMP (grid->spacing * widening * per_degree * 0.8, 1.5, 1e6);
 }
@@ -105,11 +136,15 @@ qd_flow_fill_rows (const QdFlowView *view, const QdFlowGrid *grid, QdRange rows,
   taps = clear_borders (taps, rows.count);
   for (int y = rows.first; y < (int) (rows.first + rows.count); y++, taps++)
     {
-      const double latitude = qd_extent_row_centre (extent, y, view->size.height),
-                   stretch = aspect / fabs (cos (latitude * QD_RADIANS_PER_DEGREE));
+      QdLonLat place;
+      double stretch = aspect;
 
-      *taps =
-          make_tap (&grid->y, qd_flow_grid_find_row (grid, latitude), origin + y, origin + y + 1);
+      qd_projection_unproject (&view->projection, 0,
+                               qd_extent_row_centre (extent, y, view->size.height), &place);
+      if (view->projection.kind == QD_PROJECTION_MAP)
+        stretch /= fabs (cos (place.latitude * QD_RADIANS_PER_DEGREE));
+      *taps = make_tap (&grid->y, qd_flow_grid_find_row (grid, place.latitude), origin + y,
+                        origin + y + 1);
       taps->stretch = CLAMP (stretch, 1e-6, 1e6);
     }
 }
@@ -126,18 +161,24 @@ make_table (const QdFlowAxis *axis, int first, double origin, double span)
 QdFlowSphere
 qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
 {
-  const QdLonLat centre = view->globe.centre;
+  const QdProjection *projection = &view->projection;
+  const gboolean is_polar = projection->kind == QD_PROJECTION_POLAR;
+  const QdLonLat pole = { projection->meridian, 90 * qd_projection_get_pole (projection) },
+                 centre = is_polar ? pole : projection->centre;
+  const QdVector3 shift = is_polar ? qd_projection_project (projection, pole) : (QdVector3){ 0 };
+  const double radius = projection->zoom * MIN (view->size.width, view->size.height) / 2;
   const QdFlowIndexTable x =
       make_table (&grid->x, 0, remainder (grid->extent.x_min - centre.longitude, 360),
                   qd_extent_width (&grid->extent));
 
   return (QdFlowSphere){
     .first_row = -QD_FLOW_BORDER,
-    .centre_x = QD_FLOW_BORDER + (view->size.width - 1) / 2.0,
-    .centre_y = (view->size.height - 1) / 2.0,
-    .per_radius = 1 / qd_flow_view_get_radius (view),
+    .centre_x = QD_FLOW_BORDER + (view->size.width - 1) / 2.0 + shift.x * radius,
+    .centre_y = (view->size.height - 1) / 2.0 - shift.y * radius,
+    .per_radius = 1 / radius,
     .sine = sin (centre.latitude * QD_RADIANS_PER_DEGREE),
     .cosine = cos (centre.latitude * QD_RADIANS_PER_DEGREE),
+    .is_polar = is_polar,
     .x = x,
     .y = make_table (&grid->y, x.intervals + 1, grid->extent.y_min,
                      qd_extent_height (&grid->extent)),
@@ -162,40 +203,4 @@ qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, 
   for (int i = 0; i <= sphere->y.intervals; i++)
     tables[sphere->y.first + i] = qd_flow_grid_find_row (
         grid, get_entry_degrees (&sphere->y, i, extent->y_min, extent->y_max));
-}
-
-QdGlobe
-qd_flow_globe_fit (const GArray *outline)
-{
-  const QdLonLat *places = (const QdLonLat *) outline->data;
-  QdVector3 sum = { 0 };
-  QdGlobe globe = { 0 };
-  double reach = 0, west = INFINITY, east = -INFINITY;
-
-  for (guint i = 0; i < outline->len; i++)
-    {
-      const QdLonLat next = places[(i + 1) % outline->len];
-      const QdVector3 point = qd_vector_at (places[i].longitude, places[i].latitude);
-
-      sum = qd_vector_add (
-          sum, qd_vector_distance (point, qd_vector_at (next.longitude, next.latitude)), point);
-      west = MIN (west, next.longitude);
-      east = MAX (east, next.longitude);
-    }
-
-  globe.centre = qd_vector_to_degrees (sum);
-  if (east - west > 300)
-    globe.centre = fabs (globe.centre.latitude) < 60
-                       ? OCEAN_CENTRE
-                       : (QdLonLat){ 0, copysign (90, globe.centre.latitude) };
-
-  for (guint i = 0; i < outline->len; i++)
-    {
-      const QdVector3 seen = qd_globe_project (&globe, places[i]);
-
-      reach = MAX (reach, seen.z < 0 ? 1 : MAX (fabs (seen.x), fabs (seen.y)));
-    }
-
-  globe.zoom = MIN (0.96 / reach, QD_FLOW_MAX_ZOOM);
-  return globe;
 }

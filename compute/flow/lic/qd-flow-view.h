@@ -21,13 +21,13 @@ typedef enum
 
 typedef struct
 {
-  QdExtent extent; /* of a map */
+  QdExtent extent; /* in the plane of a cylindrical projection */
   QdSize size;
   int steps; /* pixels that a streamline is followed, each way */
   int passes;
   double top_speed; /* m/s at which the ripple is fastest */
   QdFlowMethod method;
-  QdGlobe globe;
+  QdProjection projection;
   gboolean shows_scalar; /* otherwise the colours run from no speed to the top one */
   QdFlowScale scale;
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
@@ -35,18 +35,16 @@ typedef struct
   gboolean is_grey;    /* only the texture is wanted */
 } QdFlowView;
 
-static inline gboolean
-qd_flow_view_is_globe (const QdFlowView *view)
+/* Its frame is the picture's own pixels. */
+static inline QdViewport
+qd_flow_view_get_viewport (const QdFlowView *view)
 {
-  return view->globe.zoom > 0;
+  return (QdViewport){ { { 0, 0, view->size.width, view->size.height }, view->extent },
+                       view->projection };
 }
 
-/* Of a globe, in pixels. */
-static inline double
-qd_flow_view_get_radius (const QdFlowView *view)
-{
-  return view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
-}
+/* The same for kernels. */
+QdFlowLens qd_flow_view_get_lens (const QdFlowView *view);
 
 /* Whether the picture's left edge continues its right one. */
 gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
@@ -55,16 +53,14 @@ gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
 QdFlowResampling
 qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size);
 
-/* The taps of a map, with empty ones for both borders: of all its columns and @margin more on
+/* The taps of a cylinder, with empty ones for both borders: of all its columns and @margin more on
  * either side, or of some @rows. */
 void
 qd_flow_fill_columns (const QdFlowView *view, const QdFlowGrid *grid, int margin, QdFlowTap *taps);
 void
 qd_flow_fill_rows (const QdFlowView *view, const QdFlowGrid *grid, QdRange rows, QdFlowTap *taps);
 
-/* A globe's projection, from the border above the picture's first row, and its two index tables. */
+/* An azimuthal projection, from the border above the picture's first row, and its two index tables.
+ */
 QdFlowSphere qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid);
 void qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *tables);
-
-/* The globe that shows all of @outline, or as much as it can. */
-QdGlobe qd_flow_globe_fit (const GArray *outline);

@@ -43,7 +43,7 @@ static const Case cases[] = {
     WIDE },
   { "exact 1080x1080 globe",
     { 240, 135 },
-    { .size = { 1080, 1080 }, 30, 2, .globe = { { 20, 0 }, 6 } },
+    { .size = { 1080, 1080 }, 30, 2, .projection = { QD_PROJECTION_GLOBE, { 20, 0 }, 6 } },
     WIDE },
   { "exact 450x550 500 steps", { 45, 55 }, { .size = { 450, 550 }, 500, 1 }, WIDE, TRUE },
   { "exact 60x34 still", { 240, 135 }, { .size = { 60, 34 }, 30, 2, .is_shaded = TRUE }, WIDE },
