@@ -1,6 +1,7 @@
 #include "qd-workloads.h"
 
 #include "qd-file.h"
+#include "qd-store.h"
 
 #define HEAD_BYTES (64 << 10)
 
@@ -24,13 +25,15 @@ qd_workloads_find (const char *name)
 const QdWorkload *
 qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read_head (path, HEAD_BYTES, error);
+  g_autoptr (GBytes) bytes = NULL;
   g_autofree char *name = g_filename_display_basename (path);
   const QdWorkload *best = preferred;
   QdMatch best_match = QD_MATCH_NONE;
   const char *unread;
 
-  if (bytes == NULL)
+  if (qd_is_zarr (path))
+    return qd_workloads_find ("flow");
+  if ((bytes = qd_file_read_head (path, HEAD_BYTES, error)) == NULL)
     return NULL;
 
   for (guint i = 0; qd_workloads[i] != NULL; i++)
@@ -53,7 +56,7 @@ qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **erro
   if (best == NULL)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _ ("“%s” is not a table of samples, a PNG, JPEG or TIFF image, a telemetry capture or dictionary, or a NetCDF file."),
+        _ ("“%s” is not a table of samples, a PNG, JPEG or TIFF image, a telemetry capture or dictionary, or currents in NetCDF, GRIB or Zarr."),
         name);
   return best;
 }

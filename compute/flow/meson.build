@@ -2,7 +2,7 @@ foreach stage : ['field', 'read', 'series', 'lic', 'figure', 'film']
   subdir(stage)
 endforeach
 
-deps = [workload_dep, flow_film_dep]
+deps = [workload_dep, flow_film_dep, gis_dep]
 workload_deps += {'flow': declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('flow', 'qd-flow.c', 'qd-flow-params.c', dependencies: deps))}
 

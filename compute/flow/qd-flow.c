@@ -3,14 +3,15 @@
 #include "qd-file.h"
 #include "qd-flow-lic.h"
 #include "qd-flow-time-series.h"
+#include "qd-store.h"
 
-/* The classic formats, or HDF5. */
+/* The classic formats, HDF5 or GRIB. */
 static QdMatch
 sniff (const guint8 *head, gsize size)
 {
   return size >= 8
                  && ((memcmp (head, "CDF", 3) == 0 && head[3] <= 5)
-                     || memcmp (head, "\x89HDF\r\n\x1A\n", 8) == 0)
+                     || memcmp (head, "\x89HDF\r\n\x1A\n", 8) == 0 || qd_grib_sniff (head, size))
              ? QD_MATCH_CERTAIN
              : QD_MATCH_NONE;
 }

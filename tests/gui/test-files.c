@@ -294,7 +294,7 @@ test_other_formats_are_refused_by_name (void)
 {
   static const char *const formats[][2] = { { "FITS", "SIMPLE  =                    T" },
                                             { "WebP", "RIFF\x10\x10\x01\x01WEBPVP8 " },
-                                            { "GRIB", "GRIB\x01\x01\x01\x02" } };
+                                            { "GIF", "GIF89a" } };
   void (*const ways[]) (const char *) = { open_by_command_line, open_by_action, open_by_pasting,
                                           open_by_dropping, open_by_workspace };
 

@@ -72,7 +72,6 @@ qd_file_name_unread_format (GBytes *bytes)
     gsize offset;
   } formats[] = {
     { "FITS", "SIMPLE  =", 0 },
-    { "GRIB", "GRIB", 0 },
     { "WebP", "WEBPVP8", 8 },
     { "GIF", "GIF87a", 0 },
     { "GIF", "GIF89a", 0 },

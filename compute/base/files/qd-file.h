@@ -18,7 +18,7 @@ GBytes *qd_file_read (const char *path, GError **error);
 /* Up to @size bytes from the start, to tell a file's kind by. An empty file is an error. */
 GBytes *qd_file_read_head (const char *path, gsize size, GError **error);
 
-/* "GRIB", "FITS" or the like if @bytes start a well-known format that Quadrant does not read. */
+/* "WebP", "FITS" or the like if @bytes start a well-known format that Quadrant does not read. */
 const char *qd_file_name_unread_format (GBytes *bytes);
 
 /* These refuse an input that is empty, or larger than @megabytes. */

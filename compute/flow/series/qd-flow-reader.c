@@ -1,6 +1,7 @@
 #include "qd-flow-reader.h"
 
 #include "qd-file.h"
+#include "qd-flow-beside.h"
 #include "qd-flow-mean.h"
 #include "qd-flow-series-list.h"
 #include "qd-question.h"
@@ -470,6 +471,56 @@ sample_surface (QdFlowReader *self, QdJob *job, GError **error)
   return TRUE;
 }
 
+static gboolean
+list_steps (QdFlowReader *self,
+            const char *const *paths,
+            const QdFlowReadParams *params,
+            QdJob *job,
+            GError **error)
+{
+  g_clear_pointer (&self->files, qd_flow_file_cache_free);
+  g_clear_pointer (&self->series, qd_flow_series_free);
+  self->series = qd_flow_series_new (paths, params);
+  self->files = qd_flow_file_cache_new (self->series);
+  return qd_flow_series_list (self->series, self->files, job, error);
+}
+
+/* Files that do not open alone are tried again with what they need from beside them. */
+static gboolean
+list_files (QdFlowReader *self,
+            const char *const *paths,
+            const QdFlowReadParams *params,
+            QdJob *job,
+            GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  g_auto (GStrv) more = NULL;
+  guint n_given;
+
+  if (list_steps (self, paths, params, job, &problem))
+    return TRUE;
+  if (self->series->metadata != NULL
+      || (more = qd_flow_look_beside (self->series, params, job)) == NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+
+  n_given = g_strv_length (self->series->paths);
+  if (!list_steps (self, (const char *const *) more, params, job, error))
+    return FALSE;
+
+  for (guint i = n_given; more[i] != NULL; i++)
+    if (i == n_given || g_ptr_array_find (self->series->grid_paths, self->series->paths[i], NULL))
+      {
+        g_autofree char *name = g_filename_display_basename (more[i]);
+
+        qd_flow_notes_add (self->series->metadata->notes,
+                           N_ ("“%s” was found in the same folder, and is read too."), name, NULL);
+      }
+  return TRUE;
+}
+
 QdFlowReader *
 qd_flow_reader_open (const char *const *paths,
                      const QdFlowReadParams *params,
@@ -486,13 +537,11 @@ qd_flow_reader_open (const char *const *paths,
     return qd_fail_null (error, QD_ERROR_USAGE, "%s", problem->message);
 
   self = g_atomic_rc_box_new0 (QdFlowReader);
-  self->series = qd_flow_series_new (paths, params);
-  self->files = qd_flow_file_cache_new (self->series);
   self->scales = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->land_masks =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) qd_flow_land_mask_free);
   g_mutex_init (&self->lock);
-  if (!qd_flow_series_list (self->series, self->files, job, error))
+  if (!list_files (self, paths, params, job, error))
     return NULL;
 
   self->is_damaged = g_new0 (int, self->series->n_steps);

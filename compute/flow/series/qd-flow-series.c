@@ -20,7 +20,7 @@ qd_flow_compare_strings (gconstpointer a, gconstpointer b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-/* A folder without NetCDF files stays, and fails to open later. */
+/* A folder without such files stays: it may be a Zarr store. */
 static GStrv
 expand_folders (const char *const *paths)
 {
@@ -32,7 +32,7 @@ expand_folders (const char *const *paths)
       g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
       for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
-        if (name[0] != '.' && qd_file_has_extension (name, ".nc .nc4 .cdf"))
+        if (name[0] != '.' && qd_file_has_extension (name, ".nc .nc4 .cdf .grb .grb2 .grib .grib2"))
           g_ptr_array_add (files, g_build_filename (*paths, name, NULL));
       if (files->len == 0)
         g_ptr_array_add (files, g_strdup (*paths));

@@ -43,6 +43,8 @@ start (GError **error)
   gdal.CPLSetConfigOption ("OGR_ODS_HEADERS", "DISABLE");
   /* A GeoPackage would otherwise differ from run to run. */
   gdal.CPLSetConfigOption ("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z");
+  /* In megabytes: decoded messages would otherwise pile up. */
+  gdal.CPLSetConfigOption ("GRIB_CACHEMAX", "1");
   gdal.GDALSetCacheMax64 (QD_GDAL_CACHE_BYTES);
   gdal.GDALAllRegister ();
   return TRUE;
@@ -55,13 +57,19 @@ qd_gdal_load (GError **error)
     QD_GDAL_FILE,
     QD_GDAL_FUNCTIONS (QD_LIBRARY_NAME),
     &gdal,
-    .failure =
-        N_ ("GIS formats and coordinate systems need the GDAL library, which cannot be loaded: %s"),
+    .failure = N_ (
+        "GIS formats, coordinate systems, GRIB and Zarr need the GDAL library, which cannot be loaded: %s"),
     .check_memory = check_memory,
     .start = start,
   };
 
   return qd_library_load (&library, error);
+}
+
+void
+qd_gdal_close (gpointer dataset)
+{
+  gdal.GDALClose (dataset);
 }
 
 char *

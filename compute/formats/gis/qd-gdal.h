@@ -32,6 +32,15 @@
   X (GDALGetDescription) X (GDALGetGeoTransform) X (GDALGetMaskBand) X (GDALGetMetadata) \
   X (GDALGetRasterCount) X (GDALGetRasterOffset) X (GDALGetRasterScale) X (GDALGetRasterXSize) \
   X (GDALGetRasterYSize) X (GDALGetSpatialRef) \
+  X (CSLDestroy) X (GDALGetMetadataItem) X (GDALGetRasterNoDataValue) X (GDALDatasetGetRootGroup) \
+  X (GDALGroupGetAttributes) X (GDALGroupGetGroupNames) X (GDALGroupGetMDArrayNames) \
+  X (GDALGroupOpenGroup) X (GDALGroupOpenMDArray) X (GDALGroupRelease) \
+  X (GDALAttributeGetName) X (GDALAttributeReadAsStringArray) X (GDALReleaseAttributes) \
+  X (GDALDimensionGetName) X (GDALDimensionGetSize) X (GDALReleaseDimensions) \
+  X (GDALExtendedDataTypeCreate) X (GDALExtendedDataTypeGetNumericDataType) \
+  X (GDALExtendedDataTypeRelease) X (GDALMDArrayGetAttributes) X (GDALMDArrayGetDataType) \
+  X (GDALMDArrayGetDimensions) X (GDALMDArrayGetNoDataValueAsDouble) X (GDALMDArrayGetOffset) \
+  X (GDALMDArrayGetScale) X (GDALMDArrayGetUnit) X (GDALMDArrayRead) X (GDALMDArrayRelease) \
   X (OGR_G_Clone) X (OGR_G_ExportToIsoWkt) X (OGR_G_ForceTo) \
   X (OGR_FD_GetFieldCount) X (OGR_FD_GetFieldDefn) X (OGR_F_Create) X (OGR_F_Destroy) \
   X (OGR_F_GetFieldAsDouble) X (OGR_F_GetFieldAsString) X (OGR_F_GetFieldCount) \
@@ -61,6 +70,8 @@ typedef void QdGdalDataset;
 typedef void QdGdalSrs; /* a spatial reference system */
 
 gboolean qd_gdal_load (GError **error);
+
+void qd_gdal_close (gpointer dataset);
 
 /* GDAL's reason for the last failure on this thread. Clears it. */
 char *qd_gdal_take_message (void);

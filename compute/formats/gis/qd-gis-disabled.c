@@ -1,13 +1,14 @@
 /* What stands in for GDAL in a build without it. */
 
 #include "qd-gis.h"
+#include "qd-store.h"
 
 static gboolean
 fail (GError **error)
 {
   return qd_fail (
       error, QD_ERROR_INPUT,
-      _ ("GIS formats and coordinate systems need GDAL. Install libgdal-dev and build again."));
+      _ ("GIS formats, coordinate systems, GRIB and Zarr need GDAL. Install libgdal-dev and build again."));
 }
 
 QdCrs *
@@ -71,4 +72,18 @@ gboolean
 qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error)
 {
   return fail (error);
+}
+
+QdStore *
+qd_grib_open (const char *path, GError **error)
+{
+  fail (error);
+  return NULL;
+}
+
+QdStore *
+qd_zarr_open (const char *path, GError **error)
+{
+  fail (error);
+  return NULL;
 }

@@ -4,7 +4,7 @@ netcdf_writer_dep = declare_dependency(include_directories: '.', dependencies: d
 
 netcdf_library_dep = dependency('', required: false)
 if netcdf_dep.found()
-  deps = [files_dep, netcdf_dep.partial_dependency(compile_args: true, includes: true)]
+  deps = [gis_dep, netcdf_dep.partial_dependency(compile_args: true, includes: true)]
   netcdf_library_dep = declare_dependency(include_directories: '.', dependencies: deps,
     link_with: static_library('netcdf-format',
       'qd-netcdf-classic.c', 'qd-netcdf-file.c', 'qd-netcdf-library.c', 'qd-netcdf-mapping.c',

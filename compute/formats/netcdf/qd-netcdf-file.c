@@ -12,26 +12,11 @@
 static GList *open_files;
 
 static gboolean
-is_zarr (const char *folder)
-{
-  static const char *const markers[] = { ".zgroup", ".zarray", "zarr.json" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (markers); i++)
-    {
-      g_autofree char *path = g_build_filename (folder, markers[i], NULL);
-
-      if (g_file_test (path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-static gboolean
 is_grib (const char *path)
 {
-  g_autoptr (GBytes) head = qd_file_read_head (path, 4, NULL);
+  g_autoptr (GBytes) head = qd_file_read_head (path, 512, NULL);
 
-  return head != NULL && g_strcmp0 (qd_file_name_unread_format (head), "GRIB") == 0;
+  return head != NULL && qd_grib_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head));
 }
 
 static gboolean
@@ -41,9 +26,8 @@ check_kind (const char *resolved, GError **error)
 
   if (resolved == NULL || g_stat (resolved, &info) != 0 || g_access (resolved, R_OK) != 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (errno));
-  if (S_ISDIR (info.st_mode) && is_zarr (resolved))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This is a Zarr store, which cannot be read. Convert it to NetCDF first."));
+  if (qd_is_zarr (resolved))
+    return TRUE;
   if (!S_ISREG (info.st_mode))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("This is a stream, or a folder with no NetCDF files in it."));
@@ -53,8 +37,9 @@ check_kind (const char *resolved, GError **error)
 static void
 release (QdNetcdfFile *file)
 {
-  if (file->id >= 0)
+  if (file->id >= 0 && file->store == NULL)
     netcdf.nc_close (file->id);
+  g_clear_pointer (&file->store, qd_store_free);
   file->id = -1;
 }
 
@@ -73,36 +58,55 @@ release_older_versions (const QdFileState *state, const char *path)
     }
 }
 
+static gboolean
+open_netcdf (QdNetcdfFile *file, const char *path, GError **error)
+{
+  errno = 0;
+  if (!qd_netcdf_load (error)
+      || !qd_netcdf_check (netcdf.nc_open (path, NC_NOWRITE, &file->id), error))
+    return FALSE;
+  if (!qd_netcdf_is_cut_short (path))
+    return TRUE;
+
+  release (file);
+  return qd_fail (error, QD_ERROR_INPUT,
+                  _ ("The file is cut short: it ends at byte %s, before its data do."),
+                  qd_label_count (file->state.size).text);
+}
+
+const QdStore *
+qd_netcdf_find_store (int id)
+{
+  for (const GList *link = open_files; link != NULL; link = link->next)
+    if (((QdNetcdfFile *) link->data)->id == id)
+      return ((QdNetcdfFile *) link->data)->store;
+  return NULL;
+}
+
+/* The library's own numbers start at 65536, so it refuses that of a store. */
+static gboolean
+open_store (QdNetcdfFile *file, const char *path, GError **error)
+{
+  while (qd_netcdf_find_store (file->id) != NULL)
+    file->id++;
+  return qd_netcdf_load (error)
+         && (file->store = (qd_is_zarr (path) ? qd_zarr_open : qd_grib_open) (path, error)) != NULL;
+}
+
 QdNetcdfFile *
 qd_netcdf_open (const char *path, GError **error)
 {
   /* The library takes "scheme://…" and "[option]…" for URLs. A resolved path is neither. */
   g_autofree char *resolved = realpath (path, NULL);
-  QdNetcdfFile file;
+  QdNetcdfFile file = { 0 };
 
   if (!check_kind (resolved, error) || !qd_file_state_note (&file.state, resolved, error))
     return NULL;
 
   release_older_versions (&file.state, resolved);
-  errno = 0;
-  if (!qd_netcdf_load (error)
-      || !qd_netcdf_check (netcdf.nc_open (resolved, NC_NOWRITE, &file.id), error))
-    {
-      if (!is_grib (resolved))
-        return NULL;
-      g_clear_error (error);
-      return qd_fail_null (
-          error, QD_ERROR_INPUT,
-          _ ("This is a GRIB file, which cannot be read. Convert it to NetCDF first."));
-    }
-
-  if (qd_netcdf_is_cut_short (resolved))
-    {
-      release (&file);
-      return qd_fail_null (error, QD_ERROR_INPUT,
-                           _ ("The file is cut short: it ends at byte %s, before its data do."),
-                           qd_label_count (file.state.size).text);
-    }
+  if (!(qd_is_zarr (resolved) || is_grib (resolved) ? open_store : open_netcdf) (&file, resolved,
+                                                                                 error))
+    return NULL;
 
   open_files = g_list_prepend (open_files, g_memdup2 (&file, sizeof file));
   return open_files->data;

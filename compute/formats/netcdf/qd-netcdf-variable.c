@@ -69,12 +69,37 @@ add_group (GPtrArray *variables, int group, int depth)
     add_group (variables, children[i], depth + 1);
 }
 
+/* A store has dimensions only by name. */
+static void
+add_arrays (GPtrArray *variables, int file, const QdStore *store)
+{
+  for (guint id = 0; id < store->arrays->len; id++)
+    {
+      const QdStoreArray *array = store->arrays->pdata[id];
+      QdVariable found = { file, id, array->name, array->is_integer ? NC_INT64 : NC_DOUBLE,
+                           array->n_dims };
+
+      for (int i = 0; i < array->n_dims; i++)
+        {
+          g_autofree char *key = g_strdup_printf ("%s %zu", array->dim_names[i], array->lengths[i]);
+
+          found.dims[i] = g_quark_from_string (key);
+          found.lengths[i] = array->lengths[i];
+          found.dim_names[i] = array->dim_names[i];
+        }
+      qd_netcdf_add_copy (variables, &found);
+    }
+}
+
 GPtrArray *
 qd_netcdf_list_variables (int file)
 {
   GPtrArray *variables = g_ptr_array_new_with_free_func (free_variable);
 
-  add_group (variables, file, 0);
+  if (qd_netcdf_find_store (file) != NULL)
+    add_arrays (variables, file, qd_netcdf_find_store (file));
+  else
+    add_group (variables, file, 0);
   return variables;
 }
 
@@ -98,7 +123,12 @@ qd_netcdf_find_variable (const GPtrArray *variables, const char *name)
 gboolean
 qd_netcdf_find_holder (int file, const char *name, QdVariable *holder)
 {
-  *holder = (QdVariable){ file };
+  const QdStore *store = qd_netcdf_find_store (file);
+
+  for (*holder = (QdVariable){ file }; store != NULL && holder->id < (int) store->arrays->len;
+       holder->id++)
+    if (g_str_equal (((const QdStoreArray *) store->arrays->pdata[holder->id])->name, name))
+      return TRUE;
   return netcdf.nc_inq_varid (file, name, &holder->id) == NC_NOERR;
 }
 
@@ -133,14 +163,20 @@ find_attribute (const QdVariable *variable, const char *name, Attribute *found)
 char *
 qd_variable_dup_text (const QdVariable *variable, const char *attribute)
 {
+  const QdStore *store = qd_netcdf_find_store (variable->file);
   g_autofree char *text = NULL;
   char *string = NULL;
   Attribute found;
 
-  if (!find_attribute (variable, attribute, &found))
+  if (store != NULL)
+    text = g_strdup (
+        qd_store_get_text (variable->id == NC_GLOBAL
+                               ? store->attributes
+                               : ((QdStoreArray *) store->arrays->pdata[variable->id])->attributes,
+                           attribute));
+  else if (!find_attribute (variable, attribute, &found))
     return NULL;
-
-  if (found.type == NC_CHAR && (text = g_try_malloc0 (found.length + 1)) != NULL)
+  else if (found.type == NC_CHAR && (text = g_try_malloc0 (found.length + 1)) != NULL)
     netcdf.nc_get_att_text (variable->file, variable->id, found.name, text);
   else if (found.type == NC_STRING && found.length == 1
            && netcdf.nc_get_att_string (variable->file, variable->id, found.name, &string)
@@ -244,8 +280,12 @@ get_default_fill (nc_type type)
 static gboolean
 has_unpacked_range (const QdVariable *variable)
 {
+  g_autofree char *text = qd_variable_dup_text (variable, "valid_range"),
+                  *top = qd_variable_dup_text (variable, "valid_max");
   Attribute range;
 
+  if (text != NULL || top != NULL)
+    return strchr (text != NULL ? text : top, '.') != NULL;
   return variable->type != NC_FLOAT && variable->type != NC_DOUBLE
          && find_attribute (variable, "scale_factor", &range)
          && (find_attribute (variable, "valid_range", &range)
@@ -354,8 +394,13 @@ read_stored (const QdVariable *variable,
              double *values,
              GError **error)
 {
+  const QdStore *store = qd_netcdf_find_store (variable->file);
+  const QdStoreArray *array = store != NULL ? store->arrays->pdata[variable->id] : NULL;
   g_autofree char *filter = NULL;
   int status;
+
+  if (array != NULL)
+    return array->read (array, start, count, values, error);
 
   errno = 0;
   status = narrow != NULL
