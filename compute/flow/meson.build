@@ -1,4 +1,4 @@
-foreach stage : ['field', 'read', 'series', 'lic', 'figure', 'film']
+foreach stage : ['field', 'read', 'series', 'drift', 'lic', 'figure', 'film']
   subdir(stage)
 endforeach
 

@@ -2,3 +2,8 @@ kernel_sources += files('qd-flow-dsp.c')
 simd_sources += files('qd-flow-simd.c')
 device_programs += files('flow.cl')
 device_headers += files('qd-flow-rules.h', 'qd-flow-globe-rules.h', 'qd-flow-lens.h')
+
+kernel_sources += files('qd-drift-dsp.c')
+simd_sources += files('qd-drift-simd.c')
+device_programs += files('drift.cl')
+device_headers += files('qd-drift-rules.h', 'qd-drift-axes-rules.h')

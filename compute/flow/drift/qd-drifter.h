@@ -3,16 +3,9 @@
 
 #pragma once
 
+#include "qd-drift-time.h"
 #include "qd-flow-reader.h"
-
-typedef enum
-{
-  QD_PARTICLE_AFLOAT,
-  QD_PARTICLE_BEACHED,
-  QD_PARTICLE_OUTSIDE, /* it left the grid */
-  QD_PARTICLE_IN_GAP,  /* it met water without a current */
-  QD_N_PARTICLE_STATES,
-} QdParticleState;
+#include "qd-particles.h"
 
 typedef struct
 {
@@ -45,11 +38,45 @@ QdDrifter *qd_drifter_new (QdFlowReader *reader,
                            const QdDriftParams *params,
                            QdJob *job,
                            GError **error);
+
+/* Where the currents come from. */
+typedef struct
+{
+  QdFlowReader *reader; /* may be NULL if there are fields and a step is given */
+  int level;
+  double start_s;
+
+  /* If there are any, these stand in for the reader's, and must outlast the drifter. The first is
+   * at the start, and one alone is steady. */
+  QdFlowField *const *fields;
+  int n_fields;
+  double interval_s;
+
+  double progress; /* the part of the job that the whole drift is; 0 to report none */
+} QdDriftSource;
+
+QdDrifter *qd_drifter_new_from (const QdDriftSource *source,
+                                const QdLonLat *places,
+                                gsize n,
+                                const QdDriftParams *params,
+                                QdJob *job,
+                                GError **error);
 void qd_drifter_free (QdDrifter *self);
 
-/* Goes on to @elapsed_s after the release, or before it. The tracks do not depend on how often this
- * is called. */
+double qd_drifter_get_step_s (const QdDrifter *self);
+
+/* The particles at @elapsed_s after the release or, backwards, before it; at most at the end of the
+ * days. A moment that has passed starts the drift again. The tracks do not depend on how often this
+ * is called, and it can be called again after a failure. */
 QdCloud *qd_drifter_advance (QdDrifter *self, double elapsed_s, QdJob *job, GError **error);
+
+/* The same, but the cloud has only the first particle and every @stride-th after it. */
+QdCloud *
+qd_drifter_sample (QdDrifter *self, double elapsed_s, gsize stride, QdJob *job, GError **error);
+
+/* The same as the kernels leave them, until the next call; and as they were released. */
+const QdParticle *qd_drifter_carry (QdDrifter *self, double elapsed_s, QdJob *job, GError **error);
+const QdParticle *qd_drifter_get_released (const QdDrifter *self);
 
 void qd_cloud_unref (QdCloud *cloud);
 

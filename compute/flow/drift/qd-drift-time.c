@@ -1,0 +1,82 @@
+#include "qd-drift-time.h"
+
+#include "qd-text.h"
+
+/* Dates are rounded to the second, and typed days less finely. */
+#define SLACK_S 1
+
+double
+qd_drift_get_time (const QdFlowSeries *series, int step, double blend)
+{
+  const QdFlowTime *time = &series->steps[step].time;
+  const gboolean is_mean = time->end > time->start && !series->metadata->is_climatology;
+  const double seconds = is_mean ? round ((time->start + time->end) / 2) : time->seconds;
+
+  if (blend > 0)
+    return seconds + blend * (qd_drift_get_time (series, step + 1, 0) - seconds);
+  return isnan (seconds) ? 0 : seconds;
+}
+
+static gboolean
+has_step (const QdFlowSeries *series, int step)
+{
+  return step >= 0 && step < series->n_steps;
+}
+
+int
+qd_drift_find_step (const QdFlowSeries *series, double start_s, int sense)
+{
+  int step = sense > 0 ? 0 : series->n_steps - 1;
+
+  while (has_step (series, step + sense)
+         && sense * (qd_drift_get_time (series, step + sense, 0) - start_s) <= 0)
+    step += sense;
+  return step;
+}
+
+static int
+find_last_step (const QdFlowSeries *series, double start_s, int sense)
+{
+  int step = qd_drift_find_step (series, start_s, sense);
+
+  while (has_step (series, step + sense) && !series->steps[MIN (step, step + sense)].precedes_gap)
+    step += sense;
+  return step;
+}
+
+double
+qd_drift_count_days (const QdFlowSeries *series, double start_s, int sense)
+{
+  const double end_s = qd_drift_get_time (series, find_last_step (series, start_s, sense), 0);
+
+  if (qd_drift_is_steady (series))
+    return INFINITY;
+  return isnan (series->interval_s) ? 0 : MAX (sense * (end_s - start_s), 0) / QD_DAY_S;
+}
+
+gboolean
+qd_drift_check_days (const QdFlowSeries *series, double start_s, double days, GError **error)
+{
+  const int sense = days < 0 ? -1 : 1, last = find_last_step (series, start_s, sense);
+  const double most = qd_drift_count_days (series, start_s, sense);
+  g_autofree char *when = qd_flow_series_describe_step (series, last);
+
+  if (fabs (days) <= most + SLACK_S / QD_DAY_S)
+    return TRUE;
+  if (isnan (series->interval_s))
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("The %d time steps have no dates, so nothing tells how many days lie between "
+           "them, and nothing can drift through them."),
+        series->n_steps);
+  return qd_fail (
+      error, QD_ERROR_INPUT,
+      has_step (series, last + sense) ? _ (
+          "A drift of %s days would cross a gap in time at %s. There are %s days up to the gap.")
+      : sense > 0
+          ? _ (
+              "A drift of %s days would go past the last time step, %s. There are %s days after its start.")
+          : _ (
+              "A drift of %s days would go back past the first time step, %s. There are %s days before its start."),
+      qd_label_number (fabs (days), 7).text, when, qd_label_number (most, 7).text);
+}

@@ -1,0 +1,233 @@
+#include "qd-particles.h"
+
+/* An axis is even if no node is more than this part of a cell from where it then would be. */
+#define UNEVENNESS 1e-3
+
+#define STEP_NS 14
+
+const QdProgram qd_drift_program = { "drift" };
+
+/* The last ones, so that a convolution on the same queue keeps its own. */
+enum
+{
+  SLOT_PARTICLES = QD_QUEUE_SLOTS - 5,
+  SLOT_UNCOMMITTED,
+  SLOT_STEPS,
+  SLOT_NODES,
+  SLOT_TABLES,
+};
+
+typedef struct
+{
+  QdParticles *particles;
+  const QdDriftLeg *leg;
+  QdDriftRun run;
+  gboolean commits;
+  QdQueue *holder; /* before the run */
+} Carrying;
+
+static QdDriftPoint
+make_point (double longitude, double latitude)
+{
+  const QdVector3 v = qd_vector_at (longitude, latitude);
+
+  return (QdDriftPoint){ lrint (v.x * QD_DRIFT_ONE), lrint (v.y * QD_DRIFT_ONE),
+                         lrint (v.z * QD_DRIFT_ONE) };
+}
+
+static double
+get_angle (const QdFlowAxis *axis, int node, double middle)
+{
+  return (axis->degrees[node % axis->count] + (node == axis->count ? 360 : 0) - middle)
+         * QD_RADIANS_PER_DEGREE;
+}
+
+/* Adds an uneven axis to the @tables. An end that @is_closed lets nothing out. */
+static QdDriftAxis
+lay_out_axis (const QdFlowAxis *axis, double middle, const gboolean is_closed[2], GArray *tables)
+{
+  const int cells = axis->count - !axis->is_periodic, table = tables->len;
+  const double first = get_angle (axis, 0, middle),
+               width = (get_angle (axis, cells, middle) - first) / cells;
+  gboolean is_even = TRUE;
+
+  for (int i = 0; i < cells; i++)
+    {
+      const double angle = get_angle (axis, i, middle);
+
+      is_even &= fabs (angle - first - i * width) <= UNEVENNESS * width;
+      g_array_append_val (tables,
+                          ((QdDriftCell){ angle, 1 / (get_angle (axis, i + 1, middle) - angle) }));
+    }
+  return (QdDriftAxis){ axis->count,
+                        cells,
+                        is_even ? -1 : table,
+                        is_even ? first : 0,
+                        is_even ? 1 / width : 1,
+                        is_closed[0] ? -G_MAXFLOAT : -0.5,
+                        is_closed[1] ? G_MAXFLOAT : cells + 0.5 };
+}
+
+/* A wide grid is measured from the Earth's centre, since differences could overflow. */
+static void
+lay_out_axes (QdParticles *self)
+{
+  const QdFlowGrid *grid = self->grid;
+  const QdExtent *extent = &grid->extent;
+  const gboolean wraps = grid->x.is_periodic, is_wide = qd_extent_width (extent) > 90;
+  const double latitude = is_wide ? 0 : (extent->y_min + extent->y_max) / 2;
+  GArray *tables = g_array_new (FALSE, FALSE, sizeof (QdDriftCell));
+  QdDriftAxes *axes = &self->layout.axes;
+
+  self->longitude = wraps ? grid->x.degrees[0] + 180 : (extent->x_min + extent->x_max) / 2;
+  axes->x = lay_out_axis (&grid->x, self->longitude, (gboolean[]){ wraps, wraps }, tables);
+  axes->y = lay_out_axis (&grid->y, latitude,
+                          (gboolean[]){ extent->y_min<-89.999, extent->y_max> 89.999 }, tables);
+  axes->middle = is_wide ? (QdDriftPoint){ 0 } : make_point (0, latitude);
+  axes->sine = sin (latitude * QD_RADIANS_PER_DEGREE);
+  axes->cosine = cos (latitude * QD_RADIANS_PER_DEGREE);
+  self->tables = g_bytes_new_with_free_func (tables->data, tables->len * sizeof (QdDriftCell),
+                                             (GDestroyNotify) g_array_unref, tables);
+  self->tables_stamp = qd_stamp_new ();
+}
+
+gboolean
+qd_particles_init (QdParticles *self,
+                   QdFlowGrid *grid,
+                   const QdLonLat *places,
+                   gsize n,
+                   QdJob *job,
+                   GError **error)
+{
+  *self = (QdParticles){ g_atomic_rc_box_acquire (grid), .n = n };
+  if (!qd_flow_grid_is_regular (grid))
+    return qd_fail (error, QD_ERROR_INPUT, "Particles drift only on a regular grid.");
+  if (!qd_job_set_up (job, &qd_drift_program, error)
+      || (self->now = self->released = qd_job_alloc (job, n, sizeof (QdParticle), error)) == NULL)
+    return FALSE;
+
+  lay_out_axes (self);
+#pragma omp parallel for num_threads(qd_flow_limit_threads(qd_job_get_threads(job), 10 * n))
+  for (gsize i = 0; i < n; i++)
+    self->released[i] =
+        isnan (places[i].longitude + places[i].latitude)
+            ? (QdParticle){ .cell = -1, QD_PARTICLE_OUTSIDE }
+            : (QdParticle){ make_point (places[i].longitude - self->longitude, places[i].latitude),
+                            -1 };
+  return TRUE;
+}
+
+void
+qd_particles_clear (QdParticles *self)
+{
+  g_clear_pointer (&self->grid, qd_flow_grid_unref);
+  g_clear_pointer (&self->tables, g_bytes_unref);
+  qd_memory_free (self->released);
+  qd_memory_free (self->arrays[0]);
+  qd_memory_free (self->arrays[1]);
+}
+
+void
+qd_particles_rewind (QdParticles *self)
+{
+  self->now = self->released;
+  self->holder = NULL;
+}
+
+QdLonLat
+qd_particles_get_place (const QdParticles *self, const QdParticle *particle)
+{
+  const QdLonLat place =
+      qd_vector_to_degrees ((QdVector3){ particle->place.x, particle->place.y, particle->place.z });
+
+  return (QdLonLat){ place.longitude + self->longitude, place.latitude };
+}
+
+static void
+carry_tile (gpointer run, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  qd_drift_dsp (level)->carry (run, tile.first, tile.count);
+}
+
+static gboolean
+run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+{
+  return qd_cpu_lane_loop (lane, &(QdLoop){ carry_tile, QD_DRIFT_BLOCK, .weight = 1 },
+                           &((Carrying *) data)->run, range, error);
+}
+
+/* A device that takes all the particles keeps them for the next leg. The host has them too, so any
+ * other lane can go on. */
+static gboolean
+run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
+{
+  const Carrying *carrying = data;
+  const QdDriftLeg *leg = carrying->leg;
+  QdParticles *self = carrying->particles;
+  const gboolean has_all = range.count == self->n;
+  const guint64 stamp = has_all && carrying->holder == queue ? self->stamp : qd_stamp_new ();
+  const gsize bytes = range.count * sizeof (QdParticle);
+  QdBuffer *from = qd_queue_send (queue, SLOT_PARTICLES, stamp, self->now + range.first, bytes);
+  QdBuffer *to = carrying->commits ? from : qd_queue_buffer (queue, SLOT_UNCOMMITTED, bytes);
+  QdBuffer *tables = qd_queue_send (queue, SLOT_TABLES, self->tables_stamp,
+                                    carrying->run.sea.tables, g_bytes_get_size (self->tables));
+  QdBuffer *nodes =
+      qd_queue_send (queue, SLOT_NODES, leg->stamp, leg->nodes, leg->n_nodes * sizeof *leg->nodes);
+  QdBuffer *steps =
+      qd_queue_send (queue, SLOT_STEPS, 0, leg->steps, leg->n_steps * sizeof *leg->steps);
+
+  qd_queue_launch (queue, "qd_drift",
+                   &(QdLaunch){ { range.count, 1 }, { 128, 1 }, &qd_drift_program },
+                   QD_ARGS (QD_STRUCT (self->layout), QD_BUF (tables), QD_BUF (nodes),
+                            QD_BUF (steps), QD_U32 (leg->n_steps), QD_BUF (from), QD_BUF (to),
+                            QD_U32 (range.first), QD_U32 (range.count)));
+  qd_queue_download (queue, to, 0, carrying->run.to + range.first, bytes);
+  if (!qd_queue_wait (queue, error))
+    return FALSE;
+
+  if (has_all)
+    {
+      self->holder = queue;
+      self->stamp = stamp;
+    }
+  return TRUE;
+}
+
+const QdParticle *
+qd_particles_carry (QdParticles *self,
+                    const QdDriftLeg *leg,
+                    gboolean commits,
+                    QdJob *job,
+                    GError **error)
+{
+  QdParticle **to = &self->arrays[self->now == self->arrays[0]];
+  const QdDriftSea sea = { self->layout, g_bytes_get_data (self->tables, NULL), leg->nodes };
+  const double bytes = 2.0 * self->n * sizeof (QdParticle);
+  const QdWork work = {
+    .name = "drift",
+    .n_units = self->n,
+    .grain = QD_DRIFT_BLOCK,
+    .cpu_ns = (double) self->n * (leg->n_steps + 1) * STEP_NS,
+    .bus_bytes = bytes + (double) leg->n_nodes * sizeof (QdDriftNode),
+    .progress = leg->progress,
+    .run_cpu = run_cpu,
+    .run_device = run_device,
+    .device_bytes = bytes,
+    .program = &qd_drift_program,
+  };
+
+  if (!qd_job_set_up (job, &qd_drift_program, error)
+      || (*to == NULL && (*to = qd_job_alloc (job, self->n, sizeof (QdParticle), error)) == NULL)
+      || !qd_job_run (job, &work,
+                      &(Carrying){ self,
+                                   leg,
+                                   { sea, leg->steps, leg->n_steps, self->now, *to },
+                                   commits,
+                                   g_steal_pointer (&self->holder) },
+                      error))
+    return NULL;
+
+  if (commits)
+    self->now = *to;
+  return *to;
+}
