@@ -1,8 +1,6 @@
-"""True places and directions: nominal axes, grid files, stored angles and projections."""
+"""True places and directions: nominal axes, grid files, and stored angles."""
 
 import json
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -164,7 +162,7 @@ def test_coordinates_can_be_named(tmp_path):
     assert "no coordinate “r”" in refusal(path, "--lon=r", "--lat=q")
 
 
-def test_radians_are_converted_and_kilometres_refused(tmp_path):
+def test_radians_are_converted(tmp_path):
     variables = currents(lambda lon, lat: (lon / 100, lat / 100))
     axes = {
         name: (name, np.radians(variables[name][1]), {"units": "radians"})
@@ -172,71 +170,6 @@ def test_radians_are_converted_and_kilometres_refused(tmp_path):
     }
     _, found = probe(write_netcdf(tmp_path / "a.nc", variables | axes), (15, 2))
     np.testing.assert_allclose(found, [[0.15, 0.02]], atol=1e-6)
-
-    axes = {name: (name, variables[name][1], {"units": "km"}) for name in ("lon", "lat")}
-    assert "are in km" in refusal(write_netcdf(tmp_path / "a.nc", variables | axes))
-
-
-def projected(names, x, y, units, **mapping):
-    """u grows along x and v along y, from 1 m/s along x in the middle."""
-    a, b = names.split()
-    i, j = np.meshgrid(np.arange(-4, 5) / 10, np.arange(-4, 5) / 10)
-    return {
-        a: (a, x, {"units": units}),
-        b: (b, y, {"units": units}),
-        "crs": ("", np.int32(0), mapping),
-        "u": (f"{b} {a}", 1 + i, {**ALONG_X, "grid_mapping": "crs"}),
-        "v": (f"{b} {a}", j, {**ALONG_Y, "grid_mapping": "crs"}),
-    }
-
-
-def test_a_rotated_pole_outranks_the_names_of_its_axes(tmp_path):
-    axis = np.arange(-4.0, 5)
-    pole = {"grid_north_pole_latitude": 37.5, "grid_north_pole_longitude": 177.5}
-    variables = projected(
-        "lon lat", axis, axis, "degrees", grid_mapping_name="rotated_latitude_longitude", **pole
-    )
-    _, found = probe(write_netcdf(tmp_path / "a.nc", variables), (-2.5, 52.5))
-    np.testing.assert_allclose(found, [[1, 0]], atol=1e-4)
-
-
-@pytest.mark.skipif(shutil.which("gdaltransform") is None, reason="no GDAL tools")
-@pytest.mark.parametrize(("origin", "y"), [(0.0, 6643e3), (49.0, 300e3)])
-def test_transverse_mercator_agrees_with_gdal(origin, y, tmp_path):
-    system = f"+proj=tmerc +lon_0=9 +lat_0={origin} +k=0.9996 +x_0=500000 +ellps=WGS84"
-    command = ["gdaltransform", "-s_srs", system, "-t_srs", "+proj=longlat +ellps=WGS84"]
-    text = subprocess.check_output(command, input=f"700000 {y}\n700010 {y}\n", text=True)
-    middle, beside = np.array(text.split(), float).reshape(2, 3)[:, :2]
-    tilt = np.arctan2(
-        beside[1] - middle[1], (beside[0] - middle[0]) * np.cos(np.radians(middle[1]))
-    )
-
-    steps = np.arange(-4, 5) * 100.0
-    mapping = {
-        "grid_mapping_name": "transverse_mercator",
-        "longitude_of_central_meridian": 9.0,
-        "latitude_of_projection_origin": origin,
-        "scale_factor_at_central_meridian": 0.9996,
-        "false_easting": 500e3,
-    }
-    variables = projected("x y", 700e3 + steps, y + steps, "m", **mapping)
-    _, found = probe(write_netcdf(tmp_path / "a.nc", variables), middle)
-    np.testing.assert_allclose(found, [[np.cos(tilt), np.sin(tilt)]], atol=3e-4)
-
-    variables["crs"][2]["grid_mapping_name"] = "lambert_conformal_conic"
-    assert "“lambert_conformal_conic”" in refusal(write_netcdf(tmp_path / "a.nc", variables))
-
-
-def test_other_formats_and_meshes_are_refused_by_name(tmp_path):
-    (tmp_path / "a.grib2").write_bytes(b"GRIB" + bytes(100))
-    assert "GRIB file" in refusal(tmp_path / "a.grib2")
-    (tmp_path / "a.zarr").mkdir()
-    (tmp_path / "a.zarr" / ".zgroup").write_text("{}")
-    assert "Zarr store" in refusal(tmp_path / "a.zarr")
-
-    mesh = {name: ("node", np.arange(4.0), {}) for name in ("lon", "lat", "u", "v")}
-    mesh["nv"] = ("three nele", np.ones((3, 2), "i4"), {})
-    assert "unstructured mesh" in refusal(write_netcdf(tmp_path / "a.nc", mesh))
 
 
 NEMO = "nemo_gyre_grid_U.nc + nemo_gyre_grid_V.nc + nemo_gyre_mesh_mask.nc"

@@ -48,6 +48,20 @@ is_chosen (const QdFlowLayout *layout, const QdVariable *variable, QdFlowRole ro
   return name != NULL && g_ascii_strcasecmp (variable->name, name) == 0;
 }
 
+/* Whether the variable lists @coordinate, whose name or title makes it that of @role. */
+static gboolean
+is_listed_as (const QdFlowLayout *layout, const QdVariable *coordinate, QdFlowRole role)
+{
+  static const char *const words[] = { "lon", "lat" }, *const letters[] = { "^x", "^y" };
+
+  return role <= QD_FLOW_Y && lists_coordinate (layout->variable, coordinate)
+         && !qd_flow_is_projected (coordinate)
+         && (qd_flow_matches (words[role], coordinate->name)
+             || qd_flow_text_matches (coordinate, "long_name", words[role])
+             || (qd_flow_matches (letters[role], coordinate->name)
+                 && qd_flow_text_matches (coordinate, "units", "^deg")));
+}
+
 /* A scalar level belongs to the variables that list it, as the height of a wind does, or else to
  * all. */
 static gboolean
@@ -84,7 +98,8 @@ find_coordinate (const QdFlowLayout *layout, int dim, QdFlowRole role)
 
       if (lies_along && is_chosen (layout, variable, role))
         return variable;
-      if (lies_along && qd_flow_is_coordinate (variable, role)
+      if (lies_along
+          && (qd_flow_is_coordinate (variable, role) || is_listed_as (layout, variable, role))
           && (found == NULL || (dim >= 0 && rank_axis (variable, role) > rank_axis (found, role))
               || (is_scalar_level && lists_coordinate (layout->variable, variable)))
           && !(is_scalar_level && is_level_of_others (layout, variable)))
@@ -121,7 +136,7 @@ rank_map (const QdFlowLayout *layout, const QdVariable *map, QdFlowRole role)
                                             "_v$|^(glamv|gphiv|ulong?|ulat)$" };
   const gboolean is_users = is_chosen (layout, map, role);
 
-  if (!is_users && !qd_flow_is_coordinate (map, role))
+  if (!is_users && !qd_flow_is_coordinate (map, role) && !is_listed_as (layout, map, role))
     return 0;
   return 1 + qd_flow_matches (own_points[layout->component], map->name) + 2 * !map->is_borrowed
          + 4 * lists_coordinate (layout->variable, map) + 8 * is_users;

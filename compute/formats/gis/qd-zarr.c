@@ -140,6 +140,7 @@ QdStore *
 qd_zarr_open (const char *path, GError **error)
 {
   g_autoptr (QdStore) store = NULL;
+  g_autofree char *marker = g_build_filename (path, "zarr.json", NULL);
   QdGdalDataset *dataset;
 
   if (!qd_gdal_load (error))
@@ -156,6 +157,8 @@ qd_zarr_open (const char *path, GError **error)
   if (store != NULL && has_map (store))
     return g_steal_pointer (&store);
 
+  if (g_file_test (marker, G_FILE_TEST_EXISTS) && GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION (3, 8, 0))
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A store of Zarr 3 needs GDAL 3.8 or later."));
   fail_with_reason (error);
   return NULL;
 }

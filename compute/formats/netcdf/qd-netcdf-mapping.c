@@ -18,7 +18,7 @@ static const struct
   { "lambert_cylindrical_equal_area", "cea", "lon_0" },
   { "latitude_longitude", "longlat" },
   { "mercator", "merc", "lon_0" },
-  { "oblique_mercator", "omerc", "alpha" },
+  { "oblique_mercator", "omerc +gamma=0", "alpha" },
   { "orthographic", "ortho", "lat_0" },
   { "polar_stereographic", "stere", "lat_0" },
   { "rotated_latitude_longitude", "ob_tran +o_proj=longlat", "o_lat_p" },
