@@ -141,6 +141,8 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
       if (!isnan (file->to_m_per_s[c]))
         continue;
 
+      if (!qd_udunits_load (error))
+        return FALSE;
       if (given != NULL)
         return qd_fail (error, QD_ERROR_USAGE,
                         _ ("“%s” is not a unit of speed, such as m/s, cm/s, km/day or knots."),
@@ -200,7 +202,7 @@ list_scalars (const QdFlowLayout *centres, GArray *scalars)
 static GPtrArray *
 open_variables (QdFlowFile *file, const char *path, GError **error)
 {
-  QdNetcdfFile *source = qd_udunits_load (error) ? qd_netcdf_open (path, error) : NULL;
+  QdNetcdfFile *source = qd_netcdf_open (path, error);
 
   if (source == NULL)
     return NULL;

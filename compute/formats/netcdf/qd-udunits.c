@@ -12,6 +12,18 @@
 static struct { UDUNITS_FUNCTIONS (QD_LIBRARY_POINTER) } udunits;
 /* clang-format on */
 
+/* Nearly all files keep to these, and so need not wait the 5 ms that UDUNITS takes to start. */
+static const struct
+{
+  const char *names[7], *base;
+  double size;
+} usual[] = {
+  { { "m", "meter", "meters", "metres" }, "m", 1 },
+  { { "m/s", "m s-1", "meter second-1", "meters s-1" }, "m/s", 1 },
+  { { "cm/s", "cm s-1", "centimeter/s" }, "m/s", 0.01 },
+  { { "1", "degrees", "degrees_east", "degrees_north", "degree_east", "degree_north" }, "1", NAN },
+};
+
 /* What ocean models write and UDUNITS reads otherwise or not at all. To it "ms-1" is per
  * millisecond, and "nmi" a billionth of a mile. */
 static const char *const spellings[][2] = {
@@ -49,7 +61,7 @@ qd_udunits_load (GError **error)
     QD_UDUNITS2_FILE,
     UDUNITS_FUNCTIONS (QD_LIBRARY_NAME),
     &udunits,
-    .failure = N_ ("Currents need the UDUNITS-2 library, which cannot be loaded: %s"),
+    .failure = N_ ("The file’s units need the UDUNITS-2 library, which cannot be loaded: %s"),
     .start = start,
   };
 
@@ -78,8 +90,12 @@ qd_udunits_measure (const char *units, const char *base)
   cv_converter *converter;
   double size = NAN;
 
-  if (units == NULL || strstr (units, " since ") != NULL || !qd_udunits_load (NULL)
-      || (from = parse (units)) == NULL)
+  if (units == NULL || strstr (units, " since ") != NULL)
+    return NAN;
+  for (guint i = 0; i < G_N_ELEMENTS (usual); i++)
+    if (g_strv_contains (usual[i].names, units))
+      return g_str_equal (base, usual[i].base) ? usual[i].size : NAN;
+  if (!qd_udunits_load (NULL) || (from = parse (units)) == NULL)
     return NAN;
 
   to = udunits.ut_parse (database, base, UT_ASCII);
