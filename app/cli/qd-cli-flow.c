@@ -149,8 +149,8 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
   g_autofree char *date = qd_flow_slice_describe_time (slice);
   g_autofree char *depth =
       qd_flow_metadata_describe_depth (slice->series->metadata, slice->which.level);
-  g_autofree char *title = qd_flow_describe_title (slice),
-                  *subtitle = qd_flow_describe_subtitle (slice);
+  g_autofree char *title = qd_flow_describe_title (slice, &params->figure),
+                  *subtitle = qd_flow_describe_subtitle (slice, &params->figure);
   g_autoptr (GArray) probes =
       qd_flow_parse_places (params->figure.probes, &slice->series->grid->ground, NULL);
 
@@ -303,6 +303,19 @@ check_options (QdCall *call)
     qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
   else if (params->time != NULL && params->film.is_mean)
     params->film.times = g_strdup (params->time);
+  if (params->view.size.width > 0 && params->figure.frame_size.width > 0)
+    qd_job_warn (call->job, _ ("--frame-size chooses the size, so --size does nothing."));
+  if (params->view.projection != QD_PARAM_UNSET && params->view.projection < QD_PROJECTION_POLAR)
+    {
+      qd_call_warn_idle (call, "centre", "projection polar|globe");
+      qd_call_warn_idle (call, "zoom", "projection polar|globe");
+    }
+  if (params->view.projection != QD_PARAM_UNSET && params->view.projection != QD_PROJECTION_POLAR)
+    qd_call_warn_idle (call, "meridian", "projection polar");
+
+  /* A GIS gives a GeoTIFF its shape. */
+  params->view.keeps_extent =
+      call->common->output != NULL && qd_file_has_extension (call->common->output, ".tif .tiff");
   if (!g_hash_table_contains (call->given, "probe"))
     {
       qd_call_warn_idle (call, "series", "probe");

@@ -1,6 +1,7 @@
 #include "qd-flow-params.h"
 
 #include "qd-flow-dates.h"
+#include "qd-map-layer.h"
 #include "qd-text.h"
 
 #define AT(member) offsetof (QdFlowParams, member)
@@ -19,6 +20,9 @@ static const QdParamChoice projections[] = {
 static const QdParamChoice colourings[] = { { "speed", N_ ("Current speed") },
                                             { "vorticity", N_ ("Vorticity") },
                                             { NULL } };
+static const QdParamChoice scales[] = { { "series", N_ ("The whole series") },
+                                        { "view", N_ ("What is in view") },
+                                        { NULL } };
 static const QdParamChoice methods[] = { { "exact", N_ ("Exact") },
                                          { "fast", N_ ("Fast") },
                                          { NULL } };
@@ -88,6 +92,10 @@ static const QdParamSpec specs[] = {
   { "size", N_ ("Size"),
     N_ ("The map’s size in pixels, which the region grows to fill; by default in the region’s shape"),
     QD_PARAM_SIZE, AT (view.size), .metavar = "WxH", .min = 1, .max = QD_FLOW_MAX_SIDE },
+  { "frame-size", N_ ("Frame size"),
+    N_ ("The exact size of a whole figure or of a film’s frames, with legend and caption"),
+    QD_PARAM_SIZE, AT (figure.frame_size), .metavar = "WxH", .min = 160, .max = QD_FLOW_MAX_SIDE,
+    .flags = QD_PARAM_REDRAWS },
   { "steps", N_ ("Streak length"), N_ ("How many pixels each streamline is followed, each way"),
     QD_PARAM_INT, AT (view.steps), "30", .metavar = "N", .min = 1, .max = QD_FLOW_MAX_STEPS,
     .flags = QD_PARAM_SLIDER },
@@ -100,6 +108,11 @@ static const QdParamSpec specs[] = {
     N_ ("What the colours show: speed, vorticity or a variable of the file; of a mean also eke, mean_of_speed or coverage"),
     QD_PARAM_STRING, AT (slice.colouring), "speed", .metavar = "NAME", .choices = colourings,
     .flags = QD_PARAM_PER_FILE },
+  { "scale", N_ ("Colours fit"),
+    N_ ("What the colour scale fits: the whole series, or it follows the view and the depth"),
+    QD_PARAM_CHOICE, AT (view.scale_fit), "series", .choices = scales, .flags = QD_PARAM_PRESENTS },
+  { "colour-map", N_ ("Colour map"), N_ ("The colours of a figure"), QD_PARAM_CHOICE,
+    AT (view.colormap), .choices = qd_map_colours, .flags = QD_PARAM_PRESENTS },
   { "max-speed", N_ ("Top of the scale (m/s)"),
     N_ ("The speed in m/s at the top of the colour scale; by default the 99th percentile"),
     QD_PARAM_DOUBLE, AT (view.max_speed), .metavar = "V", .min = 1e-06, .max = 200,
@@ -110,6 +123,13 @@ static const QdParamSpec specs[] = {
     .flags = QD_PARAM_PER_FILE | QD_PARAM_PRESENTS, .check = check_range },
   { "units", N_ ("Units"), N_ ("The units in which speeds are shown; JSON and tables keep to m/s"),
     QD_PARAM_CHOICE, AT (figure.units), "m/s", .choices = units, .flags = QD_PARAM_REDRAWS },
+  { "title", N_ ("Title"), N_ ("The title of a figure; by default the date"), QD_PARAM_STRING,
+    AT (figure.title), .metavar = "TEXT", .flags = QD_PARAM_PER_FILE | QD_PARAM_REDRAWS },
+  { "no-arrows", N_ ("Hide arrows"),
+    N_ ("Leave out the arrows that show a still’s direction of flow"), QD_PARAM_FLAG,
+    AT (figure.no_arrows), .flags = QD_PARAM_REDRAWS },
+  { "no-scale-bar", N_ ("Hide scale bar"), N_ ("Leave the scale bar out of a figure"),
+    QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_REDRAWS },
   { "texture-only", N_ ("Texture only"),
     N_ ("Write the grey texture alone, with no colour, axes or legend"), QD_PARAM_FLAG,
     AT (view.texture_only) },
@@ -131,8 +151,9 @@ static const QdParamSpec specs[] = {
     QD_PARAM_LIST, AT (figure.sections), .metavar = "LON,LAT,LON,LAT",
     .flags = QD_PARAM_PER_FILE | QD_PARAM_REDRAWS },
   { "substeps", N_ ("Frames to a step"),
-    N_ ("Frames to each time step; those between blend the currents"), QD_PARAM_INT,
-    AT (film.substeps), "1", .metavar = "N", .min = 1, .max = 100, .flags = QD_PARAM_REDRAWS },
+    N_ ("Frames to the shortest time step; longer ones get more, and those between blend the currents"),
+    QD_PARAM_INT, AT (film.substeps), "1", .metavar = "N", .min = 1, .max = 100,
+    .flags = QD_PARAM_REDRAWS },
   { "fps", N_ ("Frames a second"), N_ ("The frame rate of a video"), QD_PARAM_DOUBLE,
     AT (film.frame_rate), "24", .metavar = "N", .min = 1, .max = 120, .flags = QD_PARAM_REDRAWS },
   { "policy", N_ ("Share out by"), N_ ("How the frames are shared among the CPU and the GPUs"),

@@ -39,9 +39,11 @@ run (gpointer input, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
   QdFlowSlice *slice = input;
+  QdFlowViewParams framed = params->view;
   QdFlowView view;
 
-  if (!qd_flow_choose_view (&view, slice, &params->view, job, error)
+  if (!qd_flow_fit_frame (slice, &params->figure, &framed, job, error)
+      || !qd_flow_choose_view (&view, slice, &framed, job, error)
       || !qd_flow_check_places (params->figure.probes, slice->series->grid, job, error))
     return NULL;
   return qd_flow_render (slice, &view, job, error);

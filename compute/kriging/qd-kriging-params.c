@@ -2,6 +2,7 @@
 
 #include "qd-encoding.h"
 #include "qd-kriging-tables.h"
+#include "qd-map-layer.h"
 #include "qd-matern.h"
 
 #define AT(field) offsetof (QdKrigingParams, field)
@@ -25,16 +26,6 @@ static const QdParamChoice layers[] = {
   { "prediction", N_ ("Prediction") }, { "deviation", N_ ("Standard deviation") },
   { "exceedance", N_ ("Exceedance") }, { "devices", N_ ("Device split") },
   { "quantile", N_ ("Quantile") },     { 0 },
-};
-
-static const QdParamChoice colour_maps[] = {
-  { "meadow", N_ ("Meadow") },
-  { "ember", N_ ("Ember") },
-  { "tide", N_ ("Tide") },
-  { "rust", N_ ("Rust, for print") },
-  { "grey", N_ ("Grey") },
-  { "diverging", N_ ("Diverging") },
-  { 0 },
 };
 
 static const QdParamChoice precisions[] = {
@@ -369,7 +360,7 @@ static const QdParamSpec specs[] = {
     N_ ("What coordinates without a system are in, for the scale bar and for areas"),
     QD_PARAM_CHOICE, AT (figure.length_unit), .choices = qd_length_units, .flags = DRAWN },
   { "colour-map", N_ ("Colour map"), N_ ("The colours of a figure"), QD_PARAM_CHOICE,
-    AT (figure.colours), .choices = colour_maps, .flags = QD_PARAM_PRESENTS },
+    AT (figure.colours), .choices = qd_map_colours, .flags = QD_PARAM_PRESENTS },
   { "log-scale", N_ ("Logarithmic colours"), N_ ("Give a figure a logarithmic colour scale"),
     QD_PARAM_FLAG, AT (figure.log_scale), .flags = DRAWN },
   { "contours", N_ ("Contour levels"),

@@ -88,7 +88,8 @@ static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure };
+  QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure,
+                          .is_moving = !get_settings (self)->is_still };
 
   if (get_viewport (self, &figure.viewport))
     qd_flow_figure_draw (&figure, cr, area, theme);

@@ -130,7 +130,8 @@ present (const QdScene *scene, GError **error)
 
   if (!choose_view (&view, picture->slice, scene->params, job, error))
     return NULL;
-  if (view.scale.low == old->low && view.scale.high == old->high)
+  if (view.scale.low == old->low && view.scale.high == old->high
+      && view.scale.colormap == old->colormap)
     return g_atomic_rc_box_acquire (picture);
   return qd_job_set_up (job, &qd_flow_program, error)
              ? qd_flow_recolour (picture, &view, job, error)

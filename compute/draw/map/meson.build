@@ -1,5 +1,5 @@
 deps = [draw_dep]
 map_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('map',
-    'qd-map-layer.c', 'qd-projection.c', 'qd-viewport.c',
+    'qd-graticule.c', 'qd-map-layer.c', 'qd-projection.c', 'qd-viewport.c',
     dependencies: deps))

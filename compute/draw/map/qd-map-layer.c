@@ -13,6 +13,16 @@
 #define EQUATOR_KM_PER_DEGREE 111.3195
 #define ECCENTRICITY_SQUARED 0.00669438
 
+const QdParamChoice qd_map_colours[] = {
+  { "meadow", N_ ("Meadow") },
+  { "ember", N_ ("Ember") },
+  { "tide", N_ ("Tide") },
+  { "rust", N_ ("Rust, for print") },
+  { "grey", N_ ("Grey") },
+  { "diverging", N_ ("Diverging") },
+  { 0 },
+};
+
 static void
 line_within (cairo_t *cr, const QdRect *box, double x, double y)
 {
@@ -80,13 +90,41 @@ qd_map_trace_ring (cairo_t *cr, const QdView *view, const double *places, gsize 
   cairo_close_path (cr);
 }
 
+/* The kilometres in a unit of the plane, along a parallel in the middle of the picture. */
 static double
-measure_degree_km (double latitude)
+measure_km (const QdProjection *projection, double latitude)
 {
-  const double angle = latitude * QD_RADIANS_PER_DEGREE;
+  const double step = 1e-3;
+  const QdLonLat from = { projection->centre.longitude, CLAMP (latitude, -89.9, 89.9) },
+                 to = { from.longitude + step, from.latitude };
+  const double angle = from.latitude * QD_RADIANS_PER_DEGREE;
 
-  return EQUATOR_KM_PER_DEGREE * cos (angle)
-         / sqrt (1 - ECCENTRICITY_SQUARED * pow (sin (angle), 2));
+  return step * EQUATOR_KM_PER_DEGREE * cos (angle)
+         / sqrt (1 - ECCENTRICITY_SQUARED * pow (sin (angle), 2))
+         / qd_vector_distance (qd_projection_project (projection, from),
+                               qd_projection_project (projection, to));
+}
+
+/* The same where the bar is true. Sets @where if it is not within 1% everywhere. */
+static double
+choose_parallel (const QdViewport *viewport, char **where)
+{
+  const QdProjection *projection = &viewport->projection;
+  const QdExtent shown = qd_viewport_get_region (viewport);
+  const double middle = (shown.y_min + shown.y_max) / 2, km = measure_km (projection, middle),
+               named = fabs (middle) < 89 ? round (middle) : middle;
+
+  if (qd_viewport_is_globe (viewport))
+    {
+      *where = qd_extent_height (&shown) > 12 ? g_strdup (_ ("the centre")) : NULL;
+      return measure_km (projection, projection->centre.latitude);
+    }
+  if (fabs (measure_km (projection, shown.y_max) / km - 1) <= 0.01
+      && fabs (measure_km (projection, shown.y_min) / km - 1) <= 0.01)
+    return km;
+
+  *where = g_strdup (qd_label_latitude (named, named != round (named)).text);
+  return measure_km (projection, named);
 }
 
 static char *
@@ -114,17 +152,17 @@ draw_parts (cairo_t *cr, const QdRect *bar, int n_parts, const QdTheme *theme)
 }
 
 void
-qd_map_draw_scale_bar (cairo_t *cr, const QdView *view, const QdTheme *theme, const char *unit)
+qd_map_draw_scale_bar (cairo_t *cr,
+                       const QdViewport *viewport,
+                       const QdTheme *theme,
+                       const char *unit)
 {
-  const QdExtent *extent = &view->extent;
-  const QdRect *frame = &view->frame;
-  const gboolean is_lonlat = view->x_kind == QD_AXIS_LONGITUDE;
-  const double middle = (extent->y_min + extent->y_max) / 2;
-  const gboolean varies =
-      is_lonlat && fabs (measure_degree_km (extent->y_max) / measure_degree_km (middle) - 1) > 0.01;
-  const double latitude = varies && fabs (middle) < 89 ? round (middle) : middle;
-  const double per_pixel =
-      qd_extent_width (extent) / frame->width * (is_lonlat ? measure_degree_km (latitude) : 1);
+  const QdView plane = qd_viewport_get_plane (viewport);
+  const QdRect *frame = &plane.frame;
+  const gboolean is_lonlat = unit == NULL;
+  g_autofree char *where = NULL;
+  const double per_pixel = qd_extent_width (&plane.extent) / frame->width
+                           * (is_lonlat ? choose_parallel (viewport, &where) : 1);
   const double most = per_pixel * MIN (frame->width / 3, BAR_MAX_WIDTH),
                power = pow (10, floor (log10 (most)));
   const int digit = most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1;
@@ -133,9 +171,7 @@ qd_map_draw_scale_bar (cairo_t *cr, const QdView *view, const QdTheme *theme, co
                        BAR_HEIGHT };
   g_autofree char *length = name_length (digit * power, is_lonlat ? "km" : unit);
   g_autofree char *label =
-      varies ? g_strdup_printf (_ ("%s at %s"), length,
-                                qd_label_latitude (latitude, latitude != round (latitude)).text)
-             : g_strdup (length);
+      where != NULL ? g_strdup_printf (_ ("%s at %s"), length, where) : g_strdup (length);
 
   draw_parts (cr, &bar, digit == 2 ? 4 : 5, theme);
   qd_paint_text (cr, label, QD_TEXT_SMALL, bar.x - 7, bar.y + BAR_HEIGHT / 2.0, 1, 0.5);

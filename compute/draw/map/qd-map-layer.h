@@ -2,7 +2,12 @@
 
 #pragma once
 
+#include "qd-params.h"
 #include "qd-plot.h"
+#include "qd-viewport.h"
+
+/* The colour maps that users choose among, in the order of QdColormap. */
+extern const QdParamChoice qd_map_colours[];
 
 /* Adds a closed ring of @n places to the path, as pairs of x and y. Of the copies round the globe,
  * it takes the nearest to the view. A hole is traced the other way round, so that it stays empty
@@ -13,7 +18,9 @@ void qd_map_trace_ring (cairo_t *cr,
                         gsize n,
                         gboolean is_hole);
 
-/* Under the labels of the x axis. @unit is that of planar coordinates, such as "m". On the globe
- * the bar is in kilometres along the middle parallel, which it names where that matters. */
-void
-qd_map_draw_scale_bar (cairo_t *cr, const QdView *view, const QdTheme *theme, const char *unit);
+/* Under the labels of the x axis. @unit is that of planar coordinates, such as "m", or NULL on the
+ * Earth. There the bar is true along the middle parallel, which it names where that matters. */
+void qd_map_draw_scale_bar (cairo_t *cr,
+                            const QdViewport *viewport,
+                            const QdTheme *theme,
+                            const char *unit);

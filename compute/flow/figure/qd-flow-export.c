@@ -5,8 +5,10 @@
 #include "qd-gis.h"
 #include "qd-paint-bands.h"
 
-/* Each time a map is this much wider, its lettering is drawn one size up. */
+/* Lettering has its own size up to this width, and grows with the picture in halves. On a frame
+ * below the least size it shrinks. */
 #define LETTERING_WIDTH 1280
+#define LEAST_FRAME ((QdSize){ 560, 360 })
 
 #define CAPTION_MARGIN 12
 
@@ -15,9 +17,10 @@ typedef struct
   QdFlowFigure figure;
   cairo_surface_t *image;
   char *caption; /* under the figure, or NULL */
+  QdSize paper;  /* in pixels */
+  double scale;  /* pixels to a unit of the drawing */
+  QdRect room;   /* that the legend leaves for the map */
   double caption_y;
-  QdSize paper;
-  int scale;
 } Page;
 
 static void
@@ -64,82 +67,134 @@ make_image (const QdFlowPicture *picture, double phase, int threads, GError **er
   return image;
 }
 
-/* The map keeps its own pixels, and the paper is cut to fit round it. */
-static void
-lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
+static double
+choose_lettering (QdSize size)
 {
-  const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
-  QdViewport *viewport = &page->figure.viewport;
-  QdRect *frame = &viewport->view.frame;
-  QdMap map = qd_flow_get_map (grid, view->projection.kind);
+  const double width = MAX (size.width, 1.4 * sqrt ((double) size.width * size.height));
 
-  map.bounds = QD_EXTENT_ALL;
-  *viewport = (QdViewport){ qd_map_lay_out (&map, &trial), view->projection };
-
-  page->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
-  page->paper =
-      (QdSize){ trial.width - frame->width + qd_div_up (view->size.width, page->scale),
-                trial.height - frame->height + qd_div_up (view->size.height, page->scale) };
-  frame->width = (double) view->size.width / page->scale;
-  frame->height = (double) view->size.height / page->scale;
-  viewport->view.extent = view->extent;
+  return MAX (floor (2 * width / LETTERING_WIDTH) / 2, 1);
 }
 
 static QdRect
 draw_caption (cairo_t *cr, const Page *page)
 {
-  const double x = page->figure.viewport.view.frame.x;
-
-  return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, x, page->caption_y,
-                             page->paper.width - x - CAPTION_MARGIN);
+  return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, page->room.x, page->caption_y,
+                             page->paper.width / page->scale - page->room.x - CAPTION_MARGIN);
 }
 
 /* The caption is the same for the whole series, so every frame of a film has the same size. */
 static gboolean
-add_caption (Page *page, GStrv conventions, GError **error)
+measure_caption (Page *page, const QdFlowSeries *series, double *height, GError **error)
 {
+  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
   g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
   cairo_t *cr = cairo_create (scratch);
 
-  page->caption = g_strjoinv (" ", conventions);
-  page->caption_y = page->paper.height - 4;
-  page->paper.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN - 4;
+  cairo_scale (cr, page->scale, page->scale);
+  if (conventions[0] != NULL)
+    {
+      page->caption = g_strjoinv (" ", conventions);
+      *height = ceil (draw_caption (cr, page).height) + CAPTION_MARGIN - 4;
+    }
   return qd_paint_finish (cr, error);
 }
 
-/* @page starts zeroed but for its figure's picture and parameters. */
+/* The paper is the figure's frame, or else it is cut to fit round a @map of so many pixels. */
+static gboolean
+lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
+{
+  const QdSize frame = page->figure.params->frame_size;
+  const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH },
+               inner = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, &trial).view.frame;
+  const double beside = trial.width - inner.width, below = trial.height - inner.height - inner.y;
+  double caption = 0;
+
+  page->room = inner;
+  page->scale = choose_lettering (frame.width > 0 ? frame : map);
+  if (frame.width > 0)
+    page->scale = MIN (page->scale, MIN ((double) frame.width / LEAST_FRAME.width,
+                                         (double) frame.height / LEAST_FRAME.height));
+  page->room.width = frame.width > 0 ? frame.width / page->scale - beside
+                                     : MAX (map.width / page->scale, QD_FLOW_LEAST_ROOM.width);
+  page->paper.width = lround ((page->room.width + beside) * page->scale);
+  if (!measure_caption (page, series, &caption, error))
+    return FALSE;
+
+  page->room.height = frame.width > 0 ? frame.height / page->scale - inner.y - below - caption
+                                      : MAX (map.height / page->scale, QD_FLOW_LEAST_ROOM.height);
+  page->caption_y = inner.y + page->room.height + below - 4;
+  page->paper.height = lround ((page->caption_y + 4 + caption) * page->scale);
+  return page->room.height >= 40
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("A frame of %d × %d pixels has no room for a map above its caption."),
+                     frame.width, frame.height);
+}
+
+/* The map grows no further than round the globe and from pole to pole. */
+gboolean
+qd_flow_fit_frame (const QdFlowSlice *slice,
+                   const QdFlowFigureParams *params,
+                   QdFlowViewParams *view,
+                   QdJob *job,
+                   GError **error)
+{
+  g_auto (Page) page = { { .params = params } };
+  QdFlowView grown;
+
+  if (params->frame_size.width == 0)
+    return TRUE;
+  view->size = params->frame_size;
+  if (view->texture_only || view->keeps_extent)
+    return TRUE;
+  if (!lay_out (&page, slice->series, view->size, error))
+    return FALSE;
+
+  view->size = (QdSize){ page.room.width * page.scale, page.room.height * page.scale };
+  if (!qd_flow_choose_region (&grown, slice->series->grid, view, job, error))
+    return FALSE;
+  if (!qd_projection_is_azimuthal (&grown.projection))
+    view->size.width = lround (view->size.width * MIN (360 / qd_extent_width (&grown.extent), 1));
+  if (grown.projection.kind == QD_PROJECTION_MAP)
+    view->size.height =
+        lround (view->size.height * MIN (180 / qd_extent_height (&grown.extent), 1));
+  view->size = (QdSize){ MAX (view->size.width, 1), MAX (view->size.height, 1) };
+  return TRUE;
+}
+
+/* @page starts zeroed but for its figure's picture and parameters. The map keeps its own pixels. */
 static gboolean
 prepare_page (Page *page, double phase, int threads, GError **error)
 {
   const QdFlowPicture *picture = page->figure.picture;
+  const QdSize size = picture->view.size;
+  QdRect *frame = &page->figure.viewport.view.frame;
 
   page->image = make_image (picture, phase, threads, error);
-  page->paper = picture->view.size;
+  page->paper = size;
   page->scale = 1;
-  if (page->image == NULL)
+  page->figure.viewport = qd_flow_view_get_viewport (&picture->view);
+  page->figure.is_moving = !isnan (phase);
+  if (page->image == NULL || picture->view.is_grey)
+    return page->image != NULL;
+  if (!lay_out (page, picture->slice->series, size, error))
     return FALSE;
 
-  if (!picture->view.is_grey)
-    {
-      g_auto (GStrv) conventions = qd_flow_notes_format (picture->slice->series->metadata->notes);
-
-      lay_out (page, &picture->view, picture->slice->series->grid);
-      if (conventions[0] != NULL)
-        return add_caption (page, conventions, error);
-    }
+  *frame = qd_rect_centre (&page->room, size.width / page->scale, size.height / page->scale);
+  frame->x = round (frame->x * page->scale) / page->scale;
+  frame->y = round (frame->y * page->scale) / page->scale;
   return TRUE;
 }
 
 static void
-draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data)
 {
   const Page *page = data;
-  const gboolean is_bare = page->figure.picture->view.is_grey;
+  const QdRect area = { 0, 0, paper->width / page->scale, paper->height / page->scale };
 
-  qd_paint_large_image (cr, page->image, is_bare ? area : &page->figure.viewport.view.frame,
-                        CAIRO_FILTER_NEAREST);
-  if (!is_bare)
-    qd_flow_figure_draw (&page->figure, cr, area, theme);
+  cairo_scale (cr, page->scale, page->scale);
+  qd_paint_large_image (cr, page->image, &page->figure.viewport.view.frame, CAIRO_FILTER_NEAREST);
+  if (!page->figure.picture->view.is_grey)
+    qd_flow_figure_draw (&page->figure, cr, &area, theme);
   if (page->caption != NULL)
     {
       qd_paint_set_color (cr, theme->dim_text);
@@ -186,13 +241,13 @@ cut_out (const QdFlowPicture *picture, int threads, GError **error)
 
 /* What a figure would say round the picture. */
 static char *
-describe_picture (const QdFlowPicture *picture)
+describe_picture (const QdFlowPicture *picture, const QdFlowFigureParams *params)
 {
   QD_PLAIN_LOCALE_SCOPE;
   const QdFlowSlice *slice = picture->slice;
   g_auto (GStrv) conventions = qd_flow_notes_format (slice->series->metadata->notes);
-  g_autofree char *title = qd_flow_describe_title (slice),
-                  *subtitle = qd_flow_describe_subtitle (slice),
+  g_autofree char *title = qd_flow_describe_title (slice, params),
+                  *subtitle = qd_flow_describe_subtitle (slice, params),
                   *caption = g_strjoinv (" ", conventions);
 
   return g_strchomp (
@@ -217,14 +272,18 @@ place_geotiff (const QdFlowPicture *picture, QdExtent *extent)
 }
 
 static gboolean
-save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GError **error)
+save_geotiff (const QdFlowPicture *picture,
+              const QdFlowFigureParams *params,
+              const char *path,
+              int threads,
+              GError **error)
 {
   const QdFlowView *view = &picture->view;
   const gsize n = (gsize) view->size.width * view->size.height;
   g_autofree guint8 *grey = view->is_grey ? qd_try_alloc (n, 1, error) : NULL;
   g_autofree char *crs = NULL;
   g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, threads, error);
-  g_autofree char *description = describe_picture (picture);
+  g_autofree char *description = describe_picture (picture, params);
   QdGisBand band = { 0 };
   QdGisRaster raster = { view->size, .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32,
                          .n_bands = 1, .bands = &band, .description = description };
@@ -250,9 +309,9 @@ qd_flow_save_picture (const QdFlowPicture *picture,
   const int threads = job != NULL ? qd_job_get_threads (job) : 1;
 
   if (qd_file_has_extension (path, ".tif .tiff"))
-    return save_geotiff (picture, path, threads, error);
+    return save_geotiff (picture, params, path, threads, error);
   return prepare_page (&page, QD_FLOW_STILL, threads, error)
-         && qd_figure_save (path, page.paper, page.scale, draw_page, &page, job, error);
+         && qd_figure_save (path, page.paper, 1, draw_page, &page, job, error);
 }
 
 cairo_surface_t *
@@ -262,16 +321,14 @@ qd_flow_draw_frame (const QdFlowPicture *picture,
                     GError **error)
 {
   g_auto (Page) page = { { picture, params } };
-  g_autoptr (QdSurface) frame =
-      prepare_page (&page, phase, 1, error)
-          ? qd_surface_new (page.paper.width * page.scale, page.paper.height * page.scale, error)
-          : NULL;
+  g_autoptr (QdSurface) frame = prepare_page (&page, phase, 1, error)
+                                    ? qd_surface_new (page.paper.width, page.paper.height, error)
+                                    : NULL;
   cairo_t *cr;
 
   if (frame == NULL)
     return NULL;
 
-  cairo_surface_set_device_scale (frame, page.scale, page.scale);
   cr = cairo_create (frame);
   draw_page (cr, &(QdRect){ 0, 0, page.paper.width, page.paper.height }, qd_theme_get (FALSE),
              &page);

@@ -7,6 +7,13 @@
 
 #define QD_FLOW_PICTURE_FORMATS QD_FIGURE_FORMATS " .tif .tiff"
 
+/* Gives @view the size that fills the frame of @params, if they have one. */
+gboolean qd_flow_fit_frame (const QdFlowSlice *slice,
+                            const QdFlowFigureParams *params,
+                            QdFlowViewParams *view,
+                            QdJob *job,
+                            GError **error);
+
 /* Without a @job it keeps to this thread. */
 gboolean qd_flow_save_picture (const QdFlowPicture *picture,
                                const QdFlowFigureParams *params,

@@ -1,11 +1,15 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
+#include "qd-flow-arrows.h"
+#include "qd-graticule.h"
+#include "qd-map-layer.h"
 #include "qd-paint-bands.h"
 
 #define GRATICULE ((QdColor){ 0.62, 0.66, 0.72, 0.22 })
-#define GRATICULE_SPACING 110
-#define GRATICULE_POINTS 96
+
+/* The axes of a flat map that is wider than this are in kilometres. */
+#define MOST_METRES 20000
 
 #define LINE ((QdColor) QD_RGB (0xFFFFFF))
 #define LINE_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
@@ -42,50 +46,19 @@ cover_off_grid (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
                     : theme->background);
 }
 
-static void
-trace_between (cairo_t *cr, const QdViewport *viewport, QdLonLat from, QdLonLat to)
+/* A flat map's own coordinates in place of its degrees, and their @unit; NULL on the Earth. */
+static QdViewport
+get_axes (const QdFlowFigure *figure, const char **unit)
 {
-  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
+  const QdGround *ground = &figure->picture->slice->series->grid->ground;
+  const QdExtent m = qd_flow_get_coordinates (ground, figure->viewport.view.extent);
+  const double size = qd_extent_width (&m) > MOST_METRES ? 1000 : 1;
 
-  qd_flow_line_add_steps (line, from, to, GRATICULE_POINTS);
-  g_array_append_val (line, to);
-  qd_viewport_trace_line (viewport, cr, line);
-}
-
-/* Over the degrees that the frame can reach. Meridians stop short of the poles, where they would
- * crowd. */
-static void
-draw_globe_graticule (cairo_t *cr, const QdViewport *viewport)
-{
-  const QdLonLat centre = viewport->projection.centre;
-  const double diagonal = hypot (viewport->view.frame.width, viewport->view.frame.height);
-  const double sine = MIN (diagonal / qd_viewport_get_disc (viewport).width, 1),
-               reach = asin (sine) / QD_RADIANS_PER_DEGREE;
-  const double across =
-      fabs (centre.latitude) + reach >= 90
-          ? 180
-          : asin (sine / cos (centre.latitude * QD_RADIANS_PER_DEGREE)) / QD_RADIANS_PER_DEGREE;
-  const double length = MIN (diagonal, qd_viewport_get_disc (viewport).width);
-  const QdExtent shown = { centre.longitude - across, MAX (centre.latitude - reach, -90),
-                           centre.longitude + across, MIN (centre.latitude + reach, 90) };
-  const QdTicks parallels =
-      qd_ticks_choose (QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
-                       length * qd_extent_height (&shown) / (2 * reach), GRATICULE_SPACING);
-  const QdTicks meridians = qd_ticks_choose (QD_AXIS_LONGITUDE, shown.x_min, shown.x_max - 1e-9,
-                                             MAX (length, 7 * across), GRATICULE_SPACING);
-  const double end = 90 - MIN (parallels.step, 10);
-
-  for (int i = 0; i < parallels.count; i++)
-    trace_between (cr, viewport, (QdLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
-                   (QdLonLat){ shown.x_max, qd_ticks_get (&parallels, i) });
-  for (int i = 0; i < meridians.count; i++)
-    trace_between (cr, viewport,
-                   (QdLonLat){ qd_ticks_get (&meridians, i), MAX (shown.y_min, -end) },
-                   (QdLonLat){ qd_ticks_get (&meridians, i), MIN (shown.y_max, end) });
-
-  qd_paint_set_color (cr, qd_color_fade (GRATICULE, 1.4));
-  cairo_set_line_width (cr, 1);
-  cairo_stroke (cr);
+  *unit = !ground->is_flat ? NULL : size > 1 ? "km" : "m";
+  if (!ground->is_flat)
+    return figure->viewport;
+  return (QdViewport){ { figure->viewport.view.frame,
+                         { m.x_min / size, m.y_min / size, m.x_max / size, m.y_max / size } } };
 }
 
 /* Only the outermost ring is shaded, so that the colours elsewhere stay those of the legend. */
@@ -198,8 +171,10 @@ has_time (const QdFlowSeries *series)
 }
 
 char *
-qd_flow_describe_title (const QdFlowSlice *slice)
+qd_flow_describe_title (const QdFlowSlice *slice, const QdFlowFigureParams *params)
 {
+  if (params->title != NULL)
+    return g_strdup (params->title);
   return has_time (slice->series) ? qd_flow_slice_describe_time (slice)
                                   : g_strdup (_ (slice->series->metadata->subject));
 }
@@ -212,15 +187,19 @@ add_part (GString *text, const char *part)
 }
 
 char *
-qd_flow_describe_subtitle (const QdFlowSlice *slice)
+qd_flow_describe_subtitle (const QdFlowSlice *slice, const QdFlowFigureParams *params)
 {
   const QdFlowSeries *series = slice->series;
   const QdFlowMetadata *metadata = series->metadata;
   g_autofree char *level = metadata->n_levels > 1 || metadata->is_sigma
                                ? qd_flow_metadata_describe_level (metadata, slice->which.level)
                                : qd_flow_metadata_describe_depth (metadata, 0);
-  GString *text = g_string_new (has_time (series) ? _ (metadata->subject) : NULL);
+  g_autofree char *date =
+      params->title != NULL && has_time (series) ? qd_flow_slice_describe_time (slice) : NULL;
+  GString *text = g_string_new (date);
 
+  if (params->title != NULL || has_time (series))
+    add_part (text, _ (metadata->subject));
   add_part (text, level);
   add_part (text, metadata->member);
   if (slice->which.n_averaged > 0)
@@ -252,24 +231,30 @@ draw_key (cairo_t *cr, const QdRect *frame, const QdFlowSlice *slice)
 }
 
 static void
-draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
+draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const QdTheme *theme)
 {
-  const QdViewport *viewport = &figure->viewport;
+  const char *unit;
+  const QdViewport axes = get_axes (figure, &unit);
+  const QdRect *frame = &axes.view.frame;
+  const QdView around = { qd_rect_centre (
+      frame, MAX (frame->width, MIN (QD_FLOW_LEAST_ROOM.width, area->width - 170)),
+      MAX (frame->height, MIN (QD_FLOW_LEAST_ROOM.height, area->height - 98))) };
   const QdFlowSlice *slice = figure->picture->slice;
   const QdFlowScale *scale = &figure->picture->view.scale;
   const QdFlowUnits units = figure->params->units;
-  const QdView *view = &viewport->view;
   const double factor = slice->which.colouring == NULL ? qd_flow_units[units].factor : 1;
-  g_autofree char *title = qd_flow_describe_title (slice),
-                  *subtitle = qd_flow_describe_subtitle (slice);
+  g_autofree char *title = qd_flow_describe_title (slice, figure->params),
+                  *subtitle = qd_flow_describe_subtitle (slice, figure->params);
   g_autofree char *label = describe_colouring (slice, units);
 
-  if (!qd_viewport_is_globe (viewport))
-    qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
-  else if (viewport->projection.zoom > 1)
-    qd_paint_outline (cr, &view->frame, theme->frame);
-  qd_draw_title (cr, view, theme, title, subtitle);
-  qd_draw_colorbar (cr, view, theme,
+  qd_graticule_draw_labels (cr, &axes, theme);
+  qd_paint_set_color (cr, theme->dim_text);
+  if (unit != NULL)
+    qd_paint_text (cr, unit, QD_TEXT_SMALL, frame->x - 9, frame->y - 9, 1, 1);
+  if (!figure->params->no_scale_bar)
+    qd_map_draw_scale_bar (cr, &axes, theme, unit);
+  qd_draw_title (cr, &around, theme, title, subtitle);
+  qd_draw_colorbar (cr, &around, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
                                    .clips_low = isless (slice->lowest, scale->low),
                                    .clips_high = isgreater (slice->highest, scale->high),
@@ -289,6 +274,8 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
       qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes,
                             &figure->picture->slice->series->grid->ground, NULL);
   const QdRect *frame = &viewport->view.frame;
+  const char *unit;
+  const QdViewport axes = get_axes (figure, &unit);
 
   cairo_save (cr);
   cairo_rectangle (cr, frame->x, frame->y, frame->width, frame->height);
@@ -296,17 +283,15 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
 
   qd_paint_clip (cr, frame);
   cover_off_grid (cr, figure, theme);
+  qd_graticule_draw (cr, &axes, GRATICULE);
   if (qd_viewport_is_globe (viewport))
-    {
-      draw_globe_graticule (cr, viewport);
-      draw_limb (cr, viewport, theme);
-    }
-  else
-    qd_draw_grid (cr, &viewport->view, GRATICULE);
+    draw_limb (cr, viewport, theme);
+  if (!figure->is_moving && !params->no_arrows)
+    qd_flow_draw_arrows (cr, viewport, figure->picture);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
     draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));
   draw_key (cr, frame, figure->picture->slice);
   cairo_restore (cr);
 
-  draw_legend (cr, figure, theme);
+  draw_legend (cr, figure, area, theme);
 }

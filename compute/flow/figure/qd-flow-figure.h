@@ -12,6 +12,9 @@ typedef struct
   GStrv probes;         /* "LON,LAT" each */
   double streamline_km; /* each way from a probe; NaN to draw none */
   GStrv sections;       /* "LON,LAT,LON,LAT" each */
+  char *title;
+  gboolean no_arrows, no_scale_bar;
+  QdSize frame_size; /* of the whole figure in a file; if empty, the paper is cut to fit the map */
 } QdFlowFigureParams;
 
 typedef struct
@@ -19,7 +22,11 @@ typedef struct
   const QdFlowPicture *picture;
   const QdFlowFigureParams *params;
   QdViewport viewport;
+  gboolean is_moving; /* the texture then shows the way, and needs no arrows */
 } QdFlowFigure;
+
+/* Title and colour bar stand round a space at least this large, with a small map in its middle. */
+#define QD_FLOW_LEAST_ROOM ((QdSize){ 380, 180 })
 
 /* Covers all of @area but the currents, and adds graticule, streamlines, axes, date and legend. */
 void qd_flow_figure_draw (const QdFlowFigure *figure,
@@ -27,8 +34,9 @@ void qd_flow_figure_draw (const QdFlowFigure *figure,
                           const QdRect *area,
                           const QdTheme *theme);
 
-/* The date or the period; without one, what is drawn. */
-char *qd_flow_describe_title (const QdFlowSlice *slice);
+/* The one that was given, or the date or the period; without any, what is drawn. */
+char *qd_flow_describe_title (const QdFlowSlice *slice, const QdFlowFigureParams *params);
 
-/* What is drawn, at which depth, and whether it is a mean or a blend. May be empty. */
-char *qd_flow_describe_subtitle (const QdFlowSlice *slice);
+/* The date under a given title, what is drawn, at which depth, and whether it is a mean or a blend.
+ * May be empty. */
+char *qd_flow_describe_subtitle (const QdFlowSlice *slice, const QdFlowFigureParams *params);

@@ -4,6 +4,7 @@
 #include "qd-flow-dates.h"
 #include "qd-flow-frame-folder.h"
 #include "qd-flow-lic.h"
+#include "qd-flow-pace.h"
 #include "qd-flow-shade.h"
 #include "qd-flow-video.h"
 #include "qd-memory-cap.h"
@@ -39,7 +40,10 @@ typedef struct
   const QdFlowFilm *film;
   QdFlowFilmReport *report; /* its counts are atomic while the batch runs */
   QdJob *job;
-  QdRange numbers; /* of all the frames */
+  QdFlowViewParams view; /* the same for every frame */
+  QdRange times;
+  gsize *step_numbers; /* of the frame of each step of the series */
+  QdRange numbers;     /* of all the frames */
   QdFlowFolder *folder;
   QdFlowVideo *video;
 } Run;
@@ -54,6 +58,7 @@ typedef struct
 static void
 run_clear (Run *run)
 {
+  g_free (run->step_numbers);
   g_clear_pointer (&run->folder, qd_flow_folder_free);
   g_clear_pointer (&run->video, qd_flow_video_free);
 }
@@ -161,27 +166,42 @@ measure (gpointer data, QdJob *job, double *seconds, GError **error)
   return qd_flow_measure_lane (first->slice->field, &first->view, job, seconds, error);
 }
 
-/* Leaves @picture NULL for a damaged step. */
-static gboolean
-read_number (Run *run, guint number, QdJob *job, QdFlowPicture **picture, GError **error)
+/* The step that a frame shows, or follows. */
+static int
+find_step (const Run *run, guint number)
 {
-  const QdFlowFilm *film = run->film;
-  const guint substeps = film->params->substeps;
-  const QdFlowSliceParams step = { number / substeps, film->slice->level, film->slice->colouring,
-                                   film->slice->n_averaged };
+  int low = run->times.first;
+
+  for (int high = low + run->times.count - 1, middle; low < high;)
+    if (run->step_numbers[middle = (low + high + 1) / 2] <= number)
+      low = middle;
+    else
+      high = middle - 1;
+  return low;
+}
+
+/* Leaves @slice NULL for a damaged step. */
+static gboolean
+read_slice (Run *run, guint number, QdJob *job, QdFlowSlice **slice, GError **error)
+{
+  QdFlowSliceParams which = *run->film->slice;
+  const gsize *own = &run->step_numbers[which.time = find_step (run, number)];
+  const double blend = number > own[0] ? (double) (number - own[0]) / (own[1] - own[0]) : 0;
   g_autoptr (GError) problem = NULL;
-  g_autoptr (QdFlowSlice) slice = qd_flow_slice_read (
-      film->reader, &step, (double) (number % substeps) / substeps, job, &problem);
+
+  *slice = qd_flow_slice_read (run->film->reader, &which, blend, job, &problem);
+  return *slice != NULL || qd_flow_skip_damage (job, problem, error);
+}
+
+static QdFlowPicture *
+make_picture (const Run *run, QdFlowSlice *slice, QdJob *job, GError **error)
+{
   QdFlowView view;
 
-  if (slice == NULL)
-    return qd_flow_skip_damage (job, problem, error);
-  if (!qd_flow_choose_view (&view, slice, film->view, job, error))
-    return FALSE;
-
-  view.is_shaded &= !qd_flow_is_video (film->path);
-  *picture = qd_flow_picture_new (slice, &view, job, error);
-  return *picture != NULL;
+  if (!qd_flow_choose_view (&view, slice, &run->view, job, error))
+    return NULL;
+  view.is_shaded &= !qd_flow_is_video (run->film->path);
+  return qd_flow_picture_new (slice, &view, job, error);
 }
 
 static gboolean
@@ -200,16 +220,18 @@ read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **erro
 {
   Run *run = data;
   Frame frame = { g_array_index (run->report->pending, guint, task) };
+  g_autoptr (QdFlowSlice) slice = NULL;
 
   qd_memory_cap_limit_team ();
   if (is_finished (run, frame.number))
     return TRUE;
-  if (!read_number (run, frame.number, job, &frame.picture, error))
+  if (!read_slice (run, frame.number, job, &slice, error)
+      || (slice != NULL && (frame.picture = make_picture (run, slice, job, error)) == NULL))
     return FALSE;
 
   if (frame.picture != NULL)
     *item = g_memdup2 (&frame, sizeof frame);
-  else if (frame.number % run->film->params->substeps == 0)
+  else if (frame.number == run->step_numbers[find_step (run, frame.number)])
     g_atomic_int_inc (&run->report->n_skipped);
   return TRUE;
 }
@@ -335,22 +357,25 @@ static gboolean
 read_first (Run *run, GError **error)
 {
   const double start_ms = qd_now_ms ();
+  g_autoptr (QdFlowSlice) slice = NULL;
 
-  for (gsize i = 0; i < run->numbers.count && run->report->first == NULL;
-       i += run->film->params->substeps)
-    if (!read_number (run, run->numbers.first + i, run->job, &run->report->first, error))
+  for (gsize i = 0; i < run->times.count && slice == NULL; i++)
+    if (!read_slice (run, run->step_numbers[run->times.first + i], run->job, &slice, error))
       return FALSE;
   qd_job_count_reading (run->job, start_ms);
-  if (run->report->first == NULL)
+  if (slice == NULL)
     return qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
-  return qd_flow_check_places (run->film->figure->probes, run->report->first->slice->series->grid,
-                               run->job, error);
+  return qd_flow_fit_frame (slice, run->film->figure, &run->view, run->job, error)
+         && qd_flow_hold_scale (slice, &run->view, run->job, error)
+         && (run->report->first = make_picture (run, slice, run->job, error)) != NULL
+         && qd_flow_check_places (run->film->figure->probes, slice->series->grid, run->job, error);
 }
 
 static gboolean
 open_output (Run *run, const QdFlowSeries *series, GError **error)
 {
   const QdFlowFilmParams *params = run->film->params;
+  const QdSize *frame = &run->film->figure->frame_size;
   const char *path = run->film->path;
 
   if (qd_flow_is_video (path))
@@ -358,6 +383,8 @@ open_output (Run *run, const QdFlowSeries *series, GError **error)
       if (params->frames != NULL || params->only_prepares)
         return qd_fail (error, QD_ERROR_USAGE,
                         _ ("A video cannot be made in parts. Write numbered frames to a folder."));
+      if ((frame->width | frame->height) % 2 != 0)
+        return qd_fail (error, QD_ERROR_USAGE, _ ("The sides of a video’s frame must be even."));
       return qd_file_check_not_input (path, (const char *const *) series->paths, error)
              && (run->video = qd_flow_video_new (path, params->frame_rate, error)) != NULL;
     }
@@ -458,7 +485,7 @@ warn_of_gaps (const QdFlowSeries *series, QdRange times, QdJob *job)
   if (n > 0)
     qd_job_warn (
         job,
-        _ ("The film cuts at each gap in time, and blends nothing across it. Gaps: %d, the first after %s."),
+        _ ("The film stands still through each gap in time, and blends nothing across it. Gaps: %d, the first after %s."),
         n, first);
 }
 
@@ -466,8 +493,7 @@ gboolean
 qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **error)
 {
   const QdFlowSeries *series = qd_flow_reader_get_series (film->reader);
-  const gsize substeps = film->params->substeps;
-  g_auto (Run) run = { film, report, qd_batch_get_job (film->batch) };
+  g_auto (Run) run = { film, report, qd_batch_get_job (film->batch), *film->view };
   QdRange times;
 
   if (!qd_flow_series_find_steps (series, film->params->times, &times, error))
@@ -476,7 +502,10 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
     times.count = 1;
 
   warn_of_gaps (series, times, run.job);
-  run.numbers = (QdRange){ times.first * substeps, (times.count - 1) * substeps + 1 };
+  run.times = times;
+  run.step_numbers = qd_flow_number_frames (series, film->params->substeps);
+  run.numbers.first = run.step_numbers[times.first];
+  run.numbers.count = run.step_numbers[times.first + times.count - 1] - run.numbers.first + 1;
   if (!read_first (&run, error) || (film->path != NULL && !open_output (&run, series, error))
       || !list_pending (&run, error) || !run_batch (&run, error))
     return FALSE;

@@ -1,18 +1,52 @@
 #include "qd-flow-picture.h"
 
+/* A scale that follows the view is fitted to this many points each way, at so many times. */
+#define SCALE_POINTS 96
+#define SCALE_STEPS 8
+
+static void
+fit_scale_to_view (QdFlowView *view, const QdFlowSlice *slice)
+{
+  const QdViewport viewport = qd_flow_view_get_viewport (view);
+  const char *colouring = slice->which.colouring;
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
+  QdLonLat place;
+
+  for (int y = 0; y < SCALE_POINTS; y++)
+    for (int x = 0; x < SCALE_POINTS; x++)
+      if (qd_viewport_find_place (&viewport, (x + 0.5) * view->size.width / SCALE_POINTS,
+                                  (y + 0.5) * view->size.height / SCALE_POINTS, &place))
+        {
+          const double value =
+              qd_flow_scale_get_value (qd_flow_field_probe (slice->field, place), colouring);
+
+          if (!isnan (value))
+            g_array_append_val (values, value);
+        }
+  if (values->len > 0)
+    view->scale = qd_flow_scale_fit (values, colouring);
+}
+
 static void
 choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams *params)
 {
-  view->top_speed = !isnan (params->max_speed)       ? params->max_speed
-                    : slice->which.colouring == NULL ? slice->scale.high
-                                                     : slice->series->speed_scale.high;
+  view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
   view->lacks_land = slice->series->lacks_land;
   view->shows_scalar = slice->which.colouring != NULL;
   view->scale = slice->scale;
   if (!view->shows_scalar)
     view->scale.high = view->top_speed;
-  else if (!isnan (params->range[0]))
+
+  if (view->shows_scalar && !isnan (params->range[0]))
     view->scale = (QdFlowScale){ slice->scale.colormap, params->range[0], params->range[1] };
+  else if (params->scale_fit == QD_FLOW_FIT_VIEW
+           && (view->shows_scalar || isnan (params->max_speed)))
+    fit_scale_to_view (view, slice);
+
+  if (!view->shows_scalar)
+    view->top_speed = view->scale.high;
+  if (params->colormap != QD_PARAM_UNSET)
+    view->scale.colormap = params->colormap;
 }
 
 /* Gaps are drawn from the texels, so a field that has any is shaded later. */
@@ -31,6 +65,40 @@ qd_flow_choose_view (QdFlowView *view,
   if (!qd_flow_choose_region (view, slice->series->grid, params, job, error))
     return FALSE;
   choose_scale (view, slice, params);
+  return TRUE;
+}
+
+/* The steps are spread by the golden ratio, which no tide keeps time with. */
+gboolean
+qd_flow_hold_scale (const QdFlowSlice *slice, QdFlowViewParams *params, QdJob *job, GError **error)
+{
+  const int n_steps = slice->series->n_steps;
+  QdFlowSliceParams which = slice->which;
+  double low = INFINITY, high = -INFINITY;
+
+  if (params->scale_fit != QD_FLOW_FIT_VIEW || which.n_averaged > 0)
+    return TRUE;
+
+  for (int i = 0; i < MIN (n_steps, SCALE_STEPS); i++)
+    {
+      g_autoptr (GError) problem = NULL;
+      g_autoptr (QdFlowSlice) other = NULL;
+      QdFlowView view;
+
+      which.time = n_steps <= SCALE_STEPS ? i : (int) (fmod (i * 0.618034, 1) * n_steps);
+      other = qd_flow_slice_read (slice->reader, &which, 0, job, &problem);
+      if (other == NULL ? !qd_flow_skip_damage (NULL, problem, error)
+                        : !qd_flow_choose_view (&view, other, params, job, error))
+        return FALSE;
+      low = other != NULL ? MIN (low, view.scale.low) : low;
+      high = other != NULL ? MAX (high, view.scale.high) : high;
+    }
+
+  params->scale_fit = QD_FLOW_FIT_SERIES;
+  if (low < high && which.colouring == NULL)
+    params->max_speed = high;
+  else if (low < high)
+    memcpy (params->range, (double[]){ low, high }, sizeof params->range);
   return TRUE;
 }
 

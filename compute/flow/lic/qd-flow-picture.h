@@ -12,6 +12,10 @@ gboolean qd_flow_choose_view (QdFlowView *view,
                               QdJob *job,
                               GError **error);
 
+/* Gives a scale that follows the view fixed ends, which suit all the times of @slice's series. */
+gboolean
+qd_flow_hold_scale (const QdFlowSlice *slice, QdFlowViewParams *params, QdJob *job, GError **error);
+
 /* Immutable once convolved, and an atomic reference-counted box. */
 typedef struct
 {

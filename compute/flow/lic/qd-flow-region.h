@@ -4,6 +4,12 @@
 
 #include "qd-flow-view.h"
 
+typedef enum
+{
+  QD_FLOW_FIT_SERIES,
+  QD_FLOW_FIT_VIEW,
+} QdFlowScaleFit;
+
 /* What is unset is chosen to suit the slice. */
 typedef struct
 {
@@ -17,6 +23,8 @@ typedef struct
   int steps, passes;
   int method; /* QdFlowMethod */
   gboolean texture_only;
+  int scale_fit; /* QdFlowScaleFit */
+  int colormap;  /* QdColormap */
   double max_speed;
   double range[2]; /* of any other colouring */
 } QdFlowViewParams;

@@ -39,7 +39,10 @@ typedef struct
 static inline QdViewport
 qd_flow_view_get_viewport (const QdFlowView *view)
 {
-  return (QdViewport){ { { 0, 0, view->size.width, view->size.height }, view->extent },
+  return (QdViewport){ { { 0, 0, view->size.width, view->size.height },
+                         view->extent,
+                         QD_AXIS_LONGITUDE,
+                         QD_AXIS_LATITUDE },
                        view->projection };
 }
 

@@ -21,6 +21,14 @@ qd_flow_find_statistic (const char *colouring)
   return g_strcmp0 (colouring, "eke") == 0 ? QD_FLOW_EKE : found;
 }
 
+double
+qd_flow_scale_get_value (QdFlowNode node, const char *colouring)
+{
+  return qd_flow_is_speed (colouring)       ? hypotf (node.east, node.north)
+         : qd_flow_is_vorticity (colouring) ? fabsf (node.scalar)
+                                            : node.scalar;
+}
+
 /* Vorticity is only on the raster; the rest is sampled from the grid's own nodes. */
 void
 qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values)
@@ -30,10 +38,7 @@ qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *v
   for (gsize i = 0; i < qd_flow_lattice_count (lattice);
        i += field->wet_cells / SAMPLES_PER_STEP | 1)
     {
-      const QdFlowNode node = lattice->nodes[i];
-      const double value = qd_flow_is_speed (colouring)       ? hypotf (node.east, node.north)
-                           : qd_flow_is_vorticity (colouring) ? fabsf (node.scalar)
-                                                              : node.scalar;
+      const double value = qd_flow_scale_get_value (lattice->nodes[i], colouring);
 
       if (qd_flow_lattice_has_scalar (lattice, i))
         g_array_append_val (values, value);

@@ -44,6 +44,9 @@ typedef struct
   double low, high;
 } QdFlowScale;
 
+/* What a scale is fitted to at @node. */
+double qd_flow_scale_get_value (QdFlowNode node, const char *colouring);
+
 /* Adds some of a field's values to an array of doubles. */
 void qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values);
 

@@ -139,7 +139,8 @@ qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
     qd_draw_colorbar (cr, view, theme, &figure->bar);
   if (figure->length_unit != NULL)
-    qd_map_draw_scale_bar (cr, view, theme, figure->length_unit);
+    qd_map_draw_scale_bar (cr, &(QdViewport){ *view }, theme,
+                           view->x_kind == QD_AXIS_LONGITUDE ? NULL : figure->length_unit);
   if (qd_kriging_surface_is_section (figure->surface))
     {
       g_autofree char *axes = qd_slice_describe_axes (figure->surface->slice);
