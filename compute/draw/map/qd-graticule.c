@@ -68,8 +68,9 @@ find_lines (const QdViewport *viewport)
       : is_azimuthal ? arc / 1.3
                      : viewport->view.frame.width,
       SPACING);
-  const QdTicks parallels = qd_ticks_choose (QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
-                                             height * scale, (is_azimuthal ? 1.3 : 0.7) * SPACING);
+  const QdTicks parallels = qd_ticks_choose (
+      QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
+      is_azimuthal ? height * scale / 1.3 : 1.2 * viewport->view.frame.height, SPACING);
   const double end = circles ? 90 - MIN (parallels.step, 10) : 90,
                south = MAX (shown.y_min - height / 100, -end),
                north = MIN (shown.y_max + height / 100, end), beyond = circles ? 0 : width / 100,
@@ -115,7 +116,7 @@ qd_graticule_draw (cairo_t *cr, const QdViewport *viewport, QdColor color)
         else
           cairo_new_sub_path (cr);
     }
-  qd_paint_set_color (cr, qd_color_fade (color, 1.4));
+  qd_paint_set_color (cr, qd_color_fade (color, 1.7));
   cairo_set_line_width (cr, 1);
   cairo_stroke (cr);
 }

@@ -12,6 +12,9 @@
 #define N_POINTS (2 * REACH + 1)
 #define NECK (N_POINTS - 3)
 
+/* Among eddies smaller than itself it turns by no more than this many radians at a step. */
+#define MOST_TURN 0.2
+
 /* It stands in the fastest water of this many points each way, round its place in the pattern. */
 #define TRIALS 4
 
@@ -25,10 +28,10 @@ typedef struct
   double nudge; /* degrees of arc in a small part of a pixel */
 } Sea;
 
-/* A point, and the way that the water goes there. */
+/* A point, and a heading there in radians. */
 typedef struct
 {
-  double x, y, dx, dy;
+  double x, y, heading;
 } Point;
 
 /* NaN unless the picture shows open water there. */
@@ -51,60 +54,69 @@ probe (const Sea *sea, double x, double y, QdLonLat *place)
   return qd_flow_field_probe (sea->picture->slice->field, *place);
 }
 
-static gboolean
+/* Sets the heading of the water, and returns its speed; NaN where there is none. */
+static double
 find_way (const Sea *sea, Point *point)
 {
   QdLonLat place;
   const QdFlowNode node = probe (sea, point->x, point->y, &place);
-  const double nudge = sea->nudge / hypotf (node.east, node.north);
-  QdVector3 way;
+  const double speed = hypotf (node.east, node.north), nudge = sea->nudge / speed;
+  QdVector3 here, on;
 
-  if (!isfinite (nudge))
-    return FALSE;
+  if (!(speed > 0))
+    return NAN;
 
-  way = qd_vector_add (
-      qd_viewport_project (
-          sea->viewport,
-          (QdLonLat){ place.longitude
-                          + nudge * node.east / cos (place.latitude * QD_RADIANS_PER_DEGREE),
-                      place.latitude + nudge * node.north }),
-      -1, qd_viewport_project (sea->viewport, place));
-  point->dx = way.x / hypot (way.x, way.y);
-  point->dy = way.y / hypot (way.x, way.y);
-  return isfinite (point->dx);
+  here = qd_viewport_project (sea->viewport, place);
+  place.longitude += nudge * node.east / cos (place.latitude * QD_RADIANS_PER_DEGREE);
+  place.latitude += nudge * node.north;
+  on = qd_viewport_project (sea->viewport, place);
+  point->heading = atan2 (on.y - here.y, on.x - here.x);
+  return speed;
 }
 
-/* From its tail to its tip. Fails if it would touch land, or bend too much to be read. */
-static gboolean
+static Point
+move (Point point, double ahead, double aside)
+{
+  return (Point){ point.x + ahead * cos (point.heading) + aside * sin (point.heading),
+                  point.y + ahead * sin (point.heading) - aside * cos (point.heading),
+                  point.heading };
+}
+
+/* Lays the arrow out from its middle, and returns the mean speed along it. That is NaN if it would
+ * touch land, or point against the water. */
+static double
 follow (const Sea *sea, Point *line)
 {
-  const Point *neck = &line[NECK];
-  QdLonLat place;
+  double sum = 0;
 
-  if (!find_way (sea, &line[REACH]))
-    return FALSE;
   for (int sense = -1; sense <= 1; sense += 2)
     for (Point *from = &line[REACH]; from != &line[REACH + sense * REACH]; from += sense)
       {
-        from[sense] =
-            (Point){ from->x + sense * STEP * from->dx, from->y + sense * STEP * from->dy };
-        if (!find_way (sea, &from[sense])
-            || from->dx * from[sense].dx + from->dy * from[sense].dy < 0.85)
-          return FALSE;
+        Point *to = from + sense;
+        double speed, turn, along;
+
+        *to = move (*from, sense * STEP, 0);
+        speed = find_way (sea, to);
+        turn = remainder (to->heading - from->heading, 2 * G_PI);
+        along = speed * cos (turn);
+        if (!(along > 0))
+          return NAN;
+        to->heading = from->heading + CLAMP (turn, -MOST_TURN, MOST_TURN);
+        sum += along;
       }
 
   for (int side = -1; side <= 1; side += 2)
-    if (isnan (probe (sea, neck->x + side * HALF_HEAD * neck->dy,
-                      neck->y - side * HALF_HEAD * neck->dx, &place)
-                   .east))
-      return FALSE;
-  return TRUE;
+    if (isnan (find_way (sea, (Point[]){ move (line[NECK], 0, side * HALF_HEAD) })))
+      return NAN;
+  return sum / (N_POINTS - 1);
 }
 
 static void
 line_beside (cairo_t *cr, const Point *point, double distance)
 {
-  cairo_line_to (cr, point->x + distance * point->dy, point->y - distance * point->dx);
+  const Point beside = move (*point, 0, distance);
+
+  cairo_line_to (cr, beside.x, beside.y);
 }
 
 /* The shaft widens from nothing. */
@@ -126,7 +138,7 @@ static void
 draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
 {
   Point best[N_POINTS];
-  float fastest = 0;
+  double fastest = 0;
 
   for (int i = 0; i < TRIALS * TRIALS; i++)
     {
@@ -134,12 +146,11 @@ draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
       Point line[N_POINTS] = { [REACH] = {
                                    x + spacing * 0.45 * (trial.rem / (TRIALS - 1.0) - 0.5),
                                    y + spacing * 0.45 * (trial.quot / (TRIALS - 1.0) - 0.5) } };
-      QdLonLat place;
-      const QdFlowNode node = probe (sea, line[REACH].x, line[REACH].y, &place);
+      const double speed = find_way (sea, &line[REACH]) > fastest ? follow (sea, line) : 0;
 
-      if (hypotf (node.east, node.north) > fastest && follow (sea, line))
+      if (speed > fastest)
         {
-          fastest = hypotf (node.east, node.north);
+          fastest = speed;
           memcpy (best, line, sizeof best);
         }
     }
