@@ -148,9 +148,9 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
 
   qd_json_add_string (call->json, "units", name);
   qd_json_add_string (call->json, "back_transform",
-                      !units.back_transforms              ? NULL
-                      : units.estimate == QD_KRIGING_MEAN ? "mean"
-                                                          : "median");
+                      !units.back_transforms                                            ? NULL
+                      : units.estimate == QD_KRIGING_MEAN || surface->simulated != NULL ? "mean"
+                                                                                        : "median");
   qd_json_add_double (call->json, "mean_prediction", means.prediction);
   qd_json_add_double (call->json, "mean_variance", means.variance);
   qd_json_add_double (call->json, "mean_exceedance", means.exceedance);
