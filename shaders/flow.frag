@@ -1,12 +1,14 @@
 // qd_flow_shade (), to the bit, with a pixel for each texel. qd-flow-rules.h describes the texels.
 
 uniform usampler2D texels;
-uniform usampler2D gaps;
+uniform usampler2D gaps, lands, shores, outsides;
 uniform usampler2D palette; // a row of shades for each colour
 uniform ivec3 weights;      // of the texture and the ripple's cosine and sine; they give the phase
-uniform int land, coast;
+uniform int look[8];        // QdFlowLook
 uniform int gap_mark, no_scalar_mark; // both 0 for a picture without gaps
-uniform int paper, ink, hatch_scale, hatch_period, darkest_grey, lightest_grey;
+uniform int hatch_period, darkest_grey, lightest_grey, wet_shore, wet_shore_strength, min_cover;
+
+const int DRY = 0, EDGE = 1, OUTSIDE = 2, LAND = 3, SHORE = 4, PAPER = 5, INK = 6, HATCH_WIDTH = 7;
 
 out vec4 pixel;
 
@@ -21,6 +23,12 @@ vec3 blend(vec3 from, vec3 to, int amount)
   return floor(from + (to - from) * (float(amount) / 256.0));
 }
 
+// The same, of 255 parts.
+vec3 lay(vec3 from, vec3 to, int amount)
+{
+  return blend(from, to, amount + (amount >> 7));
+}
+
 void main()
 {
   ivec2 at = ivec2(gl_FragCoord.xy);
@@ -31,24 +39,24 @@ void main()
   int grey = 128 * 256 + parts.x * weights.x + parts.y * weights.y + parts.z * weights.z;
   int shade = clamp(grey, 0, 0xFFFF) * shades >> 16;
   vec3 water = unpack(texelFetch(palette, ivec2(shade, texel >> 16 & 255), 0).r).rgb;
-  vec3 shore = rgb(coast);
-  bool is_land = cover < 128;
+  int shore = int(texelFetch(shores, at, 0).r), outside = int(texelFetch(outsides, at, 0).r);
+  vec3 ground = lay(rgb(look[DRY]), rgb(look[EDGE]), min(4 * cover, 255));
 
   if (gap_mark != 0)
     {
       int marks = int(texelFetch(gaps, at, 0).r);
-      float line = floor((float(at.x + at.y) + 0.5) / float(hatch_scale));
+      float line = floor((float(at.x + at.y) + 0.5) / float(look[HATCH_WIDTH]));
 
       if ((marks & no_scalar_mark) != 0)
         water = blend(rgb(darkest_grey), rgb(lightest_grey), shade * 256 / shades);
       if ((marks & gap_mark) != 0)
-        {
-          shore = rgb(int(line) % hatch_period == 0 ? ink : paper);
-          is_land = false;
-        }
+        ground = rgb(int(line) % hatch_period == 0 ? look[INK] : look[PAPER]);
     }
 
-  pixel = vec4(is_land ? blend(rgb(land), shore, 2 * cover)
-                       : blend(shore, water, cover == 255 ? 256 : max(2 * (cover - 128), 0)),
+  ground = lay(ground, rgb(look[OUTSIDE]), outside);
+  ground = lay(ground, rgb(look[LAND]), int(texelFetch(lands, at, 0).r));
+  ground = lay(ground, rgb(look[SHORE]), shore);
+  water = lay(water, rgb(wet_shore), shore * wet_shore_strength >> 8);
+  pixel = vec4(lay(ground, water, clamp(2 * (cover - min_cover), 0, 255) * (256 - outside) >> 8),
                255.0) / 255.0;
 }

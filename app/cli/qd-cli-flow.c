@@ -136,6 +136,7 @@ report_source (QdCall *call, const QdFlowSeries *series)
   qd_json_add_boolean (call->json, "rotated", metadata->is_rotated);
   qd_json_add_string (call->json, "quantity", _ (metadata->subject));
   report_times (call->json, series);
+  qd_json_add_string (call->json, "coast", series->has_coast ? "gshhg" : "grid");
   qd_json_add_strings (call->json, "conventions", (const char *const *) conventions);
   for (guint i = 0; conventions[i] != NULL; i++)
     qd_call_print (call, "%s", conventions[i]);

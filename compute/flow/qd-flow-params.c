@@ -17,6 +17,9 @@ static const QdParamChoice projections[] = {
   { "globe", N_ ("Globe") },
   { NULL, "equirectangular plate-carree,merc,polar-stereographic stereographic,orthographic" },
 };
+static const QdParamChoice coasts[] = { { "gshhg", N_ ("True coast") },
+                                        { "grid", N_ ("The grid’s own") },
+                                        { NULL } };
 static const QdParamChoice colourings[] = { { "speed", N_ ("Current speed") },
                                             { "vorticity", N_ ("Vorticity") },
                                             { NULL } };
@@ -64,6 +67,9 @@ static const QdParamSpec specs[] = {
   { "keep-flagged", N_ ("Keep flagged currents"),
     N_ ("Show currents that the file’s quality flags mark as bad"), QD_PARAM_FLAG,
     AT (read.keeps_flagged), .flags = READING },
+  { "coast", N_ ("Coast"),
+    N_ ("GSHHG’s true coast, or only the grid’s own land; by default the first, if the grid fits it"),
+    QD_PARAM_CHOICE, AT (read.coast), .choices = coasts, .flags = READING },
   { "time", N_ ("Time step"),
     N_ ("The time step, counted from 0, or a date such as 2002-07-15 or 2002-07-15T06:00; by default the first"),
     QD_PARAM_STRING, AT (time), .metavar = "I|DATE", .flags = QD_PARAM_PER_FILE },

@@ -23,8 +23,8 @@
 /* A palette has this many shades of each of its 256 colours. */
 #define QD_FLOW_SHADES 64
 
-/* Pixels with less water cover are dry. It lies within the coastline, which so hides the texture's
- * edge. */
+/* Pixels with less water cover are dry. The water fades out there, which hides the texture's edge.
+ */
 #define QD_FLOW_MIN_COVER 64
 
 /* A grid point. Dry ones near water carry the current of their wet neighbours. */
@@ -71,11 +71,10 @@ typedef struct
   float gain, ripple_gain;
 } QdFlowPass;
 
-/* How texels become pixels. The first three weigh a texel's parts, in 256ths of a grey level. */
+/* How texels become pixels. These weigh a texel's parts, in 256ths of a grey level. */
 typedef struct
 {
   int32_t texture, cosine, sine;
-  uint32_t land, coast;
 } QdFlowShading;
 
 typedef struct
@@ -375,21 +374,18 @@ qd_flow_find_shade (QdFlowShading shading, uint32_t texel)
          + (QD_CLAMP (grey, 0, 0xFFFF) * QD_FLOW_SHADES >> 16);
 }
 
-/* Land, then the coastline, then @water. */
-QD_FN uint32_t
-qd_flow_add_land (QdFlowShading shading, uint32_t texel, uint32_t water)
-{
-  const uint32_t cover = QD_FLOW_COVER (texel);
-
-  return cover == 255  ? water
-         : cover < 128 ? qd_flow_mix (shading.land, shading.coast, 2 * cover)
-                       : qd_flow_mix (shading.coast, water, 2 * (cover - 128));
-}
-
+/* The colour of the water, under the texel's cover. */
 QD_FN uint32_t
 qd_flow_shade_pixel (QdFlowShading shading, QD_GLOBAL const uint32_t *palette, uint32_t texel)
 {
-  return qd_flow_add_land (shading, texel, palette[qd_flow_find_shade (shading, texel)]);
+  return (texel & 0xFF000000u) | (palette[qd_flow_find_shade (shading, texel)] & 0xFFFFFFu);
+}
+
+/* How much of a texel or of such a pixel is water, up to 255. */
+QD_FN int32_t
+qd_flow_get_opacity (uint32_t texel)
+{
+  return QD_CLAMP (2 * ((int32_t) QD_FLOW_COVER (texel) - QD_FLOW_MIN_COVER), 0, 255);
 }
 
 #endif

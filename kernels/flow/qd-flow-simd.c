@@ -320,7 +320,6 @@ sharpen_row (const QdFlowPlane *plane, const QdFlowPass *pass, int first, int en
     cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride, sharpness);
 }
 
-/* Most runs are all water or all land, and need no blending. */
 static void
 shade_row (const QdFlowShading *settings,
            const uint32_t *palette,
@@ -333,24 +332,12 @@ shade_row (const QdFlowShading *settings,
   for (int first = 0; first < width; first += RUN)
     {
       const int n = QD_MIN (RUN, width - first);
-      uint32_t water[RUN], all = ~0u, any = 0;
+      uint32_t shades[RUN];
 
       for (int i = 0; i < n; i++)
-        {
-          all &= texels[first + i];
-          any |= texels[first + i];
-          water[i] = qd_flow_find_shade (shading, texels[first + i]);
-        }
-
-      if (QD_FLOW_COVER (all) == 255)
-        for (int i = 0; i < n; i++)
-          pixels[first + i] = palette[water[i]];
-      else if (QD_FLOW_COVER (any) == 0)
-        for (int i = 0; i < n; i++)
-          pixels[first + i] = shading.land;
-      else
-        for (int i = 0; i < n; i++)
-          pixels[first + i] = qd_flow_add_land (shading, texels[first + i], palette[water[i]]);
+        shades[i] = qd_flow_find_shade (shading, texels[first + i]);
+      for (int i = 0; i < n; i++)
+        pixels[first + i] = (texels[first + i] & 0xFF000000u) | (palette[shades[i]] & 0xFFFFFFu);
     }
 }
 

@@ -52,17 +52,26 @@ test_flow (void)
   g_autofree guint32 *texels = g_new (guint32, count), *zeros = g_new0 (guint32, count);
   g_autofree guint8 *gaps = g_malloc (count);
   g_autoptr (QdSurface) expected = qd_surface_new (size.width, size.height, NULL);
+  g_autoptr (QdSurface) land = qd_mask_new (size, NULL), shore = qd_mask_new (size, NULL),
+                        outside = qd_mask_new (size, NULL);
 
   for (gsize i = 0; i < count; i++)
     {
-      texels[i] = qd_flow_hash (i) | (i % 3 == 0 ? 0xFF000000 : 0);
+      const guint32 masks = i / 7 % 2 ? qd_flow_hash (~i) : 0;
+
+      texels[i] = (qd_flow_hash (i) | (i % 3 == 0 ? 0xFF000000 : 0)) & (i / 9 % 3 ? ~0u : 0xFFFFFF);
       gaps[i] = i / 5 % 4;
+      qd_mask_row (land, i / size.width)[i % size.width] = masks;
+      qd_mask_row (shore, i / size.width)[i % size.width] = masks >> 8;
+      qd_mask_row (outside, i / size.width)[i % size.width] = masks >> 16;
     }
   for (guint i = 0; i < 4; i++)
     {
+      QdFlowBackdrop backdrop = { land, shore, outside, i % 2, qd_stamp_new () };
       QdFlowPicture picture = { NULL,
                                 { .size = size, .scale = { i }, .lacks_land = i == 2 },
-                                i >= 2 ? gaps : NULL };
+                                i >= 2 ? gaps : NULL,
+                                .backdrop = &backdrop };
       const guint64 stamp = qd_stamp_new ();
       const double phases[] = { QD_FLOW_STILL, 0.1, 0.7 };
 

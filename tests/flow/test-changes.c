@@ -67,8 +67,10 @@ write_days (const Fixture *self, const char *path, int first, int n, double base
 static QdFlowReader *
 open_reader (const Fixture *self, GError **error)
 {
-  return qd_flow_reader_open ((const char *const *) self->paths,
-                              &(QdFlowReadParams){ .member = QD_PARAM_UNSET }, self->job, error);
+  return qd_flow_reader_open (
+      (const char *const *) self->paths,
+      &(QdFlowReadParams){ .member = QD_PARAM_UNSET, .coast = QD_FLOW_COAST_GRID }, self->job,
+      error);
 }
 
 /* Days 0 to 5 and 6 to 11. The first file is left open. */

@@ -176,7 +176,7 @@ def test_without_a_mask_missing_data_is_not_drawn_as_land(tmp_path, backend):
     def shore(variables):
         path, out = write_netcdf(tmp_path / "a.nc", variables), tmp_path / "a.png"
         options = "--size=330x270", "--max-speed=10", f"--backend={backend}", "-o", out
-        report = run_cli("flow", path, *options).json
+        report = run_cli("flow", path, "--coast=grid", *options).json
         return report["conventions"], np.asarray(Image.open(out).convert("RGB"), int)[200, 250:330]
 
     (note,), unknown = shore(coast(np.nan))

@@ -8,7 +8,7 @@
 #include "qd-extent.h"
 #include "qd-paint.h"
 
-#define QD_SHADER_SLOTS 10
+#define QD_SHADER_SLOTS 12
 
 /* From two files of shaders/. Returns 0 with @error set. */
 GLuint qd_gl_build_program (const char *vertex, const char *fragment, GError **error);

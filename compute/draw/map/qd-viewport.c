@@ -9,6 +9,17 @@
 /* Points along a side of the frame, from which the region is found. */
 #define SIDE_POINTS 64
 
+gboolean
+qd_viewport_equal (const QdViewport *viewport, const QdViewport *other)
+{
+  const QdView plane = qd_viewport_get_plane (viewport),
+               other_plane = qd_viewport_get_plane (other);
+  const QdProjection *a = &viewport->projection, *b = &other->projection;
+
+  return qd_view_equal (&plane, &other_plane) && a->kind == b->kind && a->meridian == b->meridian
+         && a->centre.longitude == b->centre.longitude && a->centre.latitude == b->centre.latitude;
+}
+
 QdViewport
 qd_viewport_lay_out_azimuthal (const QdProjection *projection, const QdRect *area)
 {

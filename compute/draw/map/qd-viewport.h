@@ -17,6 +17,8 @@ qd_viewport_is_globe (const QdViewport *viewport)
   return viewport->projection.kind == QD_PROJECTION_GLOBE;
 }
 
+gboolean qd_viewport_equal (const QdViewport *viewport, const QdViewport *other);
+
 /* An azimuthal @projection in @area, with room for labels, title, colour bar and scale bar. */
 QdViewport qd_viewport_lay_out_azimuthal (const QdProjection *projection, const QdRect *area);
 

@@ -16,6 +16,12 @@ typedef enum
   QD_FLOW_AXES_GRID,
 } QdFlowAxes;
 
+typedef enum
+{
+  QD_FLOW_COAST_GSHHG,
+  QD_FLOW_COAST_GRID,
+} QdFlowCoast;
+
 /* The parameters of reading. Any of the strings may be NULL. */
 typedef struct
 {
@@ -25,6 +31,7 @@ typedef struct
   char *speed_units, *calendar;
   gboolean keeps_flagged;
   gboolean is_flat; /* a projected grid keeps its own metres */
+  int coast;        /* QdFlowCoast, or unset */
 } QdFlowReadParams;
 
 /* Another variable on the same grid, by which a map can be coloured. */

@@ -15,6 +15,7 @@
 typedef struct
 {
   QdFlowFigure figure;
+  QdFlowPicture picture; /* the figure's, which owns only its backdrop */
   cairo_surface_t *image;
   char *caption; /* under the figure, or NULL */
   QdSize paper;  /* in pixels */
@@ -27,6 +28,7 @@ static void
 page_clear (Page *page)
 {
   g_free (page->caption);
+  g_clear_pointer (&page->picture.backdrop, qd_flow_backdrop_unref);
   g_clear_pointer (&page->image, cairo_surface_destroy);
 }
 
@@ -43,14 +45,9 @@ static cairo_surface_t *
 make_image (const QdFlowPicture *picture, double phase, int threads, GError **error)
 {
   const QdSize size = picture->view.size;
-  cairo_surface_t *image;
+  cairo_surface_t *image = qd_surface_new (size.width, size.height, error);
   guint32 *pixels;
 
-  if (picture->view.is_shaded)
-    return cairo_image_surface_create_for_data ((guint8 *) picture->texels, CAIRO_FORMAT_ARGB32,
-                                                size.width, size.height, 4 * size.width);
-
-  image = qd_surface_new (size.width, size.height, error);
   if (image == NULL)
     return NULL;
 
@@ -165,9 +162,15 @@ qd_flow_fit_frame (const QdFlowSlice *slice,
 static gboolean
 prepare_page (Page *page, double phase, int threads, GError **error)
 {
-  const QdFlowPicture *picture = page->figure.picture;
-  const QdSize size = picture->view.size;
+  QdFlowPicture *picture = &page->picture;
+  const QdSize size = page->figure.picture->view.size;
   QdRect *frame = &page->figure.viewport.view.frame;
+
+  *picture = *page->figure.picture;
+  picture->backdrop = NULL;
+  page->figure.picture = picture;
+  if (!picture->view.is_grey && !qd_flow_picture_add_backdrop (picture, threads, error))
+    return FALSE;
 
   page->image = make_image (picture, phase, threads, error);
   page->paper = size;
@@ -211,13 +214,14 @@ bring_near_zero (QdExtent extent)
   return (QdExtent){ extent.x_min + shift, extent.y_min, extent.x_max + shift, extent.y_max };
 }
 
-/* The picture, clear where the grid does not reach. */
+/* The picture without its backdrop, clear where the grid does not reach. */
 static cairo_surface_t *
 cut_out (const QdFlowPicture *picture, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
   const QdViewport viewport = qd_flow_view_get_viewport (view);
-  g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, threads, error);
+  const QdFlowPicture bare = { picture->slice, *view, picture->gaps, picture->texels };
+  g_autoptr (QdSurface) whole = make_image (&bare, QD_FLOW_STILL, threads, error);
   g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
   cairo_t *cr;

@@ -2,6 +2,7 @@
 
 #include "qd-axes.h"
 #include "qd-flow-arrows.h"
+#include "qd-flow-key.h"
 #include "qd-graticule.h"
 #include "qd-map-layer.h"
 #include "qd-paint-bands.h"
@@ -27,23 +28,6 @@ fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
   cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
   qd_paint_set_color (cr, color);
   qd_paint_fill_large_path (cr);
-}
-
-/* What lies off the grid gets a colour of its own, so that it is not taken for land. */
-static void
-cover_off_grid (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
-{
-  const QdViewport *viewport = &figure->viewport;
-  const QdFlowGrid *grid = figure->picture->slice->series->grid;
-  const QdColor unknown =
-      theme->is_dark ? (QdColor) QD_RGB (0x26282D) : (QdColor) QD_RGB (0xF0F2F5);
-  const QdRect around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
-
-  qd_flow_trace_grid (viewport, cr, grid);
-  fill_outside (cr, &around,
-                qd_viewport_is_globe (viewport) || !qd_flow_grid_is_regular (grid)
-                    ? unknown
-                    : theme->background);
 }
 
 /* A flat map's own coordinates in place of its degrees, and their @unit; NULL on the Earth. */
@@ -215,22 +199,6 @@ qd_flow_describe_subtitle (const QdFlowSlice *slice, const QdFlowFigureParams *p
 }
 
 static void
-draw_key (cairo_t *cr, const QdRect *frame, const QdFlowSlice *slice)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree char *grey = slice->field->no_scalar_cells > 0
-                              ? g_strdup_printf (_ ("Grey: no value of %s"), slice->which.colouring)
-                              : NULL;
-
-  if (slice->field->gap_cells > 0)
-    add_part (text, slice->field->flagged_cells > 0 ? _ ("Hatched: no data, or flagged as bad")
-                                                    : _ ("Hatched: no data"));
-  add_part (text, grey);
-  if (text->len > 0)
-    qd_paint_badge (cr, text->str, frame->x + frame->width - 8, frame->y + 8, 1, 0);
-}
-
-static void
 draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const QdTheme *theme)
 {
   const char *unit;
@@ -282,7 +250,6 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   fill_outside (cr, area, theme->background);
 
   qd_paint_clip (cr, frame);
-  cover_off_grid (cr, figure, theme);
   qd_graticule_draw (cr, &axes, GRATICULE);
   if (qd_viewport_is_globe (viewport))
     draw_limb (cr, viewport, theme);
@@ -290,8 +257,8 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
     qd_flow_draw_arrows (cr, viewport, figure->picture);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
     draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));
-  draw_key (cr, frame, figure->picture->slice);
   cairo_restore (cr);
 
   draw_legend (cr, figure, area, theme);
+  qd_flow_draw_key (cr, figure->picture, frame, theme);
 }

@@ -9,6 +9,3 @@ QdMap qd_flow_get_map (const QdFlowGrid *grid, QdProjectionKind kind);
 
 /* Where a picture of @view belongs: the frame itself, unless the viewport has moved since. */
 QdRect qd_flow_place_picture (const QdViewport *viewport, const QdFlowView *view);
-
-/* Makes the path of what @grid covers, to be filled by the even-odd rule. */
-void qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *grid);

@@ -408,8 +408,7 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
 {
   qd_automemory guint32 *picture =
       qd_job_alloc (job, (gsize) view->size.width * view->size.height, sizeof (guint32), error);
-  Convolution whole = { field, view,
-                        .shading = qd_flow_get_shading (view, QD_FLOW_STILL, qd_theme_get (FALSE)),
+  Convolution whole = { field, view, .shading = qd_flow_get_shading (QD_FLOW_STILL),
                         .palette = qd_flow_get_palette (view->scale.colormap), .picture = picture };
   const double pixels = (double) view->size.width * view->size.height;
   QdWork work = {
@@ -442,7 +441,9 @@ qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError *
   g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, job, error);
 
   if (picture == NULL
-      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL)
+      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL
+      || (!view->is_shaded && !view->is_grey
+          && !qd_flow_picture_add_backdrop (picture, qd_job_get_threads (job), error)))
     return NULL;
   return g_steal_pointer (&picture);
 }

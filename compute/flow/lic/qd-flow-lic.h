@@ -6,12 +6,12 @@
 
 extern const QdProgram qd_flow_program;
 
-/* Returns the texels of qd-flow-rules.h or, for a shaded view, cairo's pixels; the top row first.
- * Free them with qd_memory_free (). */
+/* Returns the texels of qd-flow-rules.h or, for a shaded view, the water's colours; the top row
+ * first. Free them with qd_memory_free (). */
 guint32 *
 qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error);
 
-/* A picture with those texels. */
+/* A picture with those texels. One that can be animated has its backdrop. */
 QdFlowPicture *
 qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
 

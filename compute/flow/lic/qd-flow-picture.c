@@ -149,6 +149,14 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
   return g_steal_pointer (&picture);
 }
 
+gboolean
+qd_flow_picture_add_backdrop (QdFlowPicture *picture, int threads, GError **error)
+{
+  picture->backdrop = qd_flow_backdrop_get (picture->slice, &picture->view, picture->texels,
+                                            picture->gaps, threads, error);
+  return picture->backdrop != NULL;
+}
+
 static void
 clear_picture (gpointer data)
 {
@@ -156,6 +164,7 @@ clear_picture (gpointer data)
 
   qd_flow_slice_unref (picture->slice);
   g_free (picture->gaps);
+  g_clear_pointer (&picture->backdrop, qd_flow_backdrop_unref);
   qd_memory_free (picture->texels);
 }
 

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "qd-flow-backdrop.h"
 #include "qd-flow-region.h"
-#include "qd-flow-slice.h"
 
 /* The view for a still. To animate the picture, clear its is_shaded. */
 gboolean qd_flow_choose_view (QdFlowView *view,
@@ -23,11 +23,16 @@ typedef struct
   QdFlowView view;
   guint8 *gaps;    /* each pixel's marks QD_FLOW_GAP and QD_FLOW_NO_SCALAR; NULL for none */
   guint32 *texels; /* as qd_flow_convolve () gives them */
+  QdFlowBackdrop *backdrop; /* may be NULL */
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */
 QdFlowPicture *
 qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
+
+/* Once it has texels, and before it is shared. */
+gboolean qd_flow_picture_add_backdrop (QdFlowPicture *picture, int threads, GError **error);
+
 void qd_flow_picture_unref (QdFlowPicture *picture);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowPicture, qd_flow_picture_unref)

@@ -55,13 +55,10 @@ qd_flow_get_palette (QdColormap map)
 }
 
 QdFlowShading
-qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
+qd_flow_get_shading (double phase)
 {
-  QdFlowShading shading = { 256, .land = theme->is_dark ? 0xFF37383B : 0xFFDFDACE,
-                            .coast = theme->is_dark ? 0xFF8A8F99 : 0xFF77756F };
+  QdFlowShading shading = { 256 };
 
-  if (view->lacks_land)
-    shading.land = shading.coast = theme->is_dark ? 0xFF50555E : 0xFFD3D6DB;
   if (!isnan (phase))
     {
       shading.texture = 256 * MOVING_TEXTURE;
@@ -71,47 +68,90 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
   return shading;
 }
 
-QdFlowHatching
-qd_flow_get_hatching (const QdFlowView *view, const QdTheme *theme)
+/* Beside a true coast, the grid's dry cells are shallows. Without one they are the land. */
+QdFlowLook
+qd_flow_get_look (const QdFlowPicture *picture, const QdTheme *theme)
 {
-  return (QdFlowHatching){ theme->is_dark ? 0xFF1F2329 : 0xFFF4F6F9,
-                           theme->is_dark ? 0xFF3C434E : 0xFFC9D0DA,
-                           MAX (view->size.width / HATCH_WIDTH, 1) };
+  static const QdFlowLook looks[] = {
+    { 0xB7C9DC, 0xB7C9DC, 0xF0F3F7, 0xE2DCCD, 0x827D71, 0xF4F6F9, 0xC9D0DA },
+    { 0x283442, 0x283442, 0x222428, 0x42413F, 0x8A8A88, 0x1F2329, 0x3C434E },
+  };
+  QdFlowLook look = looks[theme->is_dark != 0];
+
+  look.hatch_width = MAX (picture->view.size.width / HATCH_WIDTH, 1);
+  if (picture->backdrop != NULL && picture->backdrop->has_coast)
+    return look;
+
+  look.dry = look.land;
+  look.edge = look.shore;
+  if (picture->view.lacks_land)
+    look.dry = look.edge = theme->is_dark ? 0x50555E : 0xD3D6DB;
+  return look;
 }
 
-/* Hatches water that has no current, and greys water that has no scalar. Few fields have either, so
- * this goes over a finished row. */
-static void
-shade_gaps (const QdFlowPicture *picture,
-            QdFlowShading shading,
-            QdFlowHatching hatching,
-            const guint32 *palette,
-            gsize y,
-            guint32 *pixels)
+/* @amount is up to 255. */
+static inline guint32
+mix (guint32 from, guint32 to, int amount)
 {
-  const QdFlowView *view = &picture->view;
-  const guint32 *texels = picture->texels;
-  const guint8 *gaps = picture->gaps;
+  return qd_flow_mix (from, to, amount + (amount >> 7));
+}
 
-  for (gsize x = 0, i = y * view->size.width; x < (gsize) view->size.width; x++, i++)
+static guint32
+shade_grey (QdFlowShading shading, guint32 texel)
+{
+  const int shade = qd_flow_find_shade (shading, texel) % QD_FLOW_SHADES;
+
+  return qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY, shade * 256 / QD_FLOW_SHADES);
+}
+
+/* Lays a row of shaded @water over all the rest. @zeros stands for the masks that are missing.
+ * Nearly every pixel is open water, or is dry and like the last such. */
+static void
+compose_row (const QdFlowPicture *picture,
+             const QdFlowLook *look,
+             QdFlowShading shading,
+             int y,
+             const guint8 *zeros,
+             const guint32 *water,
+             guint32 *pixels)
+{
+  const QdFlowBackdrop *backdrop = picture->backdrop;
+  const gsize width = picture->view.size.width;
+  const guint8 *land = backdrop != NULL ? qd_mask_row (backdrop->land, y) : zeros,
+               *shore = backdrop != NULL ? qd_mask_row (backdrop->shore, y) : zeros,
+               *outside = backdrop != NULL ? qd_mask_row (backdrop->outside, y) : zeros,
+               *gaps = picture->gaps != NULL ? picture->gaps + y * width : zeros;
+  guint32 ground = 0, last = G_MAXUINT32;
+
+  for (gsize x = 0; x < width; x++)
     {
-      const int cover = QD_FLOW_COVER (texels[i]);
-      guint32 water, hatch;
-      int shade;
+      const int cover = QD_FLOW_COVER (water[x]);
+      guint32 colour = water[x], masks, under;
 
-      if (gaps[i] == 0)
-        continue;
+      if (cover == 255 && (shore[x] | outside[x] | gaps[x]) == 0)
+        {
+          pixels[x] = colour;
+          continue;
+        }
 
-      shade = qd_flow_find_shade (shading, texels[i]);
-      water = gaps[i] & QD_FLOW_NO_SCALAR
-                  ? qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY,
-                                 shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
-                  : palette[shade];
-      hatch = (x + y) / hatching.scale % QD_FLOW_HATCH_PERIOD == 0 ? hatching.ink : hatching.paper;
-      if (gaps[i] & QD_FLOW_GAP)
-        pixels[i] = qd_flow_mix (hatch, water, cover == 255 ? 256 : MAX (2 * (cover - 128), 0));
-      else
-        pixels[i] = qd_flow_add_land (shading, texels[i], water);
+      masks = (guint32) cover << 24 | land[x] << 16 | shore[x] << 8 | outside[x];
+      if (masks != last || gaps[x] != 0)
+        {
+          under = (gaps[x] & QD_FLOW_GAP) == 0 ? mix (look->dry, look->edge, MIN (4 * cover, 255))
+                  : (x + y) / look->hatch_width % QD_FLOW_HATCH_PERIOD == 0 ? look->ink
+                                                                            : look->paper;
+          ground = mix (mix (mix (under, look->outside, outside[x]), look->land, land[x]),
+                        look->shore, shore[x]);
+          last = gaps[x] != 0 ? G_MAXUINT32 : masks;
+        }
+      if (gaps[x] & QD_FLOW_NO_SCALAR)
+        colour = shade_grey (shading, picture->texels[y * width + x]);
+      pixels[x] =
+          cover <= QD_FLOW_MIN_COVER
+              ? ground
+              : mix (ground,
+                     mix (colour, QD_FLOW_WET_SHORE, shore[x] * QD_FLOW_WET_SHORE_STRENGTH >> 8),
+                     qd_flow_get_opacity (water[x]) * (256 - outside[x]) >> 8);
     }
 }
 
@@ -123,19 +163,22 @@ qd_flow_shade_on_threads (const QdFlowPicture *picture,
                           guint32 *pixels)
 {
   const QdFlowView *view = &picture->view;
-  const QdFlowShading shading = qd_flow_get_shading (view, phase, theme);
+  const QdFlowShading shading = qd_flow_get_shading (phase);
+  const QdFlowLook look = qd_flow_get_look (picture, theme);
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
   const gsize width = view->size.width;
+  g_autofree guint8 *zeros = g_malloc0 (width);
 
 #pragma omp parallel for num_threads(threads)
   for (int y = 0; y < view->size.height; y++)
     {
-      dsp->shade_row (&shading, palette->colors, picture->texels + y * width, pixels + y * width,
-                      width);
-      if (picture->gaps != NULL)
-        shade_gaps (picture, shading, qd_flow_get_hatching (view, theme), palette->colors, y,
-                    pixels);
+      const guint32 *texels = picture->texels + y * width;
+      guint32 *row = pixels + y * width;
+
+      if (!view->is_shaded)
+        dsp->shade_row (&shading, palette->colors, texels, row, width);
+      compose_row (picture, &look, shading, y, zeros, view->is_shaded ? texels : row, row);
     }
 }
 

@@ -20,23 +20,30 @@ typedef struct
 const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 
 /* As @phase grows, in turns, the texture moves downstream. */
-QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
+QdFlowShading qd_flow_get_shading (double phase);
 
-/* Water without a current is hatched: one diagonal in a period is ink, and each is @scale pixels
- * wide. Water without a scalar is grey. */
+/* Water without a current is hatched: one diagonal in a period is ink. Water without a scalar is
+ * grey. */
 #define QD_FLOW_HATCH_PERIOD 8
 #define QD_FLOW_DARKEST_GREY 0x4A4E55
 #define QD_FLOW_LIGHTEST_GREY 0xC4C8CE
 
+/* Over the currents, which are mostly dark, the shore is a light line of this strength in 256. */
+#define QD_FLOW_WET_SHORE 0xF2EEE2
+#define QD_FLOW_WET_SHORE_STRENGTH 160
+
+/* The colours of what is not a current. The shader takes them as an array. */
 typedef struct
 {
-  guint32 paper, ink;
-  int scale;
-} QdFlowHatching;
+  guint32 dry, edge; /* the grid's dry cells, and the line along them */
+  guint32 outside, land, shore;
+  guint32 paper, ink; /* of the hatching */
+  guint32 hatch_width;
+} QdFlowLook;
 
-QdFlowHatching qd_flow_get_hatching (const QdFlowView *view, const QdTheme *theme);
+QdFlowLook qd_flow_get_look (const QdFlowPicture *picture, const QdTheme *theme);
 
-/* Makes cairo's pixels of a picture that is not shaded. */
+/* Makes cairo's pixels of a picture, with its backdrop if it has one. */
 void qd_flow_shade_on_threads (const QdFlowPicture *picture,
                                double phase,
                                const QdTheme *theme,

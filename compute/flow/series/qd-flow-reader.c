@@ -2,6 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-flow-beside.h"
+#include "qd-flow-coast.h"
 #include "qd-flow-mean.h"
 #include "qd-flow-series-list.h"
 #include "qd-question.h"
@@ -425,20 +426,30 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
   return TRUE;
 }
 
-static void
-note_land (QdFlowSeries *series, const QdFlowLandMask *land, const QdFlowField *first)
+/* @first is NULL if no step can be read. */
+static gboolean
+note_land (QdFlowSeries *series,
+           const QdFlowLandMask *land,
+           const QdFlowField *first,
+           GError **error)
 {
   GPtrArray *notes = series->metadata->notes;
 
   series->lacks_land =
-      !land->has_zero_land && !first->is_masked && !first->has_land
+      first != NULL && !land->has_zero_land && !first->is_masked && !first->has_land
       && first->wet_cells + first->gap_cells < qd_flow_lattice_count (&first->native);
   if (land->has_zero_land)
     qd_flow_notes_add (notes, N_ ("Blocks that are always exactly zero are drawn as land."), NULL,
                        NULL);
-  else if (series->lacks_land)
-    qd_flow_notes_add (notes, N_ ("Plain grey is land or has no data: the file has no land mask."),
+  if (!qd_flow_series_choose_coast (series, first, error))
+    return FALSE;
+  if (series->lacks_land)
+    qd_flow_notes_add (notes,
+                       series->has_coast
+                           ? N_ ("The land is GSHHG’s: the file has no land mask.")
+                           : N_ ("Plain grey is land or has no data: the file has no land mask."),
                        NULL, NULL);
+  return TRUE;
 }
 
 /* Completes the series with what a few steps show of its surface, and caches the first step. */
@@ -463,10 +474,10 @@ sample_surface (QdFlowReader *self, QdJob *job, GError **error)
     return FALSE;
 
   if (first != NULL)
-    {
-      qd_flow_field_finish (first, FALSE);
-      note_land (self->series, land, first);
-    }
+    qd_flow_field_finish (first, FALSE);
+  if (!note_land (self->series, land, first, error))
+    return FALSE;
+
   self->recent[0] = (CachedField){ g_steal_pointer (&first), { 0, level } };
   return TRUE;
 }

@@ -53,6 +53,7 @@ qd_flow_series_new (const char *const *paths, const QdFlowReadParams *params)
     .grid_paths = g_ptr_array_new (),
     .parts = g_ptr_array_new_with_free_func (g_free),
     .params = *params,
+    .stamp = qd_stamp_new (),
   };
   series->params.lon_name = g_strdup (params->lon_name);
   series->params.lat_name = g_strdup (params->lat_name);

@@ -1,0 +1,111 @@
+#include "qd-flow-coast.h"
+
+#include "qd-coast.h"
+
+/* The model is compared with the Earth at this many places each way. */
+#define SIDE 96
+
+/* Water counts as inland if the shore is further than a cell and this many degrees of arc. */
+#define SHORE_SLACK 0.01
+
+/* Further south, models have water under the ice shelves, which GSHHG counts as land. */
+#define ICE_SHELVES (-60)
+
+/* The most of its water that a real model has inland, with land of its own and without. */
+#define MAX_INLAND 0.08
+#define MAX_INLAND_IF_ALL_WET 0.5
+
+/* The most land that it has at sea, beside its water, if it floods true land and if it meets none.
+ */
+#define MAX_WALLS 0.03
+#define MAX_WALLS_IN_MID_OCEAN 0.15
+
+/* Areas of the grid. */
+typedef struct
+{
+  double wet[2], dry[2]; /* at sea, and on land */
+  double inland;         /* of the wet */
+} Overlap;
+
+static gboolean
+is_inland (cairo_surface_t *land, int x, int y, int reach_x, int reach_y)
+{
+  for (int row = y - reach_y; row <= y + reach_y; row += reach_y)
+    for (int column = x - reach_x; column <= x + reach_x; column += reach_x)
+      if (qd_mask_row (land, CLAMP (row, 0, SIDE - 1))[CLAMP (column, 0, SIDE - 1)] < 128)
+        return FALSE;
+  return TRUE;
+}
+
+static Overlap
+measure_overlap (const QdFlowField *surface, cairo_surface_t *land)
+{
+  const QdExtent *extent = &surface->grid->extent;
+  const double reach = SIDE * (surface->grid->spacing + SHORE_SLACK);
+  Overlap overlap = { 0 };
+
+  for (int y = 0; y < SIDE; y += 2)
+    for (int x = 0; x < SIDE; x += 2)
+      {
+        const QdLonLat place = { qd_extent_column_centre (extent, x, SIDE),
+                                 qd_extent_row_centre (extent, y, SIDE) };
+        const double area = MAX (cos (place.latitude * QD_RADIANS_PER_DEGREE), 0.01);
+        const gboolean is_land = qd_mask_row (land, y)[x] >= 128 && place.latitude > ICE_SHELVES,
+                       is_wet = !isnan (qd_flow_field_probe (surface, place).east);
+
+        if (is_wet || qd_flow_grid_contains (surface->grid, place))
+          (is_wet ? overlap.wet : overlap.dry)[is_land] += area;
+        if (is_wet && is_land
+            && is_inland (land, x, y, MIN (reach / qd_extent_width (extent) / area, SIDE) + 1,
+                          MIN (reach / qd_extent_height (extent), SIDE) + 1))
+          overlap.inland += area;
+      }
+  return overlap;
+}
+
+/* An ocean of the past has much water far inland. An idealised basin has that too, or else land
+ * that is nearly all at sea. */
+static gboolean
+check_fits_earth (QdFlowSeries *series, const QdFlowField *surface, GError **error)
+{
+  g_autoptr (QdSurface) land =
+      qd_coast_new_land (&(QdViewport){ { { 0, 0, SIDE, SIDE }, surface->grid->extent } }, error);
+  const Overlap areas = land != NULL ? measure_overlap (surface, land) : (Overlap){ 0 };
+  const double wet = areas.wet[0] + areas.wet[1], dry = areas.dry[0] + areas.dry[1];
+  const gboolean has_false_land =
+      !series->lacks_land && surface->gap_cells == 0 && areas.dry[0] > 0.8 * dry
+      && areas.wet[1] >= areas.dry[1]
+      && areas.dry[0] > wet * (areas.wet[1] > 0 ? MAX_WALLS : MAX_WALLS_IN_MID_OCEAN);
+
+  if (has_false_land || areas.inland > wet * (dry > 0 ? MAX_INLAND : MAX_INLAND_IF_ALL_WET))
+    {
+      series->has_coast = FALSE;
+      qd_flow_notes_add (series->metadata->notes,
+                         N_ ("The coast is the grid’s own, since it does not fit today’s land."),
+                         NULL, NULL);
+    }
+  return land != NULL;
+}
+
+gboolean
+qd_flow_series_choose_coast (QdFlowSeries *series, const QdFlowField *surface, GError **error)
+{
+  const gboolean is_flat = series->grid->ground.is_flat,
+                 is_wanted = series->params.coast != QD_FLOW_COAST_GRID && !is_flat;
+
+  series->has_coast = is_wanted && qd_gshhg_is_installed ();
+  if (series->params.coast == QD_FLOW_COAST_GSHHG && is_flat)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("A flat grid lies nowhere on the Earth, so it has no true coast."));
+  if (series->params.coast == QD_FLOW_COAST_GSHHG)
+    return series->has_coast
+           || qd_fail (error, QD_ERROR_INPUT, _ ("The true coast needs the package %s."),
+                       QD_GSHHG_PACKAGE);
+
+  if (is_wanted && !series->has_coast)
+    qd_flow_notes_add (series->metadata->notes,
+                       N_ ("The coast is the grid’s own. Install the package %s for the true one."),
+                       QD_GSHHG_PACKAGE, NULL);
+  return !series->has_coast || surface == NULL || !series->metadata->is_water
+         || check_fits_earth (series, surface, error);
+}
