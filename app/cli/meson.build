@@ -6,6 +6,9 @@ cli_sources = files(
 foreach name : workloads
   cli_sources += files('qd-cli-@0@.c'.format(name))
 endforeach
+if 'flow' in workloads
+  cli_sources += files('qd-cli-drift.c')
+endif
 if 'kriging' in workloads
   cli_sources += files('qd-cli-kriging-report.c')
 endif

@@ -358,4 +358,6 @@ static const QdCommand flow_command = {
   .stream_format = ".png",
 };
 
-const QdCommand *const qd_flow_commands[] = { &flow_command, NULL };
+extern const QdCommand qd_drift_command;
+
+const QdCommand *const qd_flow_commands[] = { &flow_command, &qd_drift_command, NULL };

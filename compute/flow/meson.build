@@ -1,9 +1,10 @@
-foreach stage : ['field', 'read', 'series', 'drift', 'lic', 'figure', 'film']
+foreach stage : ['field', 'read', 'series', 'drift', 'cloud', 'lic', 'figure', 'film', 'tracks']
   subdir(stage)
 endforeach
 
-deps = [workload_dep, flow_film_dep, gis_dep]
+deps = [workload_dep, flow_tracks_dep, gis_dep]
 workload_deps += {'flow': declare_dependency(include_directories: '.', dependencies: deps,
-  link_with: static_library('flow', 'qd-flow.c', 'qd-flow-params.c', dependencies: deps))}
+  link_with: static_library('flow', 'qd-drift.c', 'qd-flow.c', 'qd-flow-params.c',
+    dependencies: deps))}
 
 subdir('proof')

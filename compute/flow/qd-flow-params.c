@@ -1,5 +1,6 @@
 #include "qd-flow-params.h"
 
+#include "qd-encoding.h"
 #include "qd-flow-dates.h"
 #include "qd-map-layer.h"
 #include "qd-text.h"
@@ -7,6 +8,14 @@
 #define AT(member) offsetof (QdFlowParams, member)
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 
+/* So many rows at the start are for drift alone, and so many at the end for flow alone. */
+#define N_DRIFT_SPECS 12
+#define N_FLOW_SPECS 10
+
+static const QdParamChoice contents[] = { { "tracks", N_ ("Tracks") },
+                                          { "beaching", N_ ("Beaching") },
+                                          { "density", N_ ("Density") },
+                                          { NULL } };
 static const QdParamChoice axes[] = { { "earth", N_ ("East and north") },
                                       { "grid", N_ ("Along the grid") },
                                       { NULL } };
@@ -43,6 +52,44 @@ check_range (const double *ends, const char *text, GError **error)
 }
 
 static const QdParamSpec specs[] = {
+  { "days", NULL,
+    N_ ("How long the particles drift, negative for backwards; by default 10, or to the last step if that is sooner"),
+    QD_PARAM_DOUBLE, AT (drift.days), .metavar = "D", .min = -1e5, .max = 1e5 },
+  { "release", N_ ("Release at"), N_ ("Release particles at this place; may be repeated"),
+    QD_PARAM_LIST, AT (release.places), .metavar = "LON,LAT", .flags = QD_PARAM_PER_FILE },
+  { "releases", N_ ("Table of releases"),
+    N_ ("Release them at the places of a table with columns lon and lat, or of a GIS file of points"),
+    QD_PARAM_PATH, AT (release.path), .metavar = "FILE", .flags = QD_PARAM_PER_FILE },
+  { "encoding", N_ ("Text encoding"), N_ ("The encoding of that table; by default UTF-8"),
+    QD_PARAM_STRING, AT (release.encoding), .metavar = "NAME", .choices = qd_encoding_choices,
+    .flags = QD_PARAM_PER_FILE },
+  { "count", N_ ("Particles"), N_ ("The number of particles at each place"), QD_PARAM_INT,
+    AT (release.count), "1", .metavar = "N", .min = 1, .max = 1e8 },
+  { "radius", N_ ("Radius (km)"),
+    N_ ("Spread them evenly over the water within this distance of the place"), QD_PARAM_DOUBLE,
+    AT (release.radius_km), "0", .metavar = "KM", .max = 20015, .flags = QD_PARAM_PER_FILE },
+  { "step", N_ ("Integration step (s)"),
+    N_ ("The time step of RK4; by default one that suits the grid and its currents"),
+    QD_PARAM_DOUBLE, AT (drift.step_s), .metavar = "SECONDS", .min = 0.001, .max = 1e7,
+    .flags = QD_PARAM_PER_FILE },
+  { "diffusivity", N_ ("Diffusivity (m²/s)"),
+    N_ ("Add a random walk with this horizontal diffusivity"), QD_PARAM_DOUBLE,
+    AT (drift.diffusivity), "0", .metavar = "M2_S", .max = 1e6 },
+  { "seed", N_ ("Seed"), N_ ("Chooses the random places and walks; the same seed gives the same"),
+    QD_PARAM_INT, AT (drift.seed), "1", .metavar = "N", .max = G_MAXINT },
+  { "save", N_ ("Export"),
+    N_ ("What a .csv, .nc or .geojson holds: the tracks, where and when particles beached, or the density of those afloat at the end"),
+    QD_PARAM_CHOICE, AT (tracks.content), "tracks", .choices = contents,
+    .flags = QD_PARAM_REDRAWS },
+  { "interval", N_ ("Save every (s)"),
+    N_ ("The time between saved positions, or between a film’s frames; by default a round one that suits the drift"),
+    QD_PARAM_DOUBLE, AT (tracks.interval_s), .metavar = "SECONDS", .min = 1, .max = 1e10,
+    .flags = QD_PARAM_REDRAWS },
+  { "cell", N_ ("Cell of the density"),
+    N_ ("The size of the density’s cells, in metres on a flat grid; by default it suits the cloud"),
+    QD_PARAM_DOUBLE, AT (tracks.cell), .metavar = "DEGREES", .min = 1e-6, .max = 1e6,
+    .flags = QD_PARAM_PER_FILE | QD_PARAM_REDRAWS },
+
   { "u", N_ ("Eastward current"), N_ ("The variable that holds the eastward current"),
     QD_PARAM_STRING, AT (read.u_name), .metavar = "NAME", .flags = READING },
   { "v", N_ ("Northward current"), N_ ("The variable that holds the northward current"),
@@ -136,6 +183,12 @@ static const QdParamSpec specs[] = {
     AT (figure.no_arrows), .flags = QD_PARAM_REDRAWS },
   { "no-scale-bar", N_ ("Hide scale bar"), N_ ("Leave the scale bar out of a figure"),
     QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_REDRAWS },
+  { "fps", N_ ("Frames a second"), N_ ("The frame rate of a video"), QD_PARAM_DOUBLE,
+    AT (film.frame_rate), "24", .metavar = "N", .min = 1, .max = 120, .flags = QD_PARAM_REDRAWS },
+  { "policy", N_ ("Share out by"), N_ ("How the frames are shared among the CPU and the GPUs"),
+    QD_PARAM_CHOICE, AT (film.policy), "lst", .choices = qd_policies, .flags = QD_PARAM_REDRAWS },
+
+  /* The last N_FLOW_SPECS. */
   { "texture-only", N_ ("Texture only"),
     N_ ("Write the grey texture alone, with no colour, axes or legend"), QD_PARAM_FLAG,
     AT (view.texture_only) },
@@ -160,10 +213,6 @@ static const QdParamSpec specs[] = {
     N_ ("Frames to the shortest time step; longer ones get more, and those between blend the currents"),
     QD_PARAM_INT, AT (film.substeps), "1", .metavar = "N", .min = 1, .max = 100,
     .flags = QD_PARAM_REDRAWS },
-  { "fps", N_ ("Frames a second"), N_ ("The frame rate of a video"), QD_PARAM_DOUBLE,
-    AT (film.frame_rate), "24", .metavar = "N", .min = 1, .max = 120, .flags = QD_PARAM_REDRAWS },
-  { "policy", N_ ("Share out by"), N_ ("How the frames are shared among the CPU and the GPUs"),
-    QD_PARAM_CHOICE, AT (film.policy), "lst", .choices = qd_policies, .flags = QD_PARAM_REDRAWS },
   { "frames", NULL,
     N_ ("Draw only these of the numbered frames, in this order, as one of several machines"),
     QD_PARAM_STRING, AT (film.frames), .metavar = "N,A:B,…" },
@@ -172,14 +221,22 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (film.only_prepares) },
 };
 
-const QdParamTable qd_flow_params = QD_PARAM_TABLE (QdFlowParams, specs);
+#define TABLE(first, n_left_out)                                                                   \
+  {                                                                                                \
+    specs + (first), G_N_ELEMENTS (specs) - (first) - (n_left_out), sizeof (QdFlowParams)          \
+  }
+
+const QdParamTable qd_flow_params = TABLE (N_DRIFT_SPECS, 0);
+const QdParamTable qd_drift_params = TABLE (0, N_FLOW_SPECS);
+const QdParamTable qd_flow_all_params = TABLE (1, 0);
 
 QdFlowReadParams
 qd_flow_choose_reading (const QdFlowParams *params)
 {
   QdFlowReadParams reading = params->read;
 
-  reading.is_flat |= qd_flow_places_are_metres (params->figure.probes);
+  reading.is_flat |= qd_flow_places_are_metres (params->release.places)
+                     || qd_flow_places_are_metres (params->figure.probes);
   return reading;
 }
 
@@ -203,11 +260,11 @@ qd_flow_choose_slice (const QdFlowParams *params,
 }
 
 char *
-qd_flow_params_describe_frames (const QdFlowParams *params)
+qd_flow_params_describe_frames (const QdParamTable *table, const QdFlowParams *params)
 {
   GString *text = g_string_new (NULL);
 
-  QD_FOR_EACH_PARAM (spec, &qd_flow_params)
+  QD_FOR_EACH_PARAM (spec, table)
     {
       g_autofree char *value = qd_param_format (spec, params);
 

@@ -1,8 +1,9 @@
-/* The options of the flow workload: the parameters of each of its stages. */
+/* The options of the flow and drift workloads: the parameters of each of their stages. */
 
 #pragma once
 
 #include "qd-flow-film.h"
+#include "qd-tracks.h"
 
 typedef struct
 {
@@ -13,9 +14,13 @@ typedef struct
   QdFlowFigureParams figure;
   QdFlowFilmParams film;
   gboolean lists_time_series; /* in the report */
+  QdReleaseParams release;
+  QdDriftParams drift;
+  QdTracksParams tracks;
 } QdFlowParams;
 
-extern const QdParamTable qd_flow_params;
+/* Of the two commands; and for the window those of both, but for the days of a drift. */
+extern const QdParamTable qd_flow_params, qd_drift_params, qd_flow_all_params;
 
 /* The parameters of reading. A place that is given in metres asks for the flat map. */
 QdFlowReadParams qd_flow_choose_reading (const QdFlowParams *params);
@@ -27,4 +32,4 @@ gboolean qd_flow_choose_slice (const QdFlowParams *params,
                                GError **error);
 
 /* A line of "name=value" for each setting that changes how a frame looks. */
-char *qd_flow_params_describe_frames (const QdFlowParams *params);
+char *qd_flow_params_describe_frames (const QdParamTable *table, const QdFlowParams *params);

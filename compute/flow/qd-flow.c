@@ -81,7 +81,7 @@ qd_flow_save_film (QdFlowReader *reader,
     params.film.times = step = g_strdup_printf ("%d", params.slice.time);
   params.view.projection =
       qd_flow_choose_projection (qd_flow_reader_get_series (reader)->grid, &given->view);
-  settings = qd_flow_params_describe_frames (&params);
+  settings = qd_flow_params_describe_frames (&qd_flow_params, &params);
   return qd_flow_film_write (&(QdFlowFilm){ reader, &params.slice, &params.view, &params.figure,
                                             &params.film, settings, path, batch },
                              report, error);

@@ -8,6 +8,10 @@
 
 extern const QdWorkload qd_flow_workload;
 
+/* It loads a QdFlowReader, fetches a QdRelease and runs to QdTracks. It writes only to the path
+ * that the run's parameters named. */
+extern const QdWorkload qd_drift_workload;
+
 /* qd_flow_film_write () with the workload's options. */
 gboolean qd_flow_save_film (QdFlowReader *reader,
                             const QdFlowParams *given,

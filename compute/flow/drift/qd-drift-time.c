@@ -34,6 +34,17 @@ qd_drift_find_step (const QdFlowSeries *series, double start_s, int sense)
   return step;
 }
 
+double
+qd_drift_find_position (const QdFlowSeries *series, double seconds)
+{
+  const int step = qd_drift_find_step (series, seconds, 1);
+  const double from = qd_drift_get_time (series, step, 0);
+
+  return has_step (series, step + 1) && seconds > from
+             ? step + (seconds - from) / (qd_drift_get_time (series, step + 1, 0) - from)
+             : step;
+}
+
 static int
 find_last_step (const QdFlowSeries *series, double start_s, int sense)
 {

@@ -21,6 +21,9 @@ double qd_drift_get_time (const QdFlowSeries *series, int step, double blend);
 /* The last step that a drift from @start_s has behind it, or else the first ahead. */
 int qd_drift_find_step (const QdFlowSeries *series, double start_s, int sense);
 
+/* The step before @seconds, plus the part of the way to the next. */
+double qd_drift_find_position (const QdFlowSeries *series, double seconds);
+
 /* Up to the series' end or a gap in time. Infinite if it is steady, and 0 if it has no dates. */
 double qd_drift_count_days (const QdFlowSeries *series, double start_s, int sense);
 

@@ -33,6 +33,16 @@ static const struct
   { "weeks week", 7 * DAY_S },
 };
 
+const char *
+qd_calendar_get_name (QdCalendar calendar)
+{
+  static const char *const names[] = { "standard", "proleptic_gregorian",
+                                       "julian",   "noleap",
+                                       "all_leap", "360_day" };
+
+  return names[calendar];
+}
+
 static gint64
 divide_up (gint64 n, int divisor)
 {

@@ -29,6 +29,9 @@ typedef struct
   int second; /* of the day */
 } QdFlowDate;
 
+/* As CF spells it. */
+const char *qd_calendar_get_name (QdCalendar calendar);
+
 /* @calendar may be NULL. */
 gboolean qd_flow_time_units_parse (QdFlowTimeUnits *units,
                                    const char *text,

@@ -1,0 +1,270 @@
+#include "qd-trails-draw.h"
+
+#define WHITE ((QdColor) QD_RGB (0xFFFFFF))
+#define EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.8 })
+
+#define MARK_RADIUS 4.5
+
+/* A larger disc is no circle on a map. */
+#define MAX_RING_KM 300
+
+/* Points of a trail that are nearer than this many pixels add nothing to see. */
+#define TRAIL_STEP 2.5
+
+/* Pixels to the unit of the dots in an SVG or a PDF. */
+#define VECTOR_SCALE 2
+
+#define KEY_MARGIN 8
+#define KEY_ROW 20
+#define KEY_INDENT 28
+
+/* None of these is in the colour map of speed. Their marks differ in shape too. */
+static const struct
+{
+  const char *label;
+  QdColor color;
+  int corners; /* 0 for a circle */
+} looks[] = {
+  [QD_PARTICLE_AFLOAT] = { N_ ("Afloat: %s"), QD_RGB (0xFF5CAD), 0 },
+  [QD_PARTICLE_BEACHED] = { N_ ("Beached: %s"), QD_RGB (0xFF8A00), 3 },
+  [QD_PARTICLE_OUTSIDE] = { N_ ("Left the grid: %s"), QD_RGB (0xFFFFFF), 4 },
+  [QD_PARTICLE_IN_GAP] = { N_ ("Met a gap in the data: %s"), QD_RGB (0xB48CFF), 4 },
+};
+
+static void
+draw_mark (cairo_t *cr, QdParticleState state, double x, double y, double radius)
+{
+  const int corners = looks[state].corners;
+
+  cairo_new_path (cr);
+  if (corners == 0)
+    cairo_arc (cr, x, y, radius, 0, 2 * G_PI);
+  for (int i = 0; i < corners; i++)
+    cairo_line_to (cr, x + 1.3 * radius * sin (2 * G_PI * i / corners),
+                   y - 1.3 * radius * cos (2 * G_PI * i / corners));
+  cairo_close_path (cr);
+  qd_paint_set_color (cr, EDGE);
+  cairo_set_line_width (cr, 2);
+  cairo_stroke_preserve (cr);
+  qd_paint_set_color (cr, looks[state].color);
+  cairo_fill (cr);
+}
+
+static void
+draw_ring (cairo_t *cr, double x, double y, double radius)
+{
+  cairo_new_path (cr);
+  cairo_arc (cr, x, y, radius, 0, 2 * G_PI);
+  qd_paint_stroke_with_halo (cr, 1.5, WHITE, EDGE);
+}
+
+/* Lays a dot of @radius over an A8 @mask, in its pixels. */
+static void
+add_dot (guint8 *mask, QdSize size, int stride, float x, float y, float radius, float opacity)
+{
+  const int right = MIN (x + radius + 1, size.width), bottom = MIN (y + radius + 1, size.height);
+
+  for (int row = MAX (y - radius, 0); row < bottom; row++)
+    for (int i = MAX (x - radius, 0); i < right; i++)
+      {
+        const float dx = i + 0.5f - x, dy = row + 0.5f - y;
+        const float cover = (radius * radius - dx * dx - dy * dy) * (0.5f / radius) + 0.5f;
+        guint8 *alpha = &mask[(gsize) row * stride + i];
+
+        *alpha += (255 - *alpha) * opacity * CLAMP (cover, 0.f, 1.f) + 0.5f;
+      }
+}
+
+/* cairo would take a hundred times as long over so many. The more there are, the finer and fainter
+ * they are drawn, so that the cloud shows where it is dense. */
+static void
+draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdViewport *viewport)
+{
+  const QdRect *frame = &viewport->view.frame;
+  const double radius =
+                   state == QD_PARTICLE_AFLOAT ? CLAMP (14 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
+               opacity = CLAMP (250 / sqrt (cloud->counts[state]), 0.25, 1);
+  double scale = VECTOR_SCALE, left = INFINITY, top = INFINITY, right = 0, bottom = 0;
+  g_autoptr (QdSurface) mask = NULL;
+  QdSize size;
+  guint8 *alphas;
+  int stride;
+
+  if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE)
+    cairo_surface_get_device_scale (cairo_get_target (cr), &scale, NULL);
+  size = (QdSize){ ceil (frame->width * scale), ceil (frame->height * scale) };
+  mask = cairo_image_surface_create (CAIRO_FORMAT_A8, size.width, size.height);
+  alphas = cairo_image_surface_get_data (mask);
+  stride = cairo_image_surface_get_stride (mask);
+  for (gsize i = 0; i < cloud->n && alphas != NULL; i++)
+    if (cloud->states[i] == state)
+      {
+        const QdVector3 seen = qd_viewport_project (viewport, cloud->places[i]);
+
+        if (seen.z < 0 || !qd_rect_contains (frame, seen.x, seen.y))
+          continue;
+        add_dot (alphas, size, stride, (seen.x - frame->x) * scale, (seen.y - frame->y) * scale,
+                 radius * scale, opacity);
+        left = MIN (left, seen.x), right = MAX (right, seen.x);
+        top = MIN (top, seen.y), bottom = MAX (bottom, seen.y);
+      }
+  cairo_surface_mark_dirty (mask);
+  cairo_surface_set_device_scale (mask, scale, scale);
+
+  cairo_save (cr);
+  if (left <= right)
+    qd_paint_clip (cr, &(QdRect){ floor (left) - 4, floor (top) - 4, ceil (right - left) + 10,
+                                  ceil (bottom - top) + 10 });
+  qd_paint_set_color (cr, qd_color_fade (EDGE, 0.7));
+  cairo_mask_surface (cr, mask, frame->x + 1, frame->y + 1);
+  qd_paint_set_color (cr, looks[state].color);
+  cairo_mask_surface (cr, mask, frame->x, frame->y);
+  cairo_restore (cr);
+}
+
+static void
+draw_trail (cairo_t *cr, const QdTrails *trails, gsize trail, const QdViewport *viewport)
+{
+  g_autoptr (GArray) line = qd_trails_dup_line (trails, trail);
+  QdLonLat *places = (QdLonLat *) line->data;
+  QdVector3 last = { INFINITY };
+  guint n = 0;
+
+  for (guint i = 0; i < line->len; i++)
+    {
+      const QdVector3 seen = qd_viewport_project (viewport, places[i]);
+
+      if (qd_vector_distance (seen, last) > TRAIL_STEP || i == line->len - 1)
+        places[n++] = places[i], last = seen;
+    }
+  qd_viewport_trace_line (viewport, cr, g_array_set_size (line, n));
+  if (trails->stride == 1)
+    qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, WHITE, EDGE);
+  else
+    {
+      qd_paint_set_color (cr, (QdColor){ 1, 0.85, 0.93, 0.4 });
+      cairo_set_line_width (cr, 0.9);
+      cairo_stroke (cr);
+    }
+}
+
+/* A ring is as large as its disc, where that can be seen. */
+static void
+draw_releases (cairo_t *cr, const QdRelease *release, const QdViewport *viewport)
+{
+  const double radius = 1000 * release->radius_km / release->ground->radius_m
+                        / QD_RADIANS_PER_DEGREE * qd_viewport_get_scale (viewport);
+
+  for (guint i = 0; i < release->points->len && release->points->len <= QD_FEW_PARTICLES; i++)
+    {
+      const QdVector3 seen = qd_viewport_project (viewport, qd_release_get_centre (release, i));
+
+      if (seen.z >= 0)
+        draw_ring (cr, seen.x, seen.y,
+                   release->radius_km < MAX_RING_KM ? MAX (radius, MARK_RADIUS) : MARK_RADIUS);
+    }
+}
+
+void
+qd_trails_draw (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
+{
+  const QdCloud *cloud = trails->cloud;
+
+  cairo_save (cr);
+  qd_paint_clip (cr, &viewport->view.frame);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  for (gsize i = 0; i < trails->n_trails; i++)
+    draw_trail (cr, trails, i, viewport);
+  for (QdParticleState state = 0; state < QD_N_PARTICLE_STATES; state++)
+    if (cloud->n > QD_FEW_PARTICLES && cloud->counts[state] > 0)
+      draw_dots (cr, cloud, state, viewport);
+  draw_releases (cr, trails->release, viewport);
+  for (gsize i = 0; i < cloud->n && cloud->n <= QD_FEW_PARTICLES; i++)
+    {
+      const QdVector3 seen = qd_viewport_project (viewport, cloud->places[i]);
+
+      if (seen.z >= 0)
+        draw_mark (cr, cloud->states[i], seen.x, seen.y, cloud->n <= 20 ? MARK_RADIUS : 3);
+    }
+  cairo_restore (cr);
+}
+
+QdLabel
+qd_label_period (double seconds)
+{
+  const double unit = seconds >= 2 * 86400  ? 86400
+                      : seconds >= 2 * 3600 ? 3600
+                      : seconds >= 120      ? 60
+                                            : 1;
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text,
+              unit == 86400  ? _ ("%s days")
+              : unit == 3600 ? _ ("%s hours")
+              : unit == 60   ? _ ("%s minutes")
+                             : _ ("%s s"),
+              qd_label_number (round (10 * seconds / unit) / 10, 6).text);
+  return label;
+}
+
+static char *
+describe_count (const QdCloud *cloud, QdParticleState state)
+{
+  return state == QD_PARTICLE_AFLOAT || cloud->counts[state] > 0
+             ? g_strdup_printf (_ (looks[state].label), qd_label_count (cloud->counts[state]).text)
+             : NULL;
+}
+
+char *
+qd_cloud_describe (const QdCloud *cloud)
+{
+  GString *text = g_string_new (NULL);
+
+  for (QdParticleState state = 0; state < QD_N_PARTICLE_STATES; state++)
+    {
+      g_autofree char *count = describe_count (cloud, state);
+
+      if (count != NULL)
+        g_string_append_printf (text, "%s%s", text->len > 0 ? " · " : "", count);
+    }
+  return g_string_free (text, FALSE);
+}
+
+void
+qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
+{
+  g_autofree char *when = qd_flow_slice_describe_time (trails->release->slice);
+  QdRect plate = { viewport->view.frame.x + KEY_MARGIN, viewport->view.frame.y + KEY_MARGIN, 0,
+                   KEY_MARGIN };
+  char *rows[2 + QD_N_PARTICLE_STATES] = {
+    g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
+                     qd_label_period (trails->cloud->elapsed_s).text),
+    g_strdup_printf (_ ("Start: %s"), when),
+  };
+  double y = plate.y + (KEY_MARGIN + KEY_ROW) / 2.0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+    if (i < 2 || (rows[i] = describe_count (trails->cloud, i - 2)) != NULL)
+      {
+        plate.width = MAX (plate.width, qd_paint_measure_text (cr, rows[i], QD_TEXT_BODY));
+        plate.height += KEY_ROW;
+      }
+  plate.width += KEY_INDENT + 1.5 * KEY_MARGIN;
+  qd_paint_rounded_path (cr, &plate, 8);
+  cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.76);
+  cairo_fill (cr);
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+    if (rows[i] != NULL)
+      {
+        if (i == 1)
+          draw_ring (cr, plate.x + KEY_INDENT / 2.0 + 1, y, MARK_RADIUS);
+        else if (i > 1)
+          draw_mark (cr, i - 2, plate.x + KEY_INDENT / 2.0 + 1, y, MARK_RADIUS);
+        qd_paint_set_color (cr, WHITE);
+        qd_paint_text (cr, rows[i], i == 0 ? QD_TEXT_STRONG : QD_TEXT_BODY,
+                       plate.x + (i == 0 ? KEY_MARGIN + 1 : KEY_INDENT), y, 0, 0.5);
+        y += KEY_ROW;
+        g_free (rows[i]);
+      }
+}

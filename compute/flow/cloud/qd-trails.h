@@ -1,0 +1,41 @@
+/* A cloud of particles at one moment, with the way that some of them have come. */
+
+#pragma once
+
+#include "qd-release.h"
+
+/* Up to this many particles each have a trail, and a mark of their own. */
+#define QD_FEW_PARTICLES 200
+
+/* Immutable, and an atomic reference-counted box. */
+typedef struct
+{
+  QdRelease *release;
+  QdCloud *cloud;
+  gsize stride, n_trails; /* every so many particles, from the first, have a trail */
+  double interval_s;      /* between their past places */
+  gsize n_moments;
+  QdLonLat *past; /* moment by moment, from the release */
+  gboolean is_backward;
+} QdTrails;
+
+/* Takes @drifter on to @elapsed_s, which is negative if it goes backwards. @before is what the last
+ * call with it returned, or NULL. */
+QdTrails *qd_trails_advance (const QdTrails *before,
+                             QdRelease *release,
+                             QdDrifter *drifter,
+                             double elapsed_s,
+                             QdJob *job,
+                             GError **error);
+void qd_trails_unref (QdTrails *self);
+
+/* The QdLonLat of a trail, up to where its particle is now. Longitudes have no jumps. */
+GArray *qd_trails_dup_line (const QdTrails *self, gsize trail);
+
+/* What the trails and the cloud cover, with a margin and in a pleasing shape. */
+QdExtent qd_trails_find_extent (const QdTrails *self);
+
+/* Grows @extent to hold @places, each taken within 180° of the longitude @middle. */
+void qd_extent_add_places (QdExtent *extent, const QdLonLat *places, gsize n, double middle);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdTrails, qd_trails_unref)

@@ -1,0 +1,247 @@
+#include "qd-tracks-text.h"
+
+#include "qd-bands.h"
+#include "qd-digits.h"
+#include "qd-file.h"
+#include "qd-text.h"
+
+/* For a row's numbers, date and state. */
+#define ROW_ROOM ((gsize) 6 * QD_DIGITS_ROOM)
+
+typedef struct
+{
+  const QdTracks *tracks;
+  gboolean is_beaching, is_geojson, has_names;
+  GPtrArray *dates; /* of the saved times */
+  QdOutput *output;
+  gboolean has_features;
+} Writer;
+
+/* One particle's places, up to where it stopped. */
+typedef struct
+{
+  gsize particle;
+  const char *name;
+  const QdLonLat *places; /* all but the last, @stride apart */
+  gsize stride, n;
+} Track;
+
+static QdLonLat
+get_place (const Writer *writer, const Track *track, gsize i)
+{
+  return qd_release_get_coordinates (
+      writer->tracks->release, i + 1 < track->n ? track->places[i * track->stride]
+                                                : writer->tracks->cloud->places[track->particle]);
+}
+
+char *
+qd_digits_put_place (char *out, QdLonLat coordinates)
+{
+  out = qd_digits_put_double (out, coordinates.longitude);
+  *out++ = ',';
+  return qd_digits_put_double (out, coordinates.latitude);
+}
+
+static void
+append_rows (const Writer *writer, const Track *track, GString *text)
+{
+  const QdTracks *tracks = writer->tracks;
+  const double age_s = qd_tracks_get_age (tracks, track->particle);
+  g_autofree char *end = qd_tracks_format_time (tracks, age_s);
+
+  for (gsize i = 0; i < track->n; i++)
+    {
+      const gboolean is_last = i + 1 == track->n;
+      const char *date = is_last ? end : writer->dates->pdata[i];
+      char *out = qd_digits_put_unsigned (qd_digits_reserve (text, ROW_ROOM), track->particle);
+
+      *out++ = ',';
+      out = stpcpy (out, date != NULL ? date : "");
+      *out++ = ',';
+      out = qd_digits_put_place (out, get_place (writer, track, i));
+      *out++ = ',';
+      out = stpcpy (out, qd_particle_state_names[is_last ? tracks->cloud->states[track->particle]
+                                                         : QD_PARTICLE_AFLOAT]);
+      *out++ = ',';
+      out = qd_digits_put_double (out, is_last ? age_s : qd_tracks_get_elapsed (tracks, i));
+      qd_digits_commit (text, out);
+      if (writer->has_names)
+        qd_text_append_cell (g_string_append_c (text, ','), track->name != NULL ? track->name : "");
+      g_string_append_c (text, '\n');
+    }
+}
+
+static void
+append_position (GString *text, const char *before, QdLonLat place)
+{
+  char *out = qd_digits_put_place (stpcpy (qd_digits_reserve (text, ROW_ROOM), before), place);
+
+  *out++ = ']';
+  qd_digits_commit (text, out);
+}
+
+static QdLonLat
+get_position (const Writer *writer, const Track *track, gsize i)
+{
+  const QdLonLat place = get_place (writer, track, i);
+
+  return (QdLonLat){ rint (qd_longitude_from (place.longitude, -180) * 1e8) / 1e8, place.latitude };
+}
+
+/* A line is cut where it crosses 180° (RFC 7946, 3.1.9). Returns whether it was. */
+static gboolean
+append_line (const Writer *writer, const Track *track, GString *text)
+{
+  QdLonLat last = get_position (writer, track, 0);
+  gboolean is_cut = FALSE;
+
+  append_position (text, "[[", last);
+  for (gsize i = 1; i < track->n; i++)
+    {
+      const QdLonLat place = get_position (writer, track, i);
+
+      if (fabs (place.longitude - last.longitude) > 180)
+        {
+          const double edge = copysign (180, last.longitude),
+                       part =
+                           (edge - last.longitude) / (place.longitude + 2 * edge - last.longitude),
+                       latitude = last.latitude + part * (place.latitude - last.latitude);
+
+          append_position (text, ",[", (QdLonLat){ edge, latitude });
+          append_position (text, "],[[", (QdLonLat){ -edge, latitude });
+          is_cut = TRUE;
+        }
+      append_position (text, ",[", last = place);
+    }
+  g_string_append_c (text, ']');
+  return is_cut;
+}
+
+static void
+append_feature (const Writer *writer, const Track *track, GString *text)
+{
+  const QdTracks *tracks = writer->tracks;
+  const double age_s = qd_tracks_get_age (tracks, track->particle);
+  g_autoptr (QdJson) json = qd_json_new ();
+  g_autofree char *end = qd_tracks_format_time (tracks, age_s), *properties = NULL;
+  const char *type = writer->is_beaching ? "Point" : "LineString";
+  gsize start;
+
+  qd_json_add_int (json, "particle", track->particle);
+  if (writer->has_names)
+    qd_json_add_string (json, "release", track->name);
+  qd_json_add_string (json, "status",
+                      qd_particle_state_names[tracks->cloud->states[track->particle]]);
+  qd_json_add_string (json, "start", writer->dates->pdata[0]);
+  qd_json_add_string (json, "end", end);
+  qd_json_add_double (json, "elapsed_s", age_s);
+  properties = qd_json_to_text (json, FALSE);
+
+  g_string_append_printf (
+      text,
+      ",\n{\"type\":\"Feature\",\"properties\":%s,\"geometry\":{\"coordinates\":", properties);
+  start = text->len;
+  if (writer->is_beaching)
+    append_position (text, "[", get_position (writer, track, 0));
+  else if (append_line (writer, track, text))
+    {
+      g_string_append_c (g_string_insert_c (text, start, '['), ']');
+      type = "MultiLineString";
+    }
+  g_string_append_printf (text, ",\"type\":\"%s\"}}", type);
+}
+
+static gboolean
+encode_band (gpointer data, gsize band, GString *text, GError **error)
+{
+  const Writer *writer = data;
+  const QdTracks *tracks = writer->tracks;
+  const QdRange particles = qd_tracks_get_band (tracks, band);
+  g_autofree QdLonLat *places = NULL;
+
+  if (!writer->is_beaching
+      && (places = qd_tracks_read (tracks, particles, (QdRange){ 0, tracks->n_times }, error))
+             == NULL)
+    return FALSE;
+
+  for (gsize i = 0; i < particles.count; i++)
+    {
+      const gsize particle = particles.first + i;
+      Track track = { particle, qd_release_get_name (tracks->release, particle), .n = 1 };
+
+      if (places != NULL)
+        {
+          track.places = places + i;
+          track.stride = particles.count;
+          track.n += CLAMP (ceil (qd_tracks_get_age (tracks, particle) / tracks->interval_s), 1,
+                            tracks->n_times - 1);
+        }
+      if (places != NULL || tracks->cloud->states[particle] == QD_PARTICLE_BEACHED)
+        (writer->is_geojson ? append_feature : append_rows) (writer, &track, text);
+    }
+  return TRUE;
+}
+
+/* The very first feature has no comma before it. */
+static gboolean
+write_band (gpointer data, gsize band, const GString *text, GError **error)
+{
+  Writer *writer = data;
+  const gsize skipped = writer->is_geojson && !writer->has_features && text->len > 0;
+
+  writer->has_features |= text->len > 0;
+  qd_output_write (writer->output, text->str + skipped, text->len - skipped);
+  return qd_output_check (writer->output, error);
+}
+
+void
+qd_tracks_begin_geojson (const QdTracks *tracks, QdOutput *output)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+  g_autoptr (QdJson) json = qd_json_new ();
+  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
+  g_autofree char *description = g_strjoinv (" ", notes), *text = NULL;
+
+  qd_json_add_string (json, "type", "FeatureCollection");
+  qd_json_add_string (json, "description", description);
+  qd_json_add_strings (json, "features", (const char *[]){ NULL });
+  text = qd_json_to_text (json, FALSE);
+  qd_output_write (output, text, strlen (text) - strlen ("]}"));
+}
+
+gboolean
+qd_tracks_save_text (const QdTracks *tracks,
+                     QdTracksContent content,
+                     const char *path,
+                     QdJob *job,
+                     GError **error)
+{
+  g_autoptr (QdOutput) output = qd_output_new (path, error);
+  g_autoptr (GPtrArray) dates = g_ptr_array_new_with_free_func (g_free);
+  Writer writer = { tracks,
+                    content == QD_SAVE_BEACHING,
+                    qd_file_has_extension (path, ".geojson"),
+                    tracks->release->longest_name > 0,
+                    dates,
+                    output };
+  g_autofree char *header = g_strdup_printf ("particle,time,%s,status,elapsed_s%s\n",
+                                             tracks->release->ground->is_flat ? "x,y" : "lon,lat",
+                                             writer.has_names ? ",release" : "");
+
+  if (output == NULL)
+    return FALSE;
+
+  for (gsize time = 0; time < tracks->n_times; time++)
+    g_ptr_array_add (dates, qd_tracks_format_time (tracks, qd_tracks_get_elapsed (tracks, time)));
+  if (writer.is_geojson)
+    qd_tracks_begin_geojson (tracks, output);
+  else
+    qd_output_write (output, header, strlen (header));
+  if (!qd_bands_run (&(QdBands){ qd_tracks_count_bands (tracks), qd_job_get_threads (job),
+                                 qd_job_get_cancellable (job), encode_band, write_band },
+                     &writer, error))
+    return FALSE;
+  if (writer.is_geojson)
+    qd_output_write (output, "]}\n", 3);
+  return qd_output_commit (output, error);
+}

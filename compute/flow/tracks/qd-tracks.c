@@ -1,0 +1,209 @@
+#include "qd-tracks.h"
+
+#include "qd-alloc.h"
+#include "qd-flow-film.h"
+#include "qd-text.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define DEFAULT_DAYS 10
+
+/* Without a given interval, a film has up to so many frames, and a file about so many places. */
+#define FILM_FRAMES 360
+#define SAVED_PLACES 5e6
+
+#define MAX_TIMES 1e6
+#define BAND_PLACES 65536
+
+const char *const qd_particle_state_names[] = { "afloat", "beached", "outside", "in_gap", NULL };
+
+static void
+clear_tracks (gpointer data)
+{
+  QdTracks *self = data;
+
+  qd_release_unref (self->release);
+  g_clear_pointer (&self->cloud, qd_cloud_unref);
+  g_clear_pointer (&self->trails, qd_trails_unref);
+  g_clear_pointer (&self->spool, qd_output_free);
+}
+
+void
+qd_tracks_unref (QdTracks *self)
+{
+  g_atomic_rc_box_release_full (self, clear_tracks);
+}
+
+static double
+round_up_interval (double seconds)
+{
+  static const int usual[] = { 1,   2,   5,    10,   30,   60,    120,   300,
+                               600, 900, 1800, 3600, 7200, 10800, 21600, 43200 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (usual); i++)
+    if (seconds <= usual[i])
+      return usual[i];
+  return QD_DAY_S * ceil (seconds / QD_DAY_S);
+}
+
+static gboolean
+choose_times (QdTracks *self, const QdTracksParams *params, gboolean is_film, GError **error)
+{
+  const double most = CLAMP (SAVED_PLACES / self->release->n_particles, 12, 1000);
+
+  self->interval_s =
+      !isnan (params->interval_s)
+          ? params->interval_s
+          : round_up_interval (is_film ? self->total_s / FILM_FRAMES
+                                       : MAX (self->total_s / most, self->params.step_s));
+  self->n_times = MAX (ceil (self->total_s / self->interval_s - 1e-6), 1) + 1;
+  return self->n_times <= MAX_TIMES
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("An interval of %g s gives over a million times. Choose a longer one."),
+                     self->interval_s);
+}
+
+/* Beside a file of tracks there must be room anyway, while the temporary folder may be memory. */
+static gboolean
+open_spool (QdTracks *self, const char *path, gboolean is_film, GError **error)
+{
+  g_autofree char *temporary =
+      g_strdup_printf ("%s/quadrant-tracks-%d", g_get_tmp_dir (), getpid ());
+
+  self->spool = qd_output_new (is_film || qd_output_is_stream (path) ? temporary : path, error);
+  return self->spool != NULL
+         && (self->descriptor = qd_output_get_descriptor (self->spool, error)) >= 0;
+}
+
+static gboolean
+spool_places (QdTracks *self, gsize time, QdJob *job, GError **error)
+{
+  const gsize size = self->cloud->n * sizeof (QdLonLat);
+  const double start_ms = qd_now_ms ();
+
+  qd_output_write_at (self->spool, time * size,
+                      time > 0 ? self->cloud->places : self->release->particles, size);
+  qd_job_count_writing (job, start_ms);
+  return qd_output_check (self->spool, error);
+}
+
+static gboolean
+advance (QdTracks *self,
+         QdDrifter *drifter,
+         gsize time,
+         gboolean is_drawn,
+         QdJob *job,
+         GError **error)
+{
+  const double elapsed_s = qd_tracks_get_elapsed (self, time);
+  g_autoptr (QdTrails) before = g_steal_pointer (&self->trails);
+
+  g_clear_pointer (&self->cloud, qd_cloud_unref);
+  if (!is_drawn)
+    self->cloud = qd_drifter_advance (drifter, elapsed_s, job, error);
+  else if ((self->trails = qd_trails_advance (before, self->release, drifter,
+                                              copysign (elapsed_s, self->params.days), job, error))
+           != NULL)
+    self->cloud = g_atomic_rc_box_acquire (self->trails->cloud);
+  qd_job_set_progress (job, (time + 1.0) / self->n_times);
+  return self->cloud != NULL && (self->spool == NULL || spool_places (self, time, job, error));
+}
+
+QdTracks *
+qd_tracks_run (QdRelease *release,
+               const QdDriftParams *drift,
+               const QdTracksParams *params,
+               QdJob *job,
+               GError **error)
+{
+  const char *path = params->path;
+  const gboolean is_drawn = qd_tracks_are_drawn (params),
+                 is_film = is_drawn && qd_flow_is_film (path, &(QdFlowFilmParams){ 0 });
+  const double days_left = qd_drift_count_days (release->slice->series, release->start_s, 1);
+  g_autoptr (QdTracks) self = g_atomic_rc_box_new (QdTracks);
+  g_autoptr (QdDrifter) drifter = NULL;
+
+  *self = (QdTracks){ g_atomic_rc_box_acquire (release), *drift };
+  if (is_drawn && params->content != QD_SAVE_TRACKS)
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("Beaching and density are saved as one of: %s."),
+                         QD_TRACKS_DATA_FORMATS);
+  if (path != NULL && release->ground->is_flat && qd_file_has_extension (path, ".geojson"))
+    return qd_fail_null (error, QD_ERROR_USAGE,
+                         _ ("GeoJSON holds longitudes and latitudes, and this grid has none."));
+  if (isnan (drift->days))
+    self->params.days = days_left > 0 ? MIN (days_left, DEFAULT_DAYS) : DEFAULT_DAYS;
+  if ((drifter = qd_release_start (release, &self->params, job, error)) == NULL)
+    return NULL;
+
+  self->params.step_s = qd_drifter_get_step_s (drifter);
+  self->total_s = round (fabs (self->params.days) * QD_DAY_S * 1e3) / 1e3;
+  if (!choose_times (self, params, is_film, error)
+      || ((is_film || (path != NULL && !is_drawn && params->content == QD_SAVE_TRACKS))
+          && !open_spool (self, path, is_film, error)))
+    return NULL;
+
+  for (gsize time = self->spool != NULL ? 0 : self->n_times - 1; time < self->n_times; time++)
+    if (!advance (self, drifter, time, is_drawn, job, error))
+      return NULL;
+  return g_steal_pointer (&self);
+}
+
+char *
+qd_tracks_format_time (const QdTracks *self, double elapsed_s)
+{
+  const QdFlowSeries *series = self->release->slice->series;
+  const QdFlowDate date =
+      qd_flow_date_at (series->metadata->calendar,
+                       round (self->release->start_s + copysign (elapsed_s, self->params.days)));
+
+  return qd_flow_date_is_known (&series->steps[0].time.date) ? qd_flow_date_to_iso (&date) : NULL;
+}
+
+GStrv
+qd_tracks_dup_notes (const QdTracks *self)
+{
+  const QdFlowSeries *series = self->release->slice->series;
+  g_autoptr (GStrvBuilder) notes = g_strv_builder_new ();
+  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
+  g_autofree char *method =
+      g_strdup_printf (self->params.diffusivity > 0
+                           ? _ ("Drift by RK4 in steps of %g s, with a diffusivity of %g m²/s.")
+                           : _ ("Drift by RK4 in steps of %g s, without diffusion."),
+                       self->params.step_s, self->params.diffusivity);
+
+  g_strv_builder_add (notes, method);
+  if (qd_drift_is_steady (series))
+    g_strv_builder_add (notes, _ (QD_DRIFT_STEADY_NOTE));
+  g_strv_builder_addv (notes, (const char **) conventions);
+  return g_strv_builder_end (notes);
+}
+
+gsize
+qd_tracks_count_bands (const QdTracks *self)
+{
+  return qd_div_up (self->cloud->n, qd_div_up (BAND_PLACES, self->n_times));
+}
+
+QdRange
+qd_tracks_get_band (const QdTracks *self, gsize band)
+{
+  const gsize size = qd_div_up (BAND_PLACES, self->n_times);
+
+  return (QdRange){ band * size, MIN (size, self->cloud->n - band * size) };
+}
+
+QdLonLat *
+qd_tracks_read (const QdTracks *self, QdRange particles, QdRange times, GError **error)
+{
+  const gssize size = particles.count * sizeof (QdLonLat);
+  g_autofree QdLonLat *places = qd_try_alloc_unfilled (times.count, size, error);
+
+  for (gsize i = 0; places != NULL && i < times.count; i++)
+    if (pread (self->descriptor, places + i * particles.count, size,
+               ((times.first + i) * self->cloud->n + particles.first) * sizeof (QdLonLat))
+        != size)
+      return qd_fail_null (error, QD_ERROR_OUTPUT, _ ("The tracks cannot be read back: %s."),
+                           g_strerror (errno));
+  return g_steal_pointer (&places);
+}
