@@ -3,6 +3,7 @@
 #include "qd-flow-lic.h"
 #include "qd-flow.h"
 #include "qd-particles.h"
+#include "qd-tracks-figure.h"
 #include "qd-tracks-netcdf.h"
 #include "qd-tracks-text.h"
 
@@ -52,6 +53,18 @@ write_result (gpointer tracks, gconstpointer values, const char *path, QdJob *jo
 {
   const QdFlowParams *params = values;
 
+  if (qd_tracks_are_drawn (&params->tracks))
+    {
+      g_autofree char *settings = qd_flow_params_describe_frames (&qd_drift_params, params);
+
+      return qd_tracks_draw (tracks,
+                             &(QdFlowFilm){ .view = &params->view,
+                                            .figure = &params->figure,
+                                            .params = &params->film,
+                                            .settings = settings,
+                                            .path = path },
+                             job, error);
+    }
   if (params->tracks.content == QD_SAVE_DENSITY)
     return qd_density_save (tracks, params->tracks.cell, &params->view.extent, path, error);
   if (!qd_file_has_extension (path, ".nc"))
@@ -67,7 +80,7 @@ const QdWorkload qd_drift_workload = {
   .title = N_ ("Flow"),
   .params = &qd_drift_params,
   .program = &qd_drift_program,
-  .output_formats = QD_TRACKS_DATA_FORMATS,
+  .output_formats = QD_TRACKS_DATA_FORMATS " " QD_FIGURE_FORMATS " " QD_FLOW_VIDEO_FORMATS,
   .set_up = set_up,
   .load = load,
   .source_unref = (GDestroyNotify) qd_flow_reader_unref,

@@ -83,7 +83,9 @@ draw_caption (cairo_t *cr, const Page *page)
 static gboolean
 measure_caption (Page *page, const QdFlowSeries *series, double *height, GError **error)
 {
-  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
+  char **own = page->figure.params->overlay.notes;
+  g_auto (GStrv) conventions =
+      own != NULL ? g_strdupv (own) : qd_flow_notes_format (series->metadata->notes);
   g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
   cairo_t *cr = cairo_create (scratch);
 

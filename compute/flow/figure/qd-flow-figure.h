@@ -6,6 +6,15 @@
 #include "qd-flow-probe.h"
 #include "qd-flow-viewport.h"
 
+/* What the caller adds to a figure. A film draws its frames on any thread, in any order. */
+typedef struct
+{
+  void (*draw) (cairo_t *cr, const QdViewport *viewport, guint frame, gconstpointer data);
+  gconstpointer data;
+  guint frame;
+  GStrv notes; /* for the caption, in place of the series' own */
+} QdFlowOverlay;
+
 typedef struct
 {
   int units;            /* QdFlowUnits */
@@ -15,6 +24,7 @@ typedef struct
   char *title;
   gboolean no_arrows, no_scale_bar;
   QdSize frame_size; /* of the whole figure in a file; if empty, the paper is cut to fit the map */
+  QdFlowOverlay overlay;
 } QdFlowFigureParams;
 
 typedef struct

@@ -51,6 +51,7 @@ typedef struct
 typedef struct
 {
   guint number;
+  QdFlowFigureParams params;
   QdFlowPicture *picture;
   cairo_surface_t *figure; /* for a video */
 } Frame;
@@ -166,18 +167,23 @@ measure (gpointer data, QdJob *job, double *seconds, GError **error)
   return qd_flow_measure_lane (first->slice->field, &first->view, job, seconds, error);
 }
 
-/* The step that a frame shows, or follows. */
-static int
-find_step (const Run *run, guint number)
+/* The step that a frame shows, plus the part of the way to the next. */
+static double
+find_moment (const Run *run, guint number)
 {
+  const gsize *own;
   int low = run->times.first;
+
+  if (run->film->moments != NULL)
+    return g_array_index (run->film->moments, double, number);
 
   for (int high = low + run->times.count - 1, middle; low < high;)
     if (run->step_numbers[middle = (low + high + 1) / 2] <= number)
       low = middle;
     else
       high = middle - 1;
-  return low;
+  own = &run->step_numbers[low];
+  return low + (number > own[0] ? (double) (number - own[0]) / (own[1] - own[0]) : 0);
 }
 
 /* Leaves @slice NULL for a damaged step. */
@@ -185,11 +191,11 @@ static gboolean
 read_slice (Run *run, guint number, QdJob *job, QdFlowSlice **slice, GError **error)
 {
   QdFlowSliceParams which = *run->film->slice;
-  const gsize *own = &run->step_numbers[which.time = find_step (run, number)];
-  const double blend = number > own[0] ? (double) (number - own[0]) / (own[1] - own[0]) : 0;
+  const double moment = find_moment (run, number);
   g_autoptr (GError) problem = NULL;
 
-  *slice = qd_flow_slice_read (run->film->reader, &which, blend, job, &problem);
+  which.time = moment;
+  *slice = qd_flow_slice_read (run->film->reader, &which, moment - which.time, job, &problem);
   return *slice != NULL || qd_flow_skip_damage (job, problem, error);
 }
 
@@ -219,9 +225,10 @@ static gboolean
 read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **error)
 {
   Run *run = data;
-  Frame frame = { g_array_index (run->report->pending, guint, task) };
+  Frame frame = { g_array_index (run->report->pending, guint, task), *run->film->figure };
   g_autoptr (QdFlowSlice) slice = NULL;
 
+  frame.params.overlay.frame = frame.number;
   qd_memory_cap_limit_team ();
   if (is_finished (run, frame.number))
     return TRUE;
@@ -231,7 +238,7 @@ read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **erro
 
   if (frame.picture != NULL)
     *item = g_memdup2 (&frame, sizeof frame);
-  else if (frame.number == run->step_numbers[find_step (run, frame.number)])
+  else if (fmod (find_moment (run, frame.number), 1) == 0)
     g_atomic_int_inc (&run->report->n_skipped);
   return TRUE;
 }
@@ -253,7 +260,7 @@ save_frame (gpointer data, gpointer item, GError **error)
 
   qd_memory_cap_limit_team ();
   if (run->folder != NULL
-      && !qd_flow_folder_save_frame (run->folder, frame->number, frame->picture, run->film->figure,
+      && !qd_flow_folder_save_frame (run->folder, frame->number, frame->picture, &frame->params,
                                      error))
     return FALSE;
 
@@ -275,7 +282,7 @@ draw_frame (gpointer data, gpointer item, GError **error)
 
   qd_memory_cap_limit_team ();
   frame->figure = qd_flow_draw_frame (
-      frame->picture, run->film->figure,
+      frame->picture, &frame->params,
       (frame->number - run->numbers.first) / count_frames_to_a_turn (run), error);
   return frame->figure != NULL;
 }
@@ -359,8 +366,8 @@ read_first (Run *run, GError **error)
   const double start_ms = qd_now_ms ();
   g_autoptr (QdFlowSlice) slice = NULL;
 
-  for (gsize i = 0; i < run->times.count && slice == NULL; i++)
-    if (!read_slice (run, run->step_numbers[run->times.first + i], run->job, &slice, error))
+  for (gsize i = 0; i < run->numbers.count && slice == NULL; i++)
+    if (!read_slice (run, run->numbers.first + i, run->job, &slice, error))
       return FALSE;
   qd_job_count_reading (run->job, start_ms);
   if (slice == NULL)
@@ -501,11 +508,14 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
   if (film->params->is_mean)
     times.count = 1;
 
-  warn_of_gaps (series, times, run.job);
+  if (film->moments == NULL)
+    warn_of_gaps (series, times, run.job);
   run.times = times;
   run.step_numbers = qd_flow_number_frames (series, film->params->substeps);
   run.numbers.first = run.step_numbers[times.first];
   run.numbers.count = run.step_numbers[times.first + times.count - 1] - run.numbers.first + 1;
+  if (film->moments != NULL)
+    run.numbers = (QdRange){ 0, film->moments->len };
   if (!read_first (&run, error) || (film->path != NULL && !open_output (&run, series, error))
       || !list_pending (&run, error) || !run_batch (&run, error))
     return FALSE;

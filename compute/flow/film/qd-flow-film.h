@@ -28,6 +28,7 @@ typedef struct
   const char *settings; /* what the frames look like, as qd_flow_folder_open () takes it */
   const char *path;     /* NULL to write nothing */
   QdBatch *batch;
+  const GArray *moments; /* of double: the step plus the blend of each frame; NULL for the times */
 } QdFlowFilm;
 
 typedef struct
