@@ -92,7 +92,11 @@ report_time_series (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GErr
 }
 
 static gboolean
-report_probe (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **error)
+report_probe (QdCall *call,
+              const QdFlowSlice *slice,
+              QdLonLat place,
+              const float *ftle,
+              GError **error)
 {
   const QdFlowParams *params = call->params;
   const QdGround *ground = &slice->series->grid->ground;
@@ -102,6 +106,8 @@ report_probe (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **e
       qd_flow_describe_current (&slice->series->grid->ground, place, current, params->figure.units);
 
   qd_call_print (call, "%s", text);
+  if (ftle != NULL && !isnan (*ftle))
+    qd_call_print (call, _ ("  FTLE %s per day"), qd_label_number (*ftle, 4).text);
   qd_json_begin_object (call->json, NULL);
   qd_json_add_double (call->json, ground->is_flat ? "x" : "lon", given.longitude);
   qd_json_add_double (call->json, ground->is_flat ? "y" : "lat", given.latitude);
@@ -110,12 +116,34 @@ report_probe (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **e
   qd_json_add_double (call->json, "speed", hypotf (current.east, current.north));
   qd_json_add_double (call->json, "toward_deg", qd_flow_get_bearing (&current));
   if (slice->which.colouring != NULL)
-    qd_json_add_double (call->json, "value", current.scalar);
+    qd_json_add_double (call->json, "value", ftle != NULL ? *ftle : current.scalar);
   if (!isnan (params->figure.streamline_km))
     report_streamline (call, slice->field, place, params->figure.streamline_km);
   if (params->lists_time_series && !report_time_series (call, slice, place, error))
     return FALSE;
   qd_json_end_object (call->json);
+  return TRUE;
+}
+
+static gboolean
+report_probes (QdCall *call, const QdFlowPicture *picture, const GArray *probes, GError **error)
+{
+  const QdLonLat *places = (const QdLonLat *) probes->data;
+  qd_automemory float *ftle = NULL;
+
+  if (picture->view.ftle_days != 0)
+    {
+      const QdFtle plan = qd_ftle_plan (picture->slice, picture->view.ftle_days);
+
+      if ((ftle = qd_ftle_measure (&plan, places, probes->len, call->job, error)) == NULL)
+        return FALSE;
+    }
+
+  qd_json_begin_array (call->json, "probes");
+  for (guint i = 0; i < probes->len; i++)
+    if (!report_probe (call, picture->slice, places[i], ftle != NULL ? &ftle[i] : NULL, error))
+      return FALSE;
+  qd_json_end_array (call->json);
   return TRUE;
 }
 
@@ -177,16 +205,13 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
   qd_json_add_double (call->json, "scale_speed", picture->view.top_speed);
   add_pair (call->json, "scale", picture->view.scale.low, picture->view.scale.high);
-  add_pair (call->json, "extremes", slice->lowest, slice->highest);
+  add_pair (call->json, "extremes", picture->lowest, picture->highest);
+  if (picture->view.ftle_days != 0)
+    qd_json_add_double (call->json, "days", picture->view.ftle_days);
   qd_json_add_int (call->json, "width", picture->view.size.width);
   qd_json_add_int (call->json, "height", picture->view.size.height);
 
-  qd_json_begin_array (call->json, "probes");
-  for (guint i = 0; i < probes->len; i++)
-    if (!report_probe (call, slice, g_array_index (probes, QdLonLat, i), error))
-      return FALSE;
-  qd_json_end_array (call->json);
-  return TRUE;
+  return report_probes (call, picture, probes, error);
 }
 
 static void
@@ -313,6 +338,9 @@ check_options (QdCall *call)
     }
   if (params->view.projection != QD_PARAM_UNSET && params->view.projection != QD_PROJECTION_POLAR)
     qd_call_warn_idle (call, "meridian", "projection polar");
+
+  if (!qd_flow_is_ftle (params->slice.colouring))
+    qd_call_warn_idle (call, "days", "colour ftle");
 
   /* A GIS gives a GeoTIFF its shape. */
   params->view.keeps_extent =

@@ -10,7 +10,7 @@
 
 /* So many rows at the start are for drift alone, and so many at the end for flow alone. */
 #define N_DRIFT_SPECS 12
-#define N_FLOW_SPECS 10
+#define N_FLOW_SPECS 11
 
 static const QdParamChoice contents[] = { { "tracks", N_ ("Tracks") },
                                           { "beaching", N_ ("Beaching") },
@@ -31,6 +31,7 @@ static const QdParamChoice coasts[] = { { "gshhg", N_ ("True coast") },
                                         { NULL } };
 static const QdParamChoice colourings[] = { { "speed", N_ ("Current speed") },
                                             { "vorticity", N_ ("Vorticity") },
+                                            { "ftle", N_ ("Stretching (FTLE)") },
                                             { NULL } };
 static const QdParamChoice scales[] = { { "series", N_ ("The whole series") },
                                         { "view", N_ ("What is in view") },
@@ -158,7 +159,7 @@ static const QdParamSpec specs[] = {
     N_ ("Exact follows the streamline of every pixel; fast shares sums between them"),
     QD_PARAM_CHOICE, AT (view.method), "exact", .choices = methods },
   { "colour", N_ ("Colour by"),
-    N_ ("What the colours show: speed, vorticity or a variable of the file; of a mean also eke, mean_of_speed or coverage"),
+    N_ ("What the colours show: speed, vorticity, ftle or a variable of the file; of a mean also eke, mean_of_speed or coverage"),
     QD_PARAM_STRING, AT (slice.colouring), "speed", .metavar = "NAME", .choices = colourings,
     .flags = QD_PARAM_PER_FILE },
   { "scale", N_ ("Colours fit"),
@@ -171,7 +172,7 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (view.max_speed), .metavar = "V", .min = 1e-06, .max = 200,
     .flags = QD_PARAM_PER_FILE | QD_PARAM_SLIDER | QD_PARAM_PRESENTS },
   { "range", N_ ("Scale"),
-    N_ ("The ends of the colour scale of vorticity or a variable; by default its outer percentiles"),
+    N_ ("The ends of the colour scale of vorticity, FTLE or a variable; by default its outer percentiles"),
     QD_PARAM_PAIR, AT (view.range), .metavar = "LOW,HIGH",
     .flags = QD_PARAM_PER_FILE | QD_PARAM_PRESENTS, .check = check_range },
   { "units", N_ ("Units"), N_ ("The units in which speeds are shown; JSON and tables keep to m/s"),
@@ -213,6 +214,10 @@ static const QdParamSpec specs[] = {
     N_ ("Frames to the shortest time step; longer ones get more, and those between blend the currents"),
     QD_PARAM_INT, AT (film.substeps), "1", .metavar = "N", .min = 1, .max = 100,
     .flags = QD_PARAM_REDRAWS },
+  { "days", N_ ("Over days"),
+    N_ ("The days of drift over which FTLE is taken, negative for backwards; by default up to 5, to suit the grid"),
+    QD_PARAM_DOUBLE, AT (view.ftle_days), .metavar = "D", .min = -1e4, .max = 1e4,
+    .flags = QD_PARAM_PER_FILE },
   { "frames", NULL,
     N_ ("Draw only these of the numbered frames, in this order, as one of several machines"),
     QD_PARAM_STRING, AT (film.frames), .metavar = "N,A:B,…" },

@@ -118,17 +118,15 @@ qd_drift_add_current (QdDriftCurrent sum, float weight, QdDriftCurrent current)
 
 /* NaN if a corner is dry. */
 QD_FN QdDriftCurrent
-qd_drift_blend_open (QD_GLOBAL const QdDriftNode *nodes, QdDriftStencil stencil, float blend)
+qd_drift_blend_open (const QdDriftNode corners[4], const float weights[4], float blend)
 {
   QdDriftNode sum = { { { 0.0f, 0.0f }, { 0.0f, 0.0f } } };
 
   QD_UNROLL
   for (int i = 0; i < 4; i++)
     {
-      const QdDriftNode node = nodes[stencil.node[i]];
-
-      sum.at[0] = qd_drift_add_current (sum.at[0], stencil.weight[i], node.at[0]);
-      sum.at[1] = qd_drift_add_current (sum.at[1], stencil.weight[i], node.at[1]);
+      sum.at[0] = qd_drift_add_current (sum.at[0], weights[i], corners[i].at[0]);
+      sum.at[1] = qd_drift_add_current (sum.at[1], weights[i], corners[i].at[1]);
     }
   return qd_drift_blend_times (sum, blend);
 }
@@ -194,7 +192,9 @@ qd_drift_sample (const QdDriftSea *sea, QdDriftMoment moment, QdDriftPoint point
   QdDriftStencil stencil;
   const int32_t cell = qd_drift_locate_on_axes (
       sea->grid.axes, (QD_GLOBAL const QdDriftCell *) sea->tables, point, frame, &stencil);
-  QdDriftCurrent current = qd_drift_blend_open (nodes, stencil, moment.blend);
+  const QdDriftNode corners[4] = { nodes[stencil.node[0]], nodes[stencil.node[1]],
+                                   nodes[stencil.node[2]], nodes[stencil.node[3]] };
+  QdDriftCurrent current = qd_drift_blend_open (corners, stencil.weight, moment.blend);
 
   if (isnan (current.east))
     current = qd_drift_blend_near_land (nodes, stencil, moment.blend);

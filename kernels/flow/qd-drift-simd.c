@@ -10,8 +10,6 @@
   ((vectors)[0][i] = (v).x, (vectors)[1][i] = (v).y, (vectors)[2][i] = (v).z)
 #define EACH_LANE(i) QD_INDEPENDENT for (int i = 0; i < n; i++)
 
-typedef float Floats __attribute__ ((vector_size (sizeof (QdDriftNode)), may_alias));
-
 /* The particles that are afloat. */
 typedef struct __attribute__ ((aligned (64)))
 {
@@ -22,7 +20,10 @@ typedef struct __attribute__ ((aligned (64)))
   /* The last sample. */
   float frames[4][N], x[N], y[N], weights[4][N], east[N], north[N];
   int32_t nodes[4][N], sampled_cells[N], states[N];
-  QdDriftNode blends[N];
+
+  /* A lane's nodes seldom change, so it keeps them. Their numbers count from 1. */
+  int32_t kept[4][N];
+  float corners[4][4][N];
 } Block;
 
 QD_FN QdDriftFrame
@@ -78,6 +79,45 @@ locate_on_axes (Block *b, int n, const QdDriftSea *sea, float factor, float (*mo
     }
 }
 
+QD_FN void
+fetch_corners (Block *b, int n, const QdDriftSea *sea, int32_t pair)
+{
+  uint8_t has_changed[N] = { 0 };
+
+  EACH_LANE (i)
+    {
+      int32_t change = 0;
+
+      QD_UNROLL
+      for (int k = 0; k < 4; k++)
+        {
+          change |= b->kept[k][i] ^ (pair + b->nodes[k][i] + 1);
+          b->kept[k][i] = pair + b->nodes[k][i] + 1;
+        }
+      has_changed[i] = change != 0;
+    }
+
+  for (uint64_t lanes = qd_gather_flags (has_changed); lanes != 0; lanes &= lanes - 1)
+    QD_UNROLL
+  for (int k = 0; k < 4; k++)
+    {
+      const int i = __builtin_ctzll (lanes);
+      const QdDriftNode *node = &sea->nodes[b->kept[k][i] - 1];
+
+      b->corners[k][0][i] = node->at[0].east;
+      b->corners[k][1][i] = node->at[0].north;
+      b->corners[k][2][i] = node->at[1].east;
+      b->corners[k][3][i] = node->at[1].north;
+    }
+}
+
+QD_FN QdDriftNode
+get_corner (const Block *b, int k, int i)
+{
+  return (QdDriftNode){ { { b->corners[k][0][i], b->corners[k][1][i] },
+                          { b->corners[k][2][i], b->corners[k][3][i] } } };
+}
+
 /* Samples at @factor times @moves from the places, and keeps the velocities where it is wet. */
 static void
 sample (Block *b,
@@ -88,7 +128,6 @@ sample (Block *b,
         float (*moves)[N])
 {
   const QdDriftNode *nodes = sea->nodes + moment.pair;
-  const Floats *parts = (const Floats *) nodes;
   int is_near_land = 0;
 
   EACH_LANE (i)
@@ -103,13 +142,13 @@ sample (Block *b,
     }
   locate_on_axes (b, n, sea, factor, moves);
 
-  for (int i = 0; i < n; i++)
-    ((Floats *) b->blends)[i] =
-        b->weights[0][i] * parts[b->nodes[0][i]] + b->weights[1][i] * parts[b->nodes[1][i]]
-        + b->weights[2][i] * parts[b->nodes[2][i]] + b->weights[3][i] * parts[b->nodes[3][i]];
+  fetch_corners (b, n, sea, moment.pair);
   EACH_LANE (i)
     {
-      const QdDriftCurrent current = qd_drift_blend_times (b->blends[i], moment.blend);
+      const QdDriftNode corners[] = { get_corner (b, 0, i), get_corner (b, 1, i),
+                                      get_corner (b, 2, i), get_corner (b, 3, i) };
+      const QdDriftStencil stencil = get_stencil (b, i);
+      const QdDriftCurrent current = qd_drift_blend_open (corners, stencil.weight, moment.blend);
 
       b->east[i] = current.east;
       b->north[i] = current.north;

@@ -91,3 +91,20 @@ qd_drift_check_days (const QdFlowSeries *series, double start_s, double days, GE
               "A drift of %s days would go back past the first time step, %s. There are %s days before its start."),
       qd_label_number (fabs (days), 7).text, when, qd_label_number (most, 7).text);
 }
+
+/* A divisor of the hour, so that steps meet the usual times of fields. */
+double
+qd_drift_choose_step (const QdFlowSeries *series, double cell_share, double diffusivity)
+{
+  static const double steps[] = { 3600, 1800, 1200, 900, 600, 300, 180, 120, 60, 30, 20, 10, 5, 2 };
+  const double cell_m =
+      series->grid->spacing * QD_RADIANS_PER_DEGREE * series->grid->ground.radius_m;
+  const double longest = fmin (
+      fmin (cell_share * cell_m / series->speed_scale.high, cell_m * cell_m / (2 * diffusivity)),
+      series->interval_s);
+
+  for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
+    if (steps[i] <= longest)
+      return steps[i];
+  return exp2 (floor (log2 (MAX (longest, 1e-3))));
+}

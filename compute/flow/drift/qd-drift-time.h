@@ -30,3 +30,6 @@ double qd_drift_count_days (const QdFlowSeries *series, double start_s, int sens
 /* Fails unless the series lasts for @days, which are negative backwards. */
 gboolean
 qd_drift_check_days (const QdFlowSeries *series, double start_s, double days, GError **error);
+
+/* The seconds in which fast water crosses at most @cell_share of a fine cell; an hour at most. */
+double qd_drift_choose_step (const QdFlowSeries *series, double cell_share, double diffusivity);

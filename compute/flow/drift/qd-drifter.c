@@ -14,7 +14,7 @@
 #define MIN_PAIRS 3
 
 /* In an automatic step, fast water crosses at most this part of a fine cell. */
-#define CELL_SHARE 0.3
+#define CELL_SHARE 0.2
 
 /* In radians. A longer move, or a wider random one, could overflow a place. */
 #define LONGEST_MOVE 0.6
@@ -38,23 +38,6 @@ struct _QdDrifter
   int pairs[MAX_PAIRS], n_pairs, max_pairs;
   guint64 stamp;
 };
-
-/* A divisor of the hour, so that steps meet the usual times of fields. */
-static double
-choose_step (const QdFlowSeries *series, double diffusivity)
-{
-  static const double steps[] = { 3600, 1800, 1200, 900, 600, 300, 180, 120, 60, 30, 20, 10, 5, 2 };
-  const double cell_m =
-      series->grid->spacing * QD_RADIANS_PER_DEGREE * series->grid->ground.radius_m;
-  const double longest = fmin (
-      fmin (CELL_SHARE * cell_m / series->speed_scale.high, cell_m * cell_m / (2 * diffusivity)),
-      series->interval_s);
-
-  for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
-    if (steps[i] <= longest)
-      return steps[i];
-  return exp2 (floor (log2 (MAX (longest, 1e-3))));
-}
 
 static void
 list_times (QdDrifter *self, const QdFlowSeries *series)
@@ -100,7 +83,7 @@ qd_drifter_new_from (const QdDriftSource *source,
 
   self->params.diffusivity = fmax (params->diffusivity, 0);
   if (isnan (params->step_s) && series != NULL)
-    self->params.step_s = choose_step (series, self->params.diffusivity);
+    self->params.step_s = qd_drift_choose_step (series, CELL_SHARE, self->params.diffusivity);
   list_times (self, series);
   self->max_pairs = CLAMP (WINDOW_BYTES / sizeof (QdDriftNode) / self->pair_nodes, 1, MAX_PAIRS);
   if (!qd_particles_init (&self->particles, grid, places, n, job, error))

@@ -136,12 +136,15 @@ draw_streamline (cairo_t *cr, const QdFlowFigure *figure, QdLonLat place)
 
 /* The quantity that the colours show, with its unit. */
 static char *
-describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
+describe_colouring (const QdFlowPicture *picture, QdFlowUnits units)
 {
+  const QdFlowSlice *slice = picture->slice;
   const QdFlowScalar *scalar = qd_flow_slice_get_scalar (slice);
 
   if (slice->which.colouring == NULL)
     return g_strdup_printf (_ ("Speed (%s)"), _ (qd_flow_units[units].symbol));
+  if (picture->view.ftle_days != 0)
+    return qd_flow_describe_ftle (slice, picture->view.ftle_days);
   if (scalar == NULL)
     return g_strdup (_ ("Relative vorticity (10⁻⁵/s, anticlockwise)"));
   return scalar->units != NULL ? g_strdup_printf ("%s (%s)", _ (scalar->title), scalar->units)
@@ -213,7 +216,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   const double factor = slice->which.colouring == NULL ? qd_flow_units[units].factor : 1;
   g_autofree char *title = qd_flow_describe_title (slice, figure->params),
                   *subtitle = qd_flow_describe_subtitle (slice, figure->params);
-  g_autofree char *label = describe_colouring (slice, units);
+  g_autofree char *label = describe_colouring (figure->picture, units);
 
   qd_graticule_draw_labels (cr, &axes, theme);
   qd_paint_set_color (cr, theme->dim_text);
@@ -224,10 +227,10 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   qd_draw_title (cr, &around, theme, title, subtitle);
   qd_draw_colorbar (cr, &around, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
-                                   .clips_low = isless (slice->lowest, scale->low),
-                                   .clips_high = isgreater (slice->highest, scale->high),
-                                   .has_extremes = TRUE, .lowest = slice->lowest * factor,
-                                   .highest = slice->highest * factor, .label = label });
+                                   .clips_low = isless (figure->picture->lowest, scale->low),
+                                   .clips_high = isgreater (figure->picture->highest, scale->high),
+                                   .has_extremes = TRUE, .lowest = figure->picture->lowest * factor,
+                                   .highest = figure->picture->highest * factor, .label = label });
 }
 
 void

@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  gboolean dry, outside;
+  gboolean dry, outside, no_value;
 } Shown;
 
 static Shown
@@ -32,6 +32,7 @@ find_shown (const QdFlowPicture *picture)
         const gboolean is_outside = qd_mask_row (backdrop->outside, y)[x] == 255;
         gboolean *seen = is_outside ? &shown.outside : &shown.dry;
 
+        shown.no_value |= picture->gaps != NULL && (picture->gaps[i] & QD_FLOW_NO_SCALAR) != 0;
         *seen = *seen
                 || (qd_mask_row (backdrop->land, y)[x] == 0
                     && (is_outside
@@ -83,7 +84,9 @@ qd_flow_draw_key (cairo_t *cr,
   const QdFlowLook look = qd_flow_get_look (picture, theme);
   const Shown shown = find_shown (picture);
   const guint32 grey = qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY, 128);
-  g_autofree char *no_value = slice->field->no_scalar_cells > 0
+  g_autofree char *no_value = picture->ftle != NULL && shown.no_value
+                                  ? g_strdup (_ ("No FTLE: the drift beaches or leaves the data"))
+                              : slice->field->no_scalar_cells > 0
                                   ? g_strdup_printf (_ ("No value of %s"), slice->which.colouring)
                                   : NULL;
   QdRect swatch = { frame->x + 1, ceil (frame->y + frame->height) + KEY_TOP, SWATCH_WIDTH,

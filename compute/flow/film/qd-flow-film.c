@@ -246,10 +246,7 @@ read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **erro
 static gboolean
 convolve_frame (gpointer data, gpointer item, QdJob *job, GError **error)
 {
-  QdFlowPicture *picture = ((Frame *) item)->picture;
-
-  picture->texels = qd_flow_convolve (picture->slice->field, &picture->view, job, error);
-  return picture->texels != NULL;
+  return qd_flow_fill_picture (((Frame *) item)->picture, job, error);
 }
 
 static gboolean
@@ -507,6 +504,9 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
     return FALSE;
   if (film->params->is_mean)
     times.count = 1;
+  else if (qd_flow_is_ftle (film->slice->colouring)
+           && !qd_flow_choose_ftle_steps (series, &run.view.ftle_days, &times, run.job, error))
+    return FALSE;
 
   if (film->moments == NULL)
     warn_of_gaps (series, times, run.job);

@@ -435,17 +435,47 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   return done ? g_steal_pointer (&picture) : NULL;
 }
 
-QdFlowPicture *
-qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
+gboolean
+qd_flow_fill_picture (QdFlowPicture *picture, QdJob *job, GError **error)
+{
+  const QdFlowView *view = &picture->view;
+
+  if (view->ftle_days != 0 && !view->is_grey && picture->ftle == NULL
+      && (picture->ftle = qd_flow_ftle_new (picture->slice, view, job, error)) == NULL)
+    return FALSE;
+  picture->texels = qd_flow_convolve (picture->slice->field, view, job, error);
+  if (picture->texels == NULL || picture->ftle == NULL)
+    return picture->texels != NULL;
+
+  if (picture->gaps == NULL
+      && (picture->gaps = qd_try_alloc (view->size.width, view->size.height, error)) == NULL)
+    return FALSE;
+  qd_flow_ftle_colour (picture->ftle, view, qd_job_get_threads (job), picture->texels,
+                       picture->gaps);
+  picture->lowest = picture->ftle->lowest;
+  picture->highest = picture->ftle->highest;
+  return TRUE;
+}
+
+/* @ftle, which may be NULL, is known to be that of the view. */
+static QdFlowPicture *
+render (QdFlowSlice *slice, const QdFlowView *view, QdFlowFtle *ftle, QdJob *job, GError **error)
 {
   g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, job, error);
 
-  if (picture == NULL
-      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL
+  if (picture != NULL && ftle != NULL)
+    picture->ftle = g_atomic_rc_box_acquire (ftle);
+  if (picture == NULL || !qd_flow_fill_picture (picture, job, error)
       || (!view->is_shaded && !view->is_grey
           && !qd_flow_picture_add_backdrop (picture, qd_job_get_threads (job), error)))
     return NULL;
   return g_steal_pointer (&picture);
+}
+
+QdFlowPicture *
+qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
+{
+  return render (slice, view, NULL, job, error);
 }
 
 /* The colours come from resampling, which the shortest streaks add next to nothing to. */
@@ -457,7 +487,7 @@ qd_flow_recolour (const QdFlowPicture *picture, const QdFlowView *view, QdJob *j
   QdFlowPicture *recoloured;
 
   flat.steps = flat.passes = 1;
-  if ((recoloured = qd_flow_render (picture->slice, &flat, job, error)) == NULL)
+  if ((recoloured = render (picture->slice, &flat, picture->ftle, job, error)) == NULL)
     return NULL;
 
   recoloured->view = *view;

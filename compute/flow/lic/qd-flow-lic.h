@@ -11,6 +11,9 @@ extern const QdProgram qd_flow_program;
 guint32 *
 qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error);
 
+/* Gives a new picture those texels, and its FTLE if it shows that. */
+gboolean qd_flow_fill_picture (QdFlowPicture *picture, QdJob *job, GError **error);
+
 /* A picture with those texels. One that can be animated has its backdrop. */
 QdFlowPicture *
 qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);

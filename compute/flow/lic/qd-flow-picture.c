@@ -27,9 +27,15 @@ fit_scale_to_view (QdFlowView *view, const QdFlowSlice *slice)
     view->scale = qd_flow_scale_fit (values, colouring);
 }
 
-static void
-choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams *params)
+static gboolean
+choose_scale (QdFlowView *view,
+              const QdFlowSlice *slice,
+              const QdFlowViewParams *params,
+              QdJob *job,
+              GError **error)
 {
+  gboolean done = TRUE;
+
   view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
   view->lacks_land = slice->series->lacks_land;
   view->shows_scalar = slice->which.colouring != NULL;
@@ -39,6 +45,8 @@ choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams
 
   if (view->shows_scalar && !isnan (params->range[0]))
     view->scale = (QdFlowScale){ slice->scale.colormap, params->range[0], params->range[1] };
+  else if (view->ftle_days != 0)
+    done = qd_flow_fit_ftle_scale (view, slice, params->scale_fit == QD_FLOW_FIT_VIEW, job, error);
   else if (params->scale_fit == QD_FLOW_FIT_VIEW
            && (view->shows_scalar || isnan (params->max_speed)))
     fit_scale_to_view (view, slice);
@@ -47,6 +55,7 @@ choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams
     view->top_speed = view->scale.high;
   if (params->colormap != QD_PARAM_UNSET)
     view->scale.colormap = params->colormap;
+  return done;
 }
 
 /* Gaps are drawn from the texels, so a field that has any is shaded later. */
@@ -62,10 +71,9 @@ qd_flow_choose_view (QdFlowView *view,
                         .method = params->method,
                         .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
                         .is_grey = params->texture_only };
-  if (!qd_flow_choose_region (view, slice->series->grid, params, job, error))
-    return FALSE;
-  choose_scale (view, slice, params);
-  return TRUE;
+  return qd_flow_choose_region (view, slice->series->grid, params, job, error)
+         && qd_flow_choose_ftle (view, slice, params->ftle_days, error)
+         && choose_scale (view, slice, params, job, error);
 }
 
 /* The steps are spread by the golden ratio, which no tide keeps time with. */
@@ -87,11 +95,13 @@ qd_flow_hold_scale (const QdFlowSlice *slice, QdFlowViewParams *params, QdJob *j
 
       which.time = n_steps <= SCALE_STEPS ? i : (int) (fmod (i * 0.618034, 1) * n_steps);
       other = qd_flow_slice_read (slice->reader, &which, 0, job, &problem);
-      if (other == NULL ? !qd_flow_skip_damage (NULL, problem, error)
-                        : !qd_flow_choose_view (&view, other, params, job, error))
+      if (other != NULL && qd_flow_choose_view (&view, other, params, job, &problem))
+        {
+          low = MIN (low, view.scale.low);
+          high = MAX (high, view.scale.high);
+        }
+      else if (!qd_flow_skip_damage (NULL, problem, error))
         return FALSE;
-      low = other != NULL ? MIN (low, view.scale.low) : low;
-      high = other != NULL ? MAX (high, view.scale.high) : high;
     }
 
   params->scale_fit = QD_FLOW_FIT_SERIES;
@@ -142,7 +152,8 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
 {
   g_autoptr (QdFlowPicture) picture = g_atomic_rc_box_new (QdFlowPicture);
 
-  *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view };
+  *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view, .lowest = slice->lowest,
+                              .highest = slice->highest };
   if (slice->field->raster.marks != NULL && !view->is_grey
       && (picture->gaps = find_gaps (slice->field, view, job, error)) == NULL)
     return NULL;
@@ -164,6 +175,7 @@ clear_picture (gpointer data)
 
   qd_flow_slice_unref (picture->slice);
   g_free (picture->gaps);
+  g_clear_pointer (&picture->ftle, qd_flow_ftle_unref);
   g_clear_pointer (&picture->backdrop, qd_flow_backdrop_unref);
   qd_memory_free (picture->texels);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-flow-backdrop.h"
+#include "qd-flow-ftle.h"
 #include "qd-flow-region.h"
 
 /* The view for a still. To animate the picture, clear its is_shaded. */
@@ -24,6 +25,8 @@ typedef struct
   guint8 *gaps;    /* each pixel's marks QD_FLOW_GAP and QD_FLOW_NO_SCALAR; NULL for none */
   guint32 *texels; /* as qd_flow_convolve () gives them */
   QdFlowBackdrop *backdrop; /* may be NULL */
+  QdFlowFtle *ftle;         /* NULL unless the colours show it */
+  double lowest, highest;   /* like the slice's, but FTLE has those of the pixels */
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */

@@ -27,6 +27,7 @@ typedef struct
   int colormap;  /* QdColormap */
   double max_speed;
   double range[2]; /* of any other colouring */
+  double ftle_days;
 } QdFlowViewParams;
 
 /* A map, unless @grid lies round a pole. */

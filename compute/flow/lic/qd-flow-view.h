@@ -30,6 +30,7 @@ typedef struct
   QdProjection projection;
   gboolean shows_scalar; /* otherwise the colours run from no speed to the top one */
   QdFlowScale scale;
+  double ftle_days;    /* 0 unless the colours show FTLE */
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
   gboolean is_shaded;  /* convolve to the finished pixels of a still, in place of texels */
   gboolean is_grey;    /* only the texture is wanted */

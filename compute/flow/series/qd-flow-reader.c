@@ -394,6 +394,25 @@ qd_flow_reader_find_scale (QdFlowReader *self, QdFlowSliceParams which, QdJob *j
   return scale;
 }
 
+gboolean
+qd_flow_reader_recall_scale (QdFlowReader *self, const char *key, QdFlowScale *scale)
+{
+  QD_LOCK_SCOPE (&self->lock);
+  const QdFlowScale *kept = g_hash_table_lookup (self->scales, key);
+
+  if (kept != NULL)
+    *scale = *kept;
+  return kept != NULL;
+}
+
+void
+qd_flow_reader_keep_scale (QdFlowReader *self, const char *key, const QdFlowScale *scale)
+{
+  QD_LOCK_SCOPE (&self->lock);
+
+  g_hash_table_insert (self->scales, g_strdup (key), g_memdup2 (scale, sizeof *scale));
+}
+
 static gboolean
 check_units (QdFlowSeries *series, QdJob *job, GError **error)
 {

@@ -35,6 +35,10 @@ gboolean qd_flow_reader_probe (QdFlowReader *self,
 const QdFlowScale *
 qd_flow_reader_find_scale (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error);
 
+/* For a scale that is found elsewhere. */
+gboolean qd_flow_reader_recall_scale (QdFlowReader *self, const char *key, QdFlowScale *scale);
+void qd_flow_reader_keep_scale (QdFlowReader *self, const char *key, const QdFlowScale *scale);
+
 /* Whether @step was damaged when it was last read. This never waits. */
 gboolean qd_flow_reader_is_damaged (const QdFlowReader *self, int step);
 

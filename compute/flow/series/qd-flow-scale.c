@@ -74,6 +74,8 @@ qd_flow_scale_fit (GArray *values, const char *colouring)
     return (QdFlowScale){ QD_COLORMAP_TIDE, 0, round_up (high) };
   if (qd_flow_is_vorticity (colouring))
     return (QdFlowScale){ QD_COLORMAP_SWIRL, -round_up (high), round_up (high) };
+  if (qd_flow_is_ftle (colouring))
+    return (QdFlowScale){ QD_COLORMAP_EMBER, 0, round_up (high) };
   if (high - low <= 1e-6 * fabs (high))
     return (QdFlowScale){ QD_COLORMAP_EMBER, low - MAX (fabs (low) / 100, 1),
                           high + MAX (fabs (high) / 100, 1) };

@@ -9,6 +9,7 @@
 /* A colouring is one of these, or the name of a variable of the file. NULL means speed too. */
 #define QD_FLOW_SPEED "speed"
 #define QD_FLOW_VORTICITY "vorticity"
+#define QD_FLOW_FTLE "ftle"
 
 static inline gboolean
 qd_flow_is_speed (const char *colouring)
@@ -20,6 +21,12 @@ static inline gboolean
 qd_flow_is_vorticity (const char *colouring)
 {
   return g_strcmp0 (colouring, QD_FLOW_VORTICITY) == 0;
+}
+
+static inline gboolean
+qd_flow_is_ftle (const char *colouring)
+{
+  return g_strcmp0 (colouring, QD_FLOW_FTLE) == 0;
 }
 
 /* The colourings that only a mean has. */

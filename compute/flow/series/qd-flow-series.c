@@ -137,7 +137,8 @@ qd_flow_series_find_scalar (const QdFlowSeries *series, const char *colouring)
 {
   const GArray *scalars = series->metadata->scalars;
 
-  if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring))
+  if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring)
+      || qd_flow_is_ftle (colouring))
     return NULL;
   for (guint i = 0; i < scalars->len; i++)
     if (g_strcmp0 (g_array_index (scalars, QdFlowScalar, i).name, colouring) == 0)
@@ -165,15 +166,17 @@ resolve_colouring (const QdFlowSeries *series,
       return FALSE;
     }
 
-  if (scalar != NULL || qd_flow_is_speed (*colouring) || qd_flow_is_vorticity (*colouring))
+  if (scalar != NULL || qd_flow_is_speed (*colouring) || qd_flow_is_vorticity (*colouring)
+      || qd_flow_is_ftle (*colouring))
     {
       *colouring = scalar != NULL                  ? scalar->name
                    : qd_flow_is_speed (*colouring) ? NULL
+                   : qd_flow_is_ftle (*colouring)  ? QD_FLOW_FTLE
                                                    : QD_FLOW_VORTICITY;
       return TRUE;
     }
 
-  choices = g_string_new (QD_FLOW_SPEED ", " QD_FLOW_VORTICITY);
+  choices = g_string_new (QD_FLOW_SPEED ", " QD_FLOW_VORTICITY ", " QD_FLOW_FTLE);
   for (guint i = 0; i < scalars->len; i++)
     g_string_append_printf (choices, ", %s", g_array_index (scalars, QdFlowScalar, i).name);
   return qd_fail (error, QD_ERROR_USAGE, _ ("The map cannot be coloured by “%s”. Choose from: %s."),

@@ -18,12 +18,14 @@ qd_flow_slice_unref (QdFlowSlice *slice)
 static gboolean
 read_field (QdFlowSlice *slice, double blend, QdJob *job, GError **error)
 {
-  g_autoptr (QdFlowField) field = qd_flow_reader_read (slice->reader, slice->which, job, error);
-  g_autoptr (QdFlowField) next = NULL;
+  g_autoptr (QdFlowField) field = NULL, next = NULL;
   g_autoptr (GError) problem = NULL;
   QdFlowSliceParams later = slice->which;
 
-  if (field == NULL)
+  /* FTLE is no part of a field, and nor is its scale. */
+  if (qd_flow_is_ftle (later.colouring))
+    later.colouring = NULL;
+  if ((field = qd_flow_reader_read (slice->reader, later, job, error)) == NULL)
     return FALSE;
 
   later.time++;
@@ -45,7 +47,7 @@ find_scale (QdFlowSlice *slice, QdJob *job, GError **error)
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
   const QdFlowScale *scale;
 
-  if (slice->which.n_averaged > 0)
+  if (slice->which.n_averaged > 0 || qd_flow_is_ftle (slice->which.colouring))
     {
       qd_flow_scale_sample (slice->field, slice->which.colouring, values);
       slice->scale = qd_flow_scale_fit (values, slice->which.colouring);
