@@ -87,11 +87,17 @@ QdView
 qd_map_lay_out_at (const QdMap *map, const QdRect *area, double centre[2], double scale)
 {
   QdView view = { get_largest_frame (map, area), map->bounds, map->x_kind, map->y_kind };
+  QdMap shown = *map;
 
-  fit_axis (&view.frame.x, &view.frame.width, &centre[0], scale * qd_map_get_aspect (map),
-            &view.extent.x_min, &view.extent.x_max);
   fit_axis (&view.frame.y, &view.frame.height, &centre[1], scale, &view.extent.y_min,
             &view.extent.y_max);
+
+  /* A map of the whole world has no latitude of its own, so its shapes are true where it is seen.
+   */
+  if (isinf (map->bounds.x_min))
+    shown.extent = view.extent;
+  fit_axis (&view.frame.x, &view.frame.width, &centre[0], scale * qd_map_get_aspect (&shown),
+            &view.extent.x_min, &view.extent.x_max);
   return view;
 }
 

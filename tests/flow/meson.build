@@ -2,6 +2,10 @@ unit_tests += {'flow-animation': {
   'sources': files('test-animation.c'),
   'dependencies': workload_deps['flow'],
 }}
+unit_tests += {'flow-lens': {
+  'sources': files('test-lens.c'),
+  'dependencies': workload_deps['flow'],
+}}
 if netcdf_dep.found() and find_program('ncgen', required: false).found()
   unit_tests += {'flow-changes': {
     'sources': files('test-changes.c'),

@@ -59,7 +59,7 @@ def test_longer_streaks_reach_further(tmp_path):
 
 def test_faster_water_is_lighter(tmp_path):
     path = write_netcdf(tmp_path / "a.nc", currents(lambda lon, lat: (0, (lon - 10) / 10)))
-    run_cli("flow", path, "--size=600x400", "-o", tmp_path / "a.png")
+    run_cli("flow", path, "--size=600x491", "-o", tmp_path / "a.png")
     grey = np.asarray(Image.open(tmp_path / "a.png").convert("L"))
     strips = [grey[100:400, x : x + 100].mean() for x in range(100, 600, 100)]
     assert (np.diff(strips) > 15).all()

@@ -1,5 +1,7 @@
 """Valid times, periods, gaps in time, and the order of undated files."""
 
+import itertools
+
 import numpy as np
 import pytest
 from flow.currents import currents, probe, stacked, write_netcdf
@@ -7,6 +9,7 @@ from support import run_cli
 
 HOURS, DAYS = {"units": "hours since 2020-01-01"}, {"units": "days since 2020-01-01"}
 START = {**HOURS, "standard_name": "forecast_reference_time"}
+TINY = ("--size=8x8", "--steps=2")
 
 
 def eastward(*speeds, dim="time", **axes):
@@ -69,27 +72,38 @@ def film(days, tmp_path, *options):
     speeds = [(-1) ** step for step in range(len(days))]
     variables = eastward(*speeds, time=("time", np.array(days, float), DAYS))
     path, folder = write_netcdf(tmp_path / "a.nc", variables), tmp_path / "frames"
-    options = ("--size=8x8", "--steps=2", "--substeps=2", "--times=all", *options)
+    options = (*TINY, "--substeps=2", "--times=all", *options)
     report = run_cli("flow", path, *options, "-o", folder).json
     return report, [frame.read_bytes() for frame in sorted(folder.glob("frame-*"))]
 
 
 @pytest.mark.parametrize(
-    ("days", "held"),
+    ("days", "numbers", "held"),
     [
-        ([0, 1, 2, 182], [2]),
-        ([0, 1, 3, 4], [1]),
-        ([0, 1, 2, 3, 6, 9, 12], []),
-        ([0, 31, 60, 91], []),
+        ([0, 1, 2, 32], [0, 2, 4, 64], [2]),
+        ([0, 1, 3, 4], [0, 2, 6, 8], [1]),
+        ([0, 1, 2, 3, 6, 9, 12], [0, 2, 4, 6, 12, 18, 24], []),
+        ([0, 31, 60, 91], [0, 2, 4, 6], []),
+        ([0, 3, 5, 8], [0, 6, 10, 16], []),
     ],
-    ids=["half a year", "a lost day", "a slower pace", "months"],
+    ids=["a month", "a lost day", "a slower pace", "months", "no common step"],
 )
-def test_a_gap_in_time_is_not_blended_over(days, held, tmp_path):
+def test_a_film_is_paced_by_date_and_blends_over_no_gap(days, numbers, held, tmp_path):
     report, frames = film(days, tmp_path, "--texture-only")
-    assert [
-        step for step in range(len(days) - 1) if frames[2 * step] == frames[2 * step + 1]
-    ] == held
+    assert len(frames) == numbers[-1] + 1
+    runs = [frames[first:end] for first, end in itertools.pairwise(numbers)]
+    assert [step for step, run in enumerate(runs) if len(set(run)) == 1] == held
     assert len(report["warnings"]) == len(held)
+
+    run_cli("flow", tmp_path / "a.nc", *TINY, "--texture-only", "--time=3", "-o", tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes() == frames[numbers[3]]
+
+
+def test_part_of_an_uneven_film_keeps_its_numbers(tmp_path):
+    report, frames = film([0, 1, 3, 4], tmp_path, "--times=2:4", "--frames=7")
+    assert [path.name for path in (tmp_path / "frames").glob("frame-*")] == ["frame-00007.png"]
+    report, whole = film([0, 1, 3, 4], tmp_path, "--times=2:4")
+    assert (report["frames"], whole[1]) == (3, frames[0])
 
 
 def test_a_blended_frame_has_its_own_date(tmp_path):

@@ -68,9 +68,11 @@ find_lines (const QdViewport *viewport)
       : is_azimuthal ? arc / 1.3
                      : viewport->view.frame.width,
       SPACING);
-  const QdTicks parallels = qd_ticks_choose (
-      QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
-      is_azimuthal ? height * scale / 1.3 : 1.2 * viewport->view.frame.height, SPACING);
+  const QdTicks parallels =
+      qd_ticks_choose (QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
+                       is_azimuthal ? height * scale * (qd_viewport_is_globe (viewport) ? 0.8 : 1.2)
+                                    : 1.2 * viewport->view.frame.height,
+                       SPACING);
   const double end = circles ? 90 - MIN (parallels.step, 10) : 90,
                south = MAX (shown.y_min - height / 100, -end),
                north = MIN (shown.y_max + height / 100, end), beyond = circles ? 0 : width / 100,

@@ -123,7 +123,8 @@ choose_parallel (const QdViewport *viewport, char **where)
       && fabs (measure_km (projection, shown.y_min) / km - 1) <= 0.01)
     return km;
 
-  *where = g_strdup (qd_label_latitude (named, named != round (named)).text);
+  *where = g_strdup (named == 0 ? _ ("the equator")
+                                : qd_label_latitude (named, named != round (named)).text);
   return measure_km (projection, named);
 }
 

@@ -1,7 +1,7 @@
 #include "qd-flow-arrows.h"
 
 /* In pixels. */
-#define SPACING 58
+#define SPACING 52
 #define LEAST_SPACING 36
 #define STEP 3.2
 #define HALF_SHAFT 0.8
@@ -18,8 +18,11 @@
 /* It stands in the fastest water of this many points each way, round its place in the pattern. */
 #define TRIALS 4
 
-#define FILL ((QdColor){ 1, 1, 1, 0.92 })
-#define EDGE ((QdColor){ 0.02, 0.04, 0.1, 0.6 })
+#define LIGHT ((QdColor){ 1, 1, 1, 0.92 })
+#define DARK ((QdColor){ 0.02, 0.04, 0.1, 0.92 })
+
+/* It is dark on water with more than this much green, which is most of a colour's lightness. */
+#define PALE 180
 
 typedef struct
 {
@@ -32,38 +35,42 @@ typedef struct
 typedef struct
 {
   double x, y, heading;
+  int green; /* of the picture */
 } Point;
 
-/* NaN unless the picture shows open water there. */
-static QdFlowNode
-probe (const Sea *sea, double x, double y, QdLonLat *place)
+/* Fails unless the picture shows open water at @place, and not on the globe's limb. */
+static gboolean
+look_at (const QdFlowPicture *picture, QdLonLat place, int *green)
 {
-  const QdViewport own = qd_flow_view_get_viewport (&sea->picture->view);
-  QdVector3 pixel;
+  const QdFlowView *view = &picture->view;
+  const QdViewport own = qd_flow_view_get_viewport (view);
+  const QdVector3 pixel = qd_viewport_project (&own, place);
+  guint32 texel;
 
-  if (!qd_viewport_find_place (sea->viewport, x, y, place))
-    return QD_FLOW_NO_CURRENT;
-
-  pixel = qd_viewport_project (&own, *place);
   if (!qd_rect_contains (&own.view.frame, pixel.x, pixel.y)
-      || (qd_viewport_is_globe (&own) && pixel.z < 0.25)
-      || QD_FLOW_COVER (sea->picture->texels[(gsize) pixel.y * sea->picture->view.size.width
-                                             + (gsize) pixel.x])
-             < 255)
-    return QD_FLOW_NO_CURRENT;
-  return qd_flow_field_probe (sea->picture->slice->field, *place);
+      || (qd_viewport_is_globe (&own) && pixel.z < 0.25))
+    return FALSE;
+
+  texel = picture->texels[(gsize) pixel.y * view->size.width + (gsize) pixel.x];
+  *green =
+      (view->is_shaded ? texel : qd_colormap_get (view->scale.colormap)[QD_FLOW_COLOUR (texel)])
+          >> 8
+      & 0xFF;
+  return QD_FLOW_COVER (texel) == 255;
 }
 
-/* Sets the heading of the water, and returns its speed; NaN where there is none. */
+/* Sets the heading of the water, and returns its speed; NaN unless that is above @least. */
 static double
-find_way (const Sea *sea, Point *point)
+find_way (const Sea *sea, Point *point, double least)
 {
   QdLonLat place;
-  const QdFlowNode node = probe (sea, point->x, point->y, &place);
+  const QdFlowNode node = qd_viewport_find_place (sea->viewport, point->x, point->y, &place)
+                              ? qd_flow_field_probe (sea->picture->slice->field, place)
+                              : QD_FLOW_NO_CURRENT;
   const double speed = hypotf (node.east, node.north), nudge = sea->nudge / speed;
   QdVector3 here, on;
 
-  if (!(speed > 0))
+  if (!(speed > least) || !look_at (sea->picture, place, &point->green))
     return NAN;
 
   here = qd_viewport_project (sea->viewport, place);
@@ -96,7 +103,7 @@ follow (const Sea *sea, Point *line)
         double speed, turn, along;
 
         *to = move (*from, sense * STEP, 0);
-        speed = find_way (sea, to);
+        speed = find_way (sea, to, 0);
         turn = remainder (to->heading - from->heading, 2 * G_PI);
         along = speed * cos (turn);
         if (!(along > 0))
@@ -106,7 +113,7 @@ follow (const Sea *sea, Point *line)
       }
 
   for (int side = -1; side <= 1; side += 2)
-    if (isnan (find_way (sea, (Point[]){ move (line[NECK], 0, side * HALF_HEAD) })))
+    if (isnan (find_way (sea, (Point[]){ move (line[NECK], 0, side * HALF_HEAD) }, 0)))
       return NAN;
   return sum / (N_POINTS - 1);
 }
@@ -139,6 +146,7 @@ draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
 {
   Point best[N_POINTS];
   double fastest = 0;
+  int green = 0;
 
   for (int i = 0; i < TRIALS * TRIALS; i++)
     {
@@ -146,7 +154,7 @@ draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
       Point line[N_POINTS] = { [REACH] = {
                                    x + spacing * 0.45 * (trial.rem / (TRIALS - 1.0) - 0.5),
                                    y + spacing * 0.45 * (trial.quot / (TRIALS - 1.0) - 0.5) } };
-      const double speed = find_way (sea, &line[REACH]) > fastest ? follow (sea, line) : 0;
+      const double speed = find_way (sea, &line[REACH], fastest) > 0 ? follow (sea, line) : 0;
 
       if (speed > fastest)
         {
@@ -155,14 +163,16 @@ draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
         }
     }
 
-  if (fastest > 0)
-    {
-      trace_arrow (cr, best);
-      qd_paint_set_color (cr, EDGE);
-      cairo_stroke_preserve (cr);
-      qd_paint_set_color (cr, FILL);
-      cairo_fill (cr);
-    }
+  if (fastest == 0)
+    return;
+
+  for (int i = 0; i < N_POINTS; i++)
+    green += best[i].green;
+  trace_arrow (cr, best);
+  qd_paint_set_color (cr, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
+  cairo_stroke_preserve (cr);
+  qd_paint_set_color (cr, green > PALE * N_POINTS ? DARK : LIGHT);
+  cairo_fill (cr);
 }
 
 /* They stand in staggered rows. */

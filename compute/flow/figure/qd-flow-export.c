@@ -5,7 +5,7 @@
 #include "qd-gis.h"
 #include "qd-paint-bands.h"
 
-/* Lettering has its own size up to this width, and grows with the picture in halves. On a frame
+/* Lettering has its own size at about this width, and grows with the picture in halves. On a frame
  * below the least size it shrinks. */
 #define LETTERING_WIDTH 1280
 #define LEAST_FRAME ((QdSize){ 560, 360 })
@@ -69,7 +69,7 @@ choose_lettering (QdSize size)
 {
   const double width = MAX (size.width, 1.4 * sqrt ((double) size.width * size.height));
 
-  return MAX (floor (2 * width / LETTERING_WIDTH) / 2, 1);
+  return MAX (round (2 * width / LETTERING_WIDTH) / 2, 1);
 }
 
 static QdRect
@@ -105,8 +105,8 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
   const QdSize frame = page->figure.params->frame_size;
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH },
                inner = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, &trial).view.frame;
-  const double beside = trial.width - inner.width, below = trial.height - inner.height - inner.y;
-  double caption = 0;
+  const double beside = trial.width - inner.width;
+  double below = trial.height - inner.height - inner.y, caption = 0;
 
   page->room = inner;
   page->scale = choose_lettering (frame.width > 0 ? frame : map);
@@ -116,6 +116,8 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
   page->room.width = frame.width > 0 ? frame.width / page->scale - beside
                                      : MAX (map.width / page->scale, QD_FLOW_LEAST_ROOM.width);
   page->paper.width = lround ((page->room.width + beside) * page->scale);
+  if (page->room.width < QD_FLOW_KEY_ROW.width)
+    below += QD_FLOW_KEY_ROW.height;
   if (!measure_caption (page, series, &caption, error))
     return FALSE;
 

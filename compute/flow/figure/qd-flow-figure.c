@@ -201,30 +201,69 @@ qd_flow_describe_subtitle (const QdFlowSlice *slice, const QdFlowFigureParams *p
   return g_string_free (text, FALSE);
 }
 
+/* @frame, or else a space of @least size round it, as far as @area has room for that. */
+static QdRect
+widen (const QdRect *frame, QdSize least, const QdRect *area)
+{
+  const QdRect room = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, area).view.frame;
+
+  return qd_rect_centre (frame, MAX (frame->width, MIN (least.width, room.width)),
+                         MAX (frame->height, MIN (least.height, room.height)));
+}
+
+/* The subtitle may hold the date and the depth, so it gets a line of its own rather than be cut. */
+static void
+draw_titles (cairo_t *cr, const QdFlowFigure *figure, const QdView *around, const QdTheme *theme)
+{
+  const QdRect *frame = &around->frame;
+  g_autofree char *title = qd_flow_describe_title (figure->picture->slice, figure->params),
+                  *subtitle = qd_flow_describe_subtitle (figure->picture->slice, figure->params);
+
+  if (qd_paint_measure_text (cr, title, QD_TEXT_TITLE)
+          + qd_paint_measure_text (cr, subtitle, QD_TEXT_BODY)
+      < frame->width - 26)
+    {
+      qd_draw_title (cr, around, theme, title, subtitle);
+      return;
+    }
+
+  qd_paint_set_color (cr, theme->text);
+  qd_paint_text_within (cr, title, QD_TEXT_TITLE, frame->x, frame->y - 20, 0, 1,
+                        frame->width + 100);
+  qd_paint_set_color (cr, theme->dim_text);
+  qd_paint_text_within (cr, subtitle, QD_TEXT_BODY, frame->x, frame->y - 3, 0, 1,
+                        frame->width + 10);
+}
+
 static void
 draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const QdTheme *theme)
 {
   const char *unit;
   const QdViewport axes = get_axes (figure, &unit);
   const QdRect *frame = &axes.view.frame;
-  const QdView around = { qd_rect_centre (
-      frame, MAX (frame->width, MIN (QD_FLOW_LEAST_ROOM.width, area->width - 170)),
-      MAX (frame->height, MIN (QD_FLOW_LEAST_ROOM.height, area->height - 98))) };
+  const QdView around = { widen (frame, QD_FLOW_LEAST_ROOM, area) };
+  QdRect row = widen (frame, (QdSize){ QD_FLOW_KEY_ROW.width, 0 }, area);
   const QdFlowSlice *slice = figure->picture->slice;
   const QdFlowScale *scale = &figure->picture->view.scale;
   const QdFlowUnits units = figure->params->units;
   const double factor = slice->which.colouring == NULL ? qd_flow_units[units].factor : 1;
-  g_autofree char *title = qd_flow_describe_title (slice, figure->params),
-                  *subtitle = qd_flow_describe_subtitle (slice, figure->params);
   g_autofree char *label = describe_colouring (figure->picture, units);
 
   qd_graticule_draw_labels (cr, &axes, theme);
   qd_paint_set_color (cr, theme->dim_text);
   if (unit != NULL)
     qd_paint_text (cr, unit, QD_TEXT_SMALL, frame->x - 9, frame->y - 9, 1, 1);
+
+  cairo_save (cr);
+  cairo_translate (cr, frame->x - row.x, 0);
   if (!figure->params->no_scale_bar)
     qd_map_draw_scale_bar (cr, &axes, theme, unit);
-  qd_draw_title (cr, &around, theme, title, subtitle);
+  cairo_restore (cr);
+  if (row.width < QD_FLOW_KEY_ROW.width && area->height - row.y - row.height > 60)
+    row.height += QD_FLOW_KEY_ROW.height;
+  qd_flow_draw_key (cr, figure->picture, &row, theme);
+
+  draw_titles (cr, figure, &around, theme);
   qd_draw_colorbar (cr, &around, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
                                    .clips_low = isless (figure->picture->lowest, scale->low),
@@ -265,5 +304,4 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   cairo_restore (cr);
 
   draw_legend (cr, figure, area, theme);
-  qd_flow_draw_key (cr, figure->picture, frame, theme);
 }

@@ -18,21 +18,25 @@
 #define MAX_THREADS 4
 
 /* Shadows and highlights lean towards the map's darker and lighter colours, which keeps them from
- * turning grey. The middle shade is the colour bar's own. */
+ * turning grey; but not on a map that gets darker. The middle shade is the colour bar's own. */
 static void
 fill_palette (QdFlowPalette *palette, QdColormap map)
 {
   const guint32 *colors = qd_colormap_get (map);
   const int darkest = map == QD_COLORMAP_SWIRL ? QD_COLORMAP_SIZE / 2 : 0,
             span = QD_COLORMAP_SIZE - darkest;
+  const gboolean is_pale = map >= QD_COLORMAP_RUST && map <= QD_COLORMAP_DIVERGING;
 
   for (int i = 0; i < QD_COLORMAP_SIZE; i++)
     {
       const int rise = i - darkest, lighter = i + (darkest > 0 ? rise / 3 : 48);
-      const guint32 shadow = qd_flow_mix (colors[darkest + rise * 2 / 3], 0x020614, 256 * SHADOW);
+      const guint32 shadow =
+          is_pale ? qd_flow_mix (colors[i], 0x020614, 110)
+                  : qd_flow_mix (colors[darkest + rise * 2 / 3], 0x020614, 256 * SHADOW);
       const guint32 highlight =
-          qd_flow_mix (colors[CLAMP (lighter, 0, QD_COLORMAP_SIZE - 1)], 0xFFFFFF,
-                       256 * HIGHLIGHT * (0.4 + 1.6 * ABS (rise) / span));
+          is_pale ? qd_flow_mix (colors[i], 0xFFFFFF, 130)
+                  : qd_flow_mix (colors[CLAMP (lighter, 0, QD_COLORMAP_SIZE - 1)], 0xFFFFFF,
+                                 256 * HIGHLIGHT * (0.4 + 1.6 * ABS (rise) / span));
 
       for (int shade = 0; shade < QD_FLOW_SHADES; shade++)
         palette->colors[i * QD_FLOW_SHADES + shade] =
