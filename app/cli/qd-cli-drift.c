@@ -3,7 +3,6 @@
 #include "qd-cli.h"
 #include "qd-flow-frame-folder.h"
 #include "qd-flow.h"
-#include "qd-trails-draw.h"
 
 #define MAX_LISTED 10000
 #define MAX_PRINTED 20
@@ -26,13 +25,13 @@ report_particles (QdCall *call, const QdTracks *tracks)
       qd_json_add_double (call->json, ground->is_flat ? "y" : "lat", end.latitude);
       qd_json_add_string (call->json, "status", status);
       qd_json_add_double (call->json, "elapsed_s", qd_tracks_get_age (tracks, i));
-      if (name != NULL)
+      if (*name != '\0')
         qd_json_add_string (call->json, "release", name);
       qd_json_end_object (call->json);
       if (cloud->n <= MAX_PRINTED)
         qd_call_print (call, "  %zu  %.5f %.5f  %s  %s%s%s", i, end.longitude, end.latitude, status,
                        qd_label_period (qd_tracks_get_age (tracks, i)).text,
-                       name != NULL ? "  " : "", name != NULL ? name : "");
+                       *name != '\0' ? "  " : "", name);
     }
   qd_json_end_array (call->json);
 }

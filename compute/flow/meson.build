@@ -1,4 +1,4 @@
-foreach stage : ['field', 'read', 'series', 'drift', 'cloud', 'lic', 'figure', 'film', 'tracks']
+foreach stage : ['field', 'read', 'series', 'drift', 'lic', 'cloud', 'figure', 'film', 'tracks']
   subdir(stage)
 endforeach
 

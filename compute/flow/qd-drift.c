@@ -1,11 +1,7 @@
-#include "qd-density.h"
-#include "qd-file.h"
 #include "qd-flow-lic.h"
 #include "qd-flow.h"
 #include "qd-particles.h"
-#include "qd-tracks-figure.h"
-#include "qd-tracks-netcdf.h"
-#include "qd-tracks-text.h"
+#include "qd-tracks-files.h"
 
 /* A job that draws needs the kernels of the texture as its own. */
 static gboolean
@@ -48,30 +44,92 @@ run (gpointer release, gconstpointer values, QdJob *job, GError **error)
   return qd_tracks_run (release, &params->drift, &params->tracks, job, error);
 }
 
+static double
+find_position (const QdTracks *tracks, gsize time)
+{
+  return qd_drift_find_position (
+      tracks->release->slice->series,
+      tracks->release->start_s
+          + copysign (qd_tracks_get_elapsed (tracks, time), tracks->params.days));
+}
+
+static gboolean
+save_figure (const QdTracks *tracks,
+             QdFlowParams *params,
+             const char *path,
+             QdJob *job,
+             GError **error)
+{
+  const double end = find_position (tracks, tracks->n_times - 1);
+  g_autoptr (QdFlowSlice) slice = NULL;
+  g_autoptr (QdFlowPicture) picture = NULL;
+
+  params->slice.time = end;
+  return (slice = qd_flow_slice_read (tracks->release->slice->reader, &params->slice,
+                                      end - floor (end), job, error))
+             != NULL
+         && (picture = qd_flow_workload.run (slice, params, job, error)) != NULL
+         && qd_flow_workload.write (picture, params, path, job, error);
+}
+
+/* Frames resume only if the same particles were released at the same time. */
+static gboolean
+save_film (const QdTracks *tracks,
+           QdFlowParams *params,
+           const char *path,
+           QdJob *job,
+           GError **error)
+{
+  const QdRelease *release = tracks->release;
+  g_autoptr (QdBatch) batch = qd_batch_new (job);
+  g_autoptr (GArray) moments = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autofree char *options = qd_flow_params_describe_frames (&qd_drift_params, params),
+                  *places = g_compute_checksum_for_data (G_CHECKSUM_SHA256,
+                                                         (const guint8 *) release->particles,
+                                                         release->n_particles * sizeof (QdLonLat)),
+                  *settings = g_strdup_printf ("%stime=%.0f\nparticles=%s\n", options,
+                                               release->start_s, places);
+  g_auto (QdFlowFilmReport) report = { 0 };
+
+  for (gsize time = 0; time < tracks->n_times; time++)
+    g_array_append_val (moments, ((double){ find_position (tracks, time) }));
+  params->film.moments = moments;
+  return qd_flow_film_write (&(QdFlowFilm){ release->slice->reader, &params->slice, &params->view,
+                                            &params->figure, &params->film, settings, path, batch },
+                             &report, error);
+}
+
+/* What the options leave open is framed on the drift. */
+static gboolean
+draw (const QdTracks *tracks, QdFlowParams params, const char *path, QdJob *job, GError **error)
+{
+  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
+
+  params.figure.overlay = (QdFlowOverlay){ qd_tracks_draw, tracks, tracks->n_times - 1, notes };
+  params.film = (QdFlowFilmParams){ .substeps = 1, params.film.frame_rate, params.film.policy };
+  params.view.ftle_days = NAN;
+  params.view.projection =
+      qd_flow_choose_projection (tracks->release->slice->series->grid, &params.view);
+  if (!qd_extent_is_set (&params.view.extent))
+    params.view.extent = qd_trails_find_extent (tracks->trails);
+  return (tracks->spool != NULL ? save_film : save_figure) (tracks, &params, path, job, error);
+}
+
 static gboolean
 write_result (gpointer tracks, gconstpointer values, const char *path, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
+  g_auto (QdDensity) density = { 0 };
+  const QdTracksFile file = { tracks, params->tracks.content,
+                              params->tracks.content == QD_SAVE_DENSITY ? &density : NULL, path,
+                              job };
 
   if (qd_tracks_are_drawn (&params->tracks))
-    {
-      g_autofree char *settings = qd_flow_params_describe_frames (&qd_drift_params, params);
-
-      return qd_tracks_draw (tracks,
-                             &(QdFlowFilm){ .view = &params->view,
-                                            .figure = &params->figure,
-                                            .params = &params->film,
-                                            .settings = settings,
-                                            .path = path },
-                             job, error);
-    }
-  if (params->tracks.content == QD_SAVE_DENSITY)
-    return qd_density_save (tracks, params->tracks.cell, &params->view.extent, path, error);
-  if (!qd_file_has_extension (path, ".nc"))
-    return qd_tracks_save_text (tracks, params->tracks.content, path, job, error);
-  return params->tracks.content == QD_SAVE_BEACHING
-             ? qd_tracks_save_beaching_netcdf (tracks, path, error)
-             : qd_tracks_save_netcdf (tracks, path, job, error);
+    return draw (tracks, *params, path, job, error);
+  return (file.density == NULL
+          || qd_density_count (&density, tracks, params->tracks.cell, &params->view.extent, error))
+         && (qd_file_has_extension (path, ".nc") ? qd_tracks_save_netcdf
+                                                 : qd_tracks_save_text) (&file, error);
 }
 
 const QdWorkload qd_drift_workload = {

@@ -124,11 +124,8 @@ refuse_point (const QdRelease *self, guint index, guint n_dry, GError **error)
 {
   const QdReleasePoint *point = &g_array_index (self->points, QdReleasePoint, index);
   const QdFlowGrid *grid = self->slice->series->grid;
-  const QdLonLat place = qd_release_get_centre (self, index),
-                 low = qd_ground_get_coordinates (
-                     self->ground, (QdLonLat){ grid->extent.x_min, grid->extent.y_min }),
-                 high = qd_ground_get_coordinates (
-                     self->ground, (QdLonLat){ grid->extent.x_max, grid->extent.y_max });
+  const QdLonLat place = qd_release_get_centre (self, index);
+  const QdExtent all = qd_flow_get_coordinates (self->ground, grid->extent);
   g_autofree char *name = describe_point (point);
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -138,7 +135,7 @@ refuse_point (const QdRelease *self, guint index, guint n_dry, GError **error)
                      name);
   else
     g_string_printf (text, _ ("The release at %s is outside the grid, which covers %g,%g,%g,%g."),
-                     name, low.longitude, low.latitude, high.longitude, high.latitude);
+                     name, all.x_min, all.y_min, all.x_max, all.y_max);
   if (is_wet (self,
               qd_ground_find_place (self->ground, point->given.latitude, point->given.longitude)))
     g_string_append_printf (text, " %s", _ ("With its two numbers swapped it is in the water."));
@@ -255,9 +252,8 @@ qd_release_new (QdFlowReader *reader,
 
   choose_turn (self);
   for (guint i = 0; i < self->points->len; i++)
-    if (g_array_index (self->points, QdReleasePoint, i).name != NULL)
-      self->longest_name =
-          MAX (self->longest_name, strlen (g_array_index (self->points, QdReleasePoint, i).name));
+    self->longest_name =
+        MAX (self->longest_name, strlen (qd_release_get_name (self, (gsize) i * self->count)));
   self->n_particles = (gsize) self->count * self->points->len;
   self->particles = qd_try_alloc_unfilled (self->n_particles, sizeof (QdLonLat), error);
   return self->particles != NULL && scatter (self, seed, job, error) ? g_steal_pointer (&self)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "qd-drifter.h"
-#include "qd-flow-slice.h"
+#include "qd-flow-picture.h"
 #include "qd-release-table.h"
 
 typedef struct
@@ -52,11 +52,13 @@ qd_release_get_centre (const QdRelease *self, guint point)
   return qd_ground_find_place (self->ground, given.longitude, given.latitude);
 }
 
-/* That of the point at which @particle was released, or NULL. */
+/* That of the point at which @particle was released. It may be empty. */
 static inline const char *
 qd_release_get_name (const QdRelease *self, gsize particle)
 {
-  return g_array_index (self->points, QdReleasePoint, particle / self->count).name;
+  const char *name = g_array_index (self->points, QdReleasePoint, particle / self->count).name;
+
+  return name != NULL ? name : "";
 }
 
 /* A particle's @place as the user would give it, to about a millimetre. */

@@ -27,8 +27,8 @@ static const struct
 } looks[] = {
   [QD_PARTICLE_AFLOAT] = { N_ ("Afloat: %s"), QD_RGB (0xFF5CAD), 0 },
   [QD_PARTICLE_BEACHED] = { N_ ("Beached: %s"), QD_RGB (0xFF8A00), 3 },
-  [QD_PARTICLE_OUTSIDE] = { N_ ("Left the grid: %s"), QD_RGB (0xFFFFFF), 4 },
-  [QD_PARTICLE_IN_GAP] = { N_ ("Met a gap in the data: %s"), QD_RGB (0xB48CFF), 4 },
+  [QD_PARTICLE_OUTSIDE] = { N_ ("Left the grid: %s"), QD_RGB (0xA970FF), 4 },
+  [QD_PARTICLE_IN_GAP] = { N_ ("Met a gap in the data: %s"), QD_RGB (0xFFFFFF), 4 },
 };
 
 static void
@@ -81,9 +81,8 @@ static void
 draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdViewport *viewport)
 {
   const QdRect *frame = &viewport->view.frame;
-  const double radius =
-                   state == QD_PARTICLE_AFLOAT ? CLAMP (14 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
-               opacity = CLAMP (250 / sqrt (cloud->counts[state]), 0.25, 1);
+  const double radius = state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 3,
+               opacity = CLAMP (110 / sqrt (cloud->counts[state]), 0.25, 1);
   double scale = VECTOR_SCALE, left = INFINITY, top = INFINITY, right = 0, bottom = 0;
   g_autoptr (QdSurface) mask = NULL;
   QdSize size;
@@ -92,6 +91,7 @@ draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdVie
 
   if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE)
     cairo_surface_get_device_scale (cairo_get_target (cr), &scale, NULL);
+  cairo_user_to_device_distance (cr, &scale, &(double){ 0 });
   size = (QdSize){ ceil (frame->width * scale), ceil (frame->height * scale) };
   mask = cairo_image_surface_create (CAIRO_FORMAT_A8, size.width, size.height);
   alphas = cairo_image_surface_get_data (mask);
@@ -142,7 +142,7 @@ draw_trail (cairo_t *cr, const QdTrails *trails, gsize trail, const QdViewport *
     qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, WHITE, EDGE);
   else
     {
-      qd_paint_set_color (cr, (QdColor){ 1, 0.85, 0.93, 0.4 });
+      qd_paint_set_color (cr, (QdColor){ 1, 0.62, 0.82, 0.5 });
       cairo_set_line_width (cr, 0.9);
       cairo_stroke (cr);
     }

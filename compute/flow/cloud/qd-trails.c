@@ -111,7 +111,7 @@ qd_trails_find_extent (const QdTrails *self)
   const double middle = grid->x.is_periodic ? release->middle
                                             : (grid->extent.x_min + grid->extent.x_max) / 2,
                reach = MIN (qd_extent_width (&grid->extent), 360) / 2;
-  QdExtent box = { INFINITY, INFINITY, -INFINITY, -INFINITY };
+  QdExtent box = QD_EXTENT_EMPTY;
   double shortening, width, height;
 
   qd_extent_add_places (&box, release->particles, release->n_particles, middle);
@@ -125,7 +125,7 @@ qd_trails_find_extent (const QdTrails *self)
             middle + reach);
   fit_span (&box.y_min, &box.y_max, MAX (height, width / SHAPE), grid->extent.y_min,
             grid->extent.y_max);
-  return box;
+  return qd_flow_get_coordinates (release->ground, box);
 }
 
 void

@@ -32,8 +32,10 @@ void qd_trails_unref (QdTrails *self);
 /* The QdLonLat of a trail, up to where its particle is now. Longitudes have no jumps. */
 GArray *qd_trails_dup_line (const QdTrails *self, gsize trail);
 
-/* What the trails and the cloud cover, with a margin and in a pleasing shape. */
+/* What the trails and the cloud cover, with a margin and in a pleasing shape, as users give it. */
 QdExtent qd_trails_find_extent (const QdTrails *self);
+
+#define QD_EXTENT_EMPTY ((QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY })
 
 /* Grows @extent to hold @places, each taken within 180° of the longitude @middle. */
 void qd_extent_add_places (QdExtent *extent, const QdLonLat *places, gsize n, double middle);

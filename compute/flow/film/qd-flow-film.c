@@ -174,8 +174,8 @@ find_moment (const Run *run, guint number)
   const gsize *own;
   int low = run->times.first;
 
-  if (run->film->moments != NULL)
-    return g_array_index (run->film->moments, double, number);
+  if (run->film->params->moments != NULL)
+    return g_array_index (run->film->params->moments, double, number);
 
   for (int high = low + run->times.count - 1, middle; low < high;)
     if (run->step_numbers[middle = (low + high + 1) / 2] <= number)
@@ -508,14 +508,14 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
            && !qd_flow_choose_ftle_steps (series, &run.view.ftle_days, &times, run.job, error))
     return FALSE;
 
-  if (film->moments == NULL)
+  if (film->params->moments == NULL)
     warn_of_gaps (series, times, run.job);
   run.times = times;
   run.step_numbers = qd_flow_number_frames (series, film->params->substeps);
   run.numbers.first = run.step_numbers[times.first];
   run.numbers.count = run.step_numbers[times.first + times.count - 1] - run.numbers.first + 1;
-  if (film->moments != NULL)
-    run.numbers = (QdRange){ 0, film->moments->len };
+  if (film->params->moments != NULL)
+    run.numbers = (QdRange){ 0, film->params->moments->len };
   if (!read_first (&run, error) || (film->path != NULL && !open_output (&run, series, error))
       || !list_pending (&run, error) || !run_batch (&run, error))
     return FALSE;

@@ -16,6 +16,7 @@ typedef struct
   int policy;   /* QdPolicy */
   char *frames; /* "N,A:B,…": the part that this machine draws; NULL for all */
   gboolean only_prepares;
+  const GArray *moments; /* of double, in place of the times: each frame's step plus its blend */
 } QdFlowFilmParams;
 
 typedef struct
@@ -28,7 +29,7 @@ typedef struct
   const char *settings; /* what the frames look like, as qd_flow_folder_open () takes it */
   const char *path;     /* NULL to write nothing */
   QdBatch *batch;
-  const GArray *moments; /* of double: the step plus the blend of each frame; NULL for the times */
+
 } QdFlowFilm;
 
 typedef struct

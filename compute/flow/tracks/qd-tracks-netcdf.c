@@ -1,133 +1,159 @@
-#include "qd-tracks-netcdf.h"
+/* Tracks are CF trajectories, and beaching is CF points (CF 1.8, chapter 9). */
+
+#include "qd-tracks-files.h"
 
 #include "qd-bands.h"
+#include "qd-netcdf-writer.h"
 
 typedef struct
 {
   const QdTracks *tracks;
   QdNetcdfWriter *file;
-  guint places; /* the variable of x. Those of y and the status follow it */
+  const char *coordinates;
+  guint places; /* the variable of the tracks' x. Those of y and the status follow it */
 } Writer;
 
-QdNetcdfWriter *
-qd_tracks_begin_netcdf (const QdTracks *tracks, const char *title, const char *feature_type)
-{
-  QD_PLAIN_LOCALE_SCOPE;
-  QdNetcdfWriter *file = qd_netcdf_writer_new ();
-  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
-  g_autofree char *comment = g_strjoinv (" ", notes);
+static const char *const axes[][3] = { { "lon", "longitude", "degrees_east" },
+                                       { "lat", "latitude", "degrees_north" },
+                                       { "x", "projection_x_coordinate", "m" },
+                                       { "y", "projection_y_coordinate", "m" } };
 
-  qd_netcdf_writer_add_text (file, "Conventions", "CF-1.8");
-  qd_netcdf_writer_add_text (file, "featureType", feature_type);
-  qd_netcdf_writer_add_text (file, "title", title);
-  qd_netcdf_writer_add_text (file, "source", "Quadrant " QD_VERSION);
-  qd_netcdf_writer_add_text (file, "comment", comment);
-  return file;
+static guint
+define_axis (const Writer *writer, int axis, const guint *shape, guint n)
+{
+  const char *const *name = axes[axis + 2 * writer->tracks->release->ground->is_flat];
+
+  return qd_netcdf_writer_define (writer->file, name[0], QD_NETCDF_DOUBLE, shape, n,
+                                  "standard_name", name[1], "units", name[2], NULL);
 }
 
-guint
-qd_tracks_define_time (const QdTracks *tracks,
-                       QdNetcdfWriter *file,
-                       const guint *dimensions,
-                       guint n)
+static void
+define_time (const Writer *writer, const guint *shape, guint n)
 {
-  const guint variable =
-      qd_netcdf_writer_add_variable (file, "time", QD_NETCDF_DOUBLE, dimensions, n);
-  g_autofree char *start = qd_tracks_format_time (tracks, 0),
+  const QdCalendar calendar = writer->tracks->release->slice->series->metadata->calendar;
+  g_autofree char *start = qd_tracks_format_time (writer->tracks, 0),
                   *units = g_strconcat ("seconds", start != NULL ? " since " : NULL, start, NULL);
 
-  qd_netcdf_writer_add_text (file, "long_name", start != NULL ? "time" : "time since the release");
-  qd_netcdf_writer_add_text (file, "units", units);
-  if (start != NULL)
-    {
-      qd_netcdf_writer_add_text (file, "standard_name", "time");
-      qd_netcdf_writer_add_text (
-          file, "calendar",
-          qd_calendar_get_name (tracks->release->slice->series->metadata->calendar));
-    }
-  return variable;
-}
-
-guint
-qd_tracks_define_axis (const QdTracks *tracks,
-                       QdNetcdfWriter *file,
-                       int axis,
-                       const guint *dimensions,
-                       guint n)
-{
-  static const char *const names[][3] = { { "lon", "longitude", "degrees_east" },
-                                          { "lat", "latitude", "degrees_north" },
-                                          { "x", "projection_x_coordinate", "m" },
-                                          { "y", "projection_y_coordinate", "m" } };
-  const char *const *name = names[axis + 2 * tracks->release->ground->is_flat];
-  const guint variable =
-      qd_netcdf_writer_add_variable (file, name[0], QD_NETCDF_DOUBLE, dimensions, n);
-
-  qd_netcdf_writer_add_text (file, "standard_name", name[1]);
-  qd_netcdf_writer_add_text (file, "units", name[2]);
-  return variable;
-}
-
-gboolean
-qd_netcdf_put_doubles (QdNetcdfWriter *file,
-                       guint variable,
-                       double *values,
-                       gsize n,
-                       GError **error)
-{
-  for (gsize i = 0; i < n; i++)
-    qd_netcdf_store_double (&values[i], values[i]);
-  return qd_netcdf_writer_put (file, variable, 0, n, values, error);
+  qd_netcdf_writer_define (writer->file, "time", QD_NETCDF_DOUBLE, shape, n,
+                           start != NULL ? "standard_name" : "long_name", "time", "units", units,
+                           "calendar", start != NULL ? qd_calendar_get_name (calendar) : NULL,
+                           NULL);
 }
 
 static void
-name_coordinates (const QdTracks *tracks, QdNetcdfWriter *file)
+append_time (const Writer *writer, double elapsed_s)
 {
-  qd_netcdf_writer_add_text (file, "coordinates",
-                             tracks->release->ground->is_flat ? "time y x" : "time lat lon");
+  qd_netcdf_writer_append (writer->file, copysign (elapsed_s, writer->tracks->params.days) + 0.0);
 }
 
-/* The names of the releases if there are any, and then the particles' numbers. */
+/* The names of the releases if there are any, and then the numbers, of all particles or the
+ * beached. */
 static void
-define_labels (const QdTracks *tracks, QdNetcdfWriter *file, const char *name, guint dimension)
+add_labels (const Writer *writer, const char *variable, guint dimension, gboolean are_beached)
 {
-  if (tracks->release->longest_name > 0)
-    {
-      const guint shape[] = { dimension, qd_netcdf_writer_add_dimension (
-                                             file, "name_length", tracks->release->longest_name) };
+  const QdRelease *release = writer->tracks->release;
+  const QdCloud *cloud = writer->tracks->cloud;
 
-      qd_netcdf_writer_add_variable (file, "release", QD_NETCDF_CHAR, shape, 2);
-      qd_netcdf_writer_add_text (file, "long_name", "name of the release");
-      qd_netcdf_writer_add_text (file, "_Encoding", "utf-8");
-    }
-  qd_netcdf_writer_add_variable (file, name, QD_NETCDF_INT, &dimension, 1);
-  qd_netcdf_writer_add_text (file, "long_name", "number of the particle");
+  if (release->longest_name > 0)
+    qd_netcdf_writer_define (
+        writer->file, "release", QD_NETCDF_CHAR,
+        (guint[]){ dimension, qd_netcdf_writer_add_dimension (writer->file, "name_length",
+                                                              release->longest_name) },
+        2, "long_name", "name of the release", "_Encoding", "utf-8", NULL);
+  for (gsize i = 0; i < cloud->n; i++)
+    if (!are_beached || cloud->states[i] == QD_PARTICLE_BEACHED)
+      for (gsize at = 0, length = strlen (qd_release_get_name (release, i));
+           at < release->longest_name; at++)
+        qd_netcdf_writer_append (writer->file,
+                                 at < length ? qd_release_get_name (release, i)[at] : 0);
+
+  qd_netcdf_writer_define (writer->file, variable, QD_NETCDF_INT, &dimension, 1, "long_name",
+                           "number of the particle", NULL);
+  for (gsize i = 0; i < cloud->n; i++)
+    if (!are_beached || cloud->states[i] == QD_PARTICLE_BEACHED)
+      qd_netcdf_writer_append (writer->file, i);
 }
 
-/* Those are the file's first variables. @particles is NULL for all in order. */
-static gboolean
-put_labels (const QdTracks *tracks,
-            QdNetcdfWriter *file,
-            const guint *particles,
-            gsize n,
-            GError **error)
+static void
+define_tracks (Writer *writer)
 {
-  const gsize length = tracks->release->longest_name;
-  g_autofree guint32 *numbers = qd_try_alloc (n, sizeof (guint32) + length, error);
+  const QdTracks *tracks = writer->tracks;
+  const guint shape[] = { qd_netcdf_writer_add_dimension (writer->file, "trajectory",
+                                                          tracks->cloud->n),
+                          qd_netcdf_writer_add_dimension (writer->file, "time", tracks->n_times) };
+  g_autofree char *meanings = g_strjoinv (" ", (GStrv) qd_particle_state_names);
 
-  if (numbers == NULL)
-    return FALSE;
-  for (gsize i = 0; i < n; i++)
+  qd_netcdf_writer_add_text (writer->file, "featureType", "trajectory");
+  add_labels (writer, "trajectory", shape[0], FALSE);
+  qd_netcdf_writer_add_text (writer->file, "cf_role", "trajectory_id");
+  define_time (writer, &shape[1], 1);
+  for (gsize time = 0; time < tracks->n_times; time++)
+    append_time (writer, qd_tracks_get_elapsed (tracks, time));
+  writer->places = define_axis (writer, 0, shape, 2);
+  define_axis (writer, 1, shape, 2);
+  qd_netcdf_writer_define (writer->file, "status", QD_NETCDF_BYTE, shape, 2, "long_name",
+                           "state of the particle, which stays where it stopped", "flag_meanings",
+                           meanings, "coordinates", writer->coordinates, NULL);
+  qd_netcdf_writer_add_numbers (writer->file, "flag_values", QD_NETCDF_BYTE,
+                                (long double[]){ 0, 1, 2, 3 }, QD_N_PARTICLE_STATES);
+}
+
+static void
+add_beaching (const Writer *writer)
+{
+  const QdCloud *cloud = writer->tracks->cloud;
+  const guint dimension =
+      qd_netcdf_writer_add_dimension (writer->file, "obs", cloud->counts[QD_PARTICLE_BEACHED]);
+
+  qd_netcdf_writer_add_text (writer->file, "featureType", "point");
+  add_labels (writer, "particle", dimension, TRUE);
+  qd_netcdf_writer_add_text (writer->file, "coordinates", writer->coordinates);
+  define_time (writer, &dimension, 1);
+  for (gsize i = 0; i < cloud->n; i++)
+    if (cloud->states[i] == QD_PARTICLE_BEACHED)
+      append_time (writer, qd_tracks_get_age (writer->tracks, i));
+  for (int axis = 0; axis < 2; axis++)
     {
-      const guint particle = particles != NULL ? particles[i] : i;
-      const char *name = qd_release_get_name (tracks->release, particle);
+      define_axis (writer, axis, &dimension, 1);
+      for (gsize i = 0; i < cloud->n; i++)
+        {
+          const QdLonLat place =
+              qd_release_get_coordinates (writer->tracks->release, cloud->places[i]);
 
-      numbers[i] = GUINT32_TO_BE (particle);
-      if (name != NULL)
-        memcpy ((guint8 *) (numbers + n) + i * length, name, strlen (name));
+          if (cloud->states[i] == QD_PARTICLE_BEACHED)
+            qd_netcdf_writer_append (writer->file, axis == 0 ? place.longitude : place.latitude);
+        }
     }
-  return (length == 0 || qd_netcdf_writer_put (file, 0, 0, n * length, numbers + n, error))
-         && qd_netcdf_writer_put (file, length > 0, 0, n, numbers, error);
+}
+
+static void
+add_density (const Writer *writer, const QdDensity *density)
+{
+  const int x = 2 * writer->tracks->release->ground->is_flat;
+  const guint shape[] = {
+    qd_netcdf_writer_add_dimension (writer->file, axes[x + 1][0], density->rows),
+    qd_netcdf_writer_add_dimension (writer->file, axes[x][0], density->columns)
+  };
+
+  define_time (writer, NULL, 0);
+  append_time (writer, writer->tracks->total_s);
+  define_axis (writer, 0, &shape[1], 1);
+  for (gsize column = 0; column < density->columns; column++)
+    qd_netcdf_writer_append (writer->file, qd_density_get_place (density, column, 0).longitude);
+  define_axis (writer, 1, &shape[0], 1);
+  for (gsize row = 0; row < density->rows; row++)
+    qd_netcdf_writer_append (writer->file, qd_density_get_place (density, 0, row).latitude);
+
+  qd_netcdf_writer_define (writer->file, "particles", QD_NETCDF_INT, shape, 2, "long_name",
+                           "particles afloat in the cell", "units", "1", "coordinates", "time",
+                           NULL);
+  for (gsize i = 0; i < density->rows * density->columns; i++)
+    qd_netcdf_writer_append (writer->file, density->counts[i]);
+  qd_netcdf_writer_define (writer->file, "per_km2", QD_NETCDF_FLOAT, shape, 2, "long_name",
+                           "density of particles afloat", "units", "km-2", "coordinates", "time",
+                           NULL);
+  for (gsize i = 0; i < density->rows * density->columns; i++)
+    qd_netcdf_writer_append (writer->file, density->counts[i] / density->km2[i / density->columns]);
 }
 
 /* All the band's x, then its y, then its states. */
@@ -169,74 +195,26 @@ write_band (gpointer data, gsize band, const GString *bytes, GError **error)
 }
 
 gboolean
-qd_tracks_save_netcdf (const QdTracks *tracks, const char *path, QdJob *job, GError **error)
+qd_tracks_save_netcdf (const QdTracksFile *file, GError **error)
 {
-  g_autoptr (QdNetcdfWriter) file =
-      qd_tracks_begin_netcdf (tracks, "Tracks of drifting particles", "trajectory");
-  const guint shape[] = { qd_netcdf_writer_add_dimension (file, "trajectory", tracks->cloud->n),
-                          qd_netcdf_writer_add_dimension (file, "time", tracks->n_times) };
-  g_autofree char *meanings = g_strjoinv (" ", (GStrv) qd_particle_state_names);
-  g_autofree double *times = g_new (double, tracks->n_times);
-  Writer writer = { tracks, file };
-  guint time;
+  g_autoptr (QdNetcdfWriter) netcdf = qd_netcdf_writer_new ();
+  g_autofree char *comment = qd_tracks_describe_plainly (file->tracks);
+  Writer writer = { file->tracks, netcdf,
+                    file->tracks->release->ground->is_flat ? "time y x" : "time lat lon" };
+  const QdBands bands = { file->tracks->n_bands, qd_job_get_threads (file->job),
+                          qd_job_get_cancellable (file->job), encode_band, write_band };
 
-  define_labels (tracks, file, "trajectory", shape[0]);
-  qd_netcdf_writer_add_text (file, "cf_role", "trajectory_id");
-  time = qd_tracks_define_time (tracks, file, &shape[1], 1);
-  writer.places = qd_tracks_define_axis (tracks, file, 0, shape, 2);
-  qd_tracks_define_axis (tracks, file, 1, shape, 2);
-  qd_netcdf_writer_add_variable (file, "status", QD_NETCDF_BYTE, shape, 2);
-  qd_netcdf_writer_add_text (file, "long_name",
-                             "state of the particle, which stays where it stopped");
-  qd_netcdf_writer_add_numbers (file, "flag_values", QD_NETCDF_BYTE, (long double[]){ 0, 1, 2, 3 },
-                                QD_N_PARTICLE_STATES);
-  qd_netcdf_writer_add_text (file, "flag_meanings", meanings);
-  name_coordinates (tracks, file);
-
-  for (gsize i = 0; i < tracks->n_times; i++)
-    times[i] = copysign (qd_tracks_get_elapsed (tracks, i), tracks->params.days) + 0.0;
-  return qd_netcdf_writer_open (file, path, error)
-         && put_labels (tracks, file, NULL, tracks->cloud->n, error)
-         && qd_netcdf_put_doubles (file, time, times, tracks->n_times, error)
-         && qd_bands_run (&(QdBands){ qd_tracks_count_bands (tracks), qd_job_get_threads (job),
-                                      qd_job_get_cancellable (job), encode_band, write_band },
-                          &writer, error)
-         && qd_netcdf_writer_commit (file, error);
-}
-
-gboolean
-qd_tracks_save_beaching_netcdf (const QdTracks *tracks, const char *path, GError **error)
-{
-  const QdCloud *cloud = tracks->cloud;
-  const gsize n = cloud->counts[QD_PARTICLE_BEACHED];
-  g_autoptr (QdNetcdfWriter) file = qd_tracks_begin_netcdf (tracks, "Beached particles", "point");
-  const guint dimension = qd_netcdf_writer_add_dimension (file, "obs", n);
-  g_autofree guint *particles = g_new (guint, n);
-  g_autofree double *columns = g_new (double, 3 * n);
-  guint time;
-
-  define_labels (tracks, file, "particle", dimension);
-  name_coordinates (tracks, file);
-  time = qd_tracks_define_time (tracks, file, &dimension, 1);
-  qd_tracks_define_axis (tracks, file, 0, &dimension, 1);
-  qd_tracks_define_axis (tracks, file, 1, &dimension, 1);
-  for (gsize particle = 0, i = 0; i < n; particle++)
-    if (cloud->states[particle] == QD_PARTICLE_BEACHED)
-      {
-        const QdLonLat place =
-            qd_release_get_coordinates (tracks->release, cloud->places[particle]);
-
-        columns[i] = copysign (qd_tracks_get_age (tracks, particle), tracks->params.days);
-        columns[n + i] = place.longitude;
-        columns[2 * n + i] = place.latitude;
-        particles[i++] = particle;
-      }
-
-  if (!qd_netcdf_writer_open (file, path, error)
-      || (n > 0 && !put_labels (tracks, file, particles, n, error)))
-    return FALSE;
-  for (guint i = 0; i < 3 && n > 0; i++)
-    if (!qd_netcdf_put_doubles (file, time + i, columns + i * n, n, error))
-      return FALSE;
-  return qd_netcdf_writer_commit (file, error);
+  qd_netcdf_writer_add_text (netcdf, "Conventions", "CF-1.8");
+  qd_netcdf_writer_add_text (netcdf, "title", "Drifting particles");
+  qd_netcdf_writer_add_text (netcdf, "source", "Quadrant " QD_VERSION);
+  qd_netcdf_writer_add_text (netcdf, "comment", comment);
+  if (file->content == QD_SAVE_TRACKS)
+    define_tracks (&writer);
+  else if (file->content == QD_SAVE_BEACHING)
+    add_beaching (&writer);
+  else
+    add_density (&writer, file->density);
+  return qd_netcdf_writer_open (netcdf, file->path, error)
+         && (file->content != QD_SAVE_TRACKS || qd_bands_run (&bands, &writer, error))
+         && qd_netcdf_writer_commit (netcdf, error);
 }

@@ -1,8 +1,8 @@
-#include "qd-tracks-text.h"
+#include "qd-tracks-files.h"
 
 #include "qd-bands.h"
 #include "qd-digits.h"
-#include "qd-file.h"
+
 #include "qd-text.h"
 
 /* For a row's numbers, date and state. */
@@ -11,6 +11,7 @@
 typedef struct
 {
   const QdTracks *tracks;
+  const QdDensity *density;
   gboolean is_beaching, is_geojson, has_names;
   GPtrArray *dates; /* of the saved times */
   QdOutput *output;
@@ -34,8 +35,8 @@ get_place (const Writer *writer, const Track *track, gsize i)
                                                 : writer->tracks->cloud->places[track->particle]);
 }
 
-char *
-qd_digits_put_place (char *out, QdLonLat coordinates)
+static char *
+put_place (char *out, QdLonLat coordinates)
 {
   out = qd_digits_put_double (out, coordinates.longitude);
   *out++ = ',';
@@ -58,7 +59,7 @@ append_rows (const Writer *writer, const Track *track, GString *text)
       *out++ = ',';
       out = stpcpy (out, date != NULL ? date : "");
       *out++ = ',';
-      out = qd_digits_put_place (out, get_place (writer, track, i));
+      out = put_place (out, get_place (writer, track, i));
       *out++ = ',';
       out = stpcpy (out, qd_particle_state_names[is_last ? tracks->cloud->states[track->particle]
                                                          : QD_PARTICLE_AFLOAT]);
@@ -66,7 +67,7 @@ append_rows (const Writer *writer, const Track *track, GString *text)
       out = qd_digits_put_double (out, is_last ? age_s : qd_tracks_get_elapsed (tracks, i));
       qd_digits_commit (text, out);
       if (writer->has_names)
-        qd_text_append_cell (g_string_append_c (text, ','), track->name != NULL ? track->name : "");
+        qd_text_append_cell (g_string_append_c (text, ','), track->name);
       g_string_append_c (text, '\n');
     }
 }
@@ -74,16 +75,16 @@ append_rows (const Writer *writer, const Track *track, GString *text)
 static void
 append_position (GString *text, const char *before, QdLonLat place)
 {
-  char *out = qd_digits_put_place (stpcpy (qd_digits_reserve (text, ROW_ROOM), before), place);
+  char *out = put_place (stpcpy (qd_digits_reserve (text, ROW_ROOM), before), place);
 
   *out++ = ']';
   qd_digits_commit (text, out);
 }
 
+/* GeoJSON keeps within 180° either way. */
 static QdLonLat
-get_position (const Writer *writer, const Track *track, gsize i)
+to_position (QdLonLat place)
 {
-  const QdLonLat place = get_place (writer, track, i);
 
   return (QdLonLat){ rint (qd_longitude_from (place.longitude, -180) * 1e8) / 1e8, place.latitude };
 }
@@ -92,13 +93,13 @@ get_position (const Writer *writer, const Track *track, gsize i)
 static gboolean
 append_line (const Writer *writer, const Track *track, GString *text)
 {
-  QdLonLat last = get_position (writer, track, 0);
+  QdLonLat last = to_position (get_place (writer, track, 0));
   gboolean is_cut = FALSE;
 
   append_position (text, "[[", last);
   for (gsize i = 1; i < track->n; i++)
     {
-      const QdLonLat place = get_position (writer, track, i);
+      const QdLonLat place = to_position (get_place (writer, track, i));
 
       if (fabs (place.longitude - last.longitude) > 180)
         {
@@ -142,7 +143,7 @@ append_feature (const Writer *writer, const Track *track, GString *text)
       ",\n{\"type\":\"Feature\",\"properties\":%s,\"geometry\":{\"coordinates\":", properties);
   start = text->len;
   if (writer->is_beaching)
-    append_position (text, "[", get_position (writer, track, 0));
+    append_position (text, "[", to_position (get_place (writer, track, 0)));
   else if (append_line (writer, track, text))
     {
       g_string_append_c (g_string_insert_c (text, start, '['), ']');
@@ -182,6 +183,37 @@ encode_band (gpointer data, gsize band, GString *text, GError **error)
   return TRUE;
 }
 
+/* A band is a row of the grid. Only cells that hold particles are written. */
+static gboolean
+encode_density (gpointer data, gsize row, GString *text, GError **error)
+{
+  const Writer *writer = data;
+  const QdRelease *release = writer->tracks->release;
+
+  for (gsize column = 0; column < writer->density->columns; column++)
+    {
+      const guint count = writer->density->counts[row * writer->density->columns + column];
+      const QdLonLat place = qd_density_get_place (writer->density, column, row);
+      const QdLonLat given = qd_release_get_coordinates (
+          release, qd_ground_find_place (release->ground, place.longitude, place.latitude));
+
+      if (count == 0)
+        continue;
+      if (writer->is_geojson)
+        append_position (
+            text, ",\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"Point\",\"coordinates\":[",
+            to_position (place));
+      else
+        qd_digits_commit (text, put_place (qd_digits_reserve (text, ROW_ROOM), given));
+      g_string_append_printf (
+          text, writer->is_geojson ? "},\"properties\":{\"particles\":%u,\"per_km2\":" : ",%u,",
+          count);
+      qd_text_append_double (text, count / writer->density->km2[row]);
+      g_string_append (text, writer->is_geojson ? "}}" : "\n");
+    }
+  return TRUE;
+}
+
 /* The very first feature has no comma before it. */
 static gboolean
 write_band (gpointer data, gsize band, const GString *text, GError **error)
@@ -194,52 +226,50 @@ write_band (gpointer data, gsize band, const GString *text, GError **error)
   return qd_output_check (writer->output, error);
 }
 
-void
-qd_tracks_begin_geojson (const QdTracks *tracks, QdOutput *output)
+/* For GeoJSON, a collection that stops short of its features. */
+static char *
+make_header (const Writer *writer)
 {
-  QD_PLAIN_LOCALE_SCOPE;
+  const char *axes = writer->tracks->release->ground->is_flat ? "x,y" : "lon,lat";
   g_autoptr (QdJson) json = qd_json_new ();
-  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
-  g_autofree char *description = g_strjoinv (" ", notes), *text = NULL;
+  g_autofree char *description = qd_tracks_describe_plainly (writer->tracks), *text = NULL;
+
+  if (!writer->is_geojson)
+    return writer->density != NULL ? g_strdup_printf ("%s,particles,per_km2\n", axes)
+                                   : g_strdup_printf ("particle,time,%s,status,elapsed_s%s\n", axes,
+                                                      writer->has_names ? ",release" : "");
 
   qd_json_add_string (json, "type", "FeatureCollection");
   qd_json_add_string (json, "description", description);
-  qd_json_add_strings (json, "features", (const char *[]){ NULL });
   text = qd_json_to_text (json, FALSE);
-  qd_output_write (output, text, strlen (text) - strlen ("]}"));
+  return g_strdup_printf ("%.*s,\"features\":[", (int) strlen (text) - 1, text);
 }
 
 gboolean
-qd_tracks_save_text (const QdTracks *tracks,
-                     QdTracksContent content,
-                     const char *path,
-                     QdJob *job,
-                     GError **error)
+qd_tracks_save_text (const QdTracksFile *file, GError **error)
 {
-  g_autoptr (QdOutput) output = qd_output_new (path, error);
+  const QdTracks *tracks = file->tracks;
+  g_autoptr (QdOutput) output = qd_output_new (file->path, error);
   g_autoptr (GPtrArray) dates = g_ptr_array_new_with_free_func (g_free);
   Writer writer = { tracks,
-                    content == QD_SAVE_BEACHING,
-                    qd_file_has_extension (path, ".geojson"),
+                    file->density,
+                    file->content == QD_SAVE_BEACHING,
+                    qd_file_has_extension (file->path, ".geojson"),
                     tracks->release->longest_name > 0,
                     dates,
                     output };
-  g_autofree char *header = g_strdup_printf ("particle,time,%s,status,elapsed_s%s\n",
-                                             tracks->release->ground->is_flat ? "x,y" : "lon,lat",
-                                             writer.has_names ? ",release" : "");
+  const QdBands bands = { file->density != NULL ? file->density->rows : tracks->n_bands,
+                          qd_job_get_threads (file->job), qd_job_get_cancellable (file->job),
+                          file->density != NULL ? encode_density : encode_band, write_band };
+  g_autofree char *header = make_header (&writer);
 
   if (output == NULL)
     return FALSE;
 
   for (gsize time = 0; time < tracks->n_times; time++)
     g_ptr_array_add (dates, qd_tracks_format_time (tracks, qd_tracks_get_elapsed (tracks, time)));
-  if (writer.is_geojson)
-    qd_tracks_begin_geojson (tracks, output);
-  else
-    qd_output_write (output, header, strlen (header));
-  if (!qd_bands_run (&(QdBands){ qd_tracks_count_bands (tracks), qd_job_get_threads (job),
-                                 qd_job_get_cancellable (job), encode_band, write_band },
-                     &writer, error))
+  qd_output_write (output, header, strlen (header));
+  if (!qd_bands_run (&bands, &writer, error))
     return FALSE;
   if (writer.is_geojson)
     qd_output_write (output, "]}\n", 3);

@@ -58,6 +58,7 @@ choose_times (QdTracks *self, const QdTracksParams *params, gboolean is_film, GE
           : round_up_interval (is_film ? self->total_s / FILM_FRAMES
                                        : MAX (self->total_s / most, self->params.step_s));
   self->n_times = MAX (ceil (self->total_s / self->interval_s - 1e-6), 1) + 1;
+  self->n_bands = qd_div_up (self->release->n_particles, qd_div_up (BAND_PLACES, self->n_times));
   return self->n_times <= MAX_TIMES
          || qd_fail (error, QD_ERROR_USAGE,
                      _ ("An interval of %g s gives over a million times. Choose a longer one."),
@@ -179,18 +180,13 @@ qd_tracks_dup_notes (const QdTracks *self)
   return g_strv_builder_end (notes);
 }
 
-gsize
-qd_tracks_count_bands (const QdTracks *self)
+char *
+qd_tracks_describe_plainly (const QdTracks *self)
 {
-  return qd_div_up (self->cloud->n, qd_div_up (BAND_PLACES, self->n_times));
-}
+  QD_PLAIN_LOCALE_SCOPE;
+  g_auto (GStrv) notes = qd_tracks_dup_notes (self);
 
-QdRange
-qd_tracks_get_band (const QdTracks *self, gsize band)
-{
-  const gsize size = qd_div_up (BAND_PLACES, self->n_times);
-
-  return (QdRange){ band * size, MIN (size, self->cloud->n - band * size) };
+  return g_strjoinv (" ", notes);
 }
 
 QdLonLat *
@@ -206,4 +202,34 @@ qd_tracks_read (const QdTracks *self, QdRange particles, QdRange times, GError *
       return qd_fail_null (error, QD_ERROR_OUTPUT, _ ("The tracks cannot be read back: %s."),
                            g_strerror (errno));
   return g_steal_pointer (&places);
+}
+
+/* An earlier time has the start of the same trails. */
+void
+qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpointer tracks)
+{
+  const QdTracks *self = tracks;
+  const gsize n = self->cloud->n;
+  GError *failure = NULL;
+  g_autofree guint8 *states = qd_try_alloc (n, 1, &failure);
+  g_autofree QdLonLat *places =
+      states != NULL && time + 1 < self->n_times
+          ? qd_tracks_read (self, (QdRange){ 0, n }, (QdRange){ time, 1 }, &failure)
+          : NULL;
+  QdCloud cloud = { n, places != NULL ? places : self->cloud->places, states,
+                    .elapsed_s = qd_tracks_get_elapsed (self, time) };
+  QdTrails trails = *self->trails;
+
+  if (failure != NULL || states == NULL)
+    {
+      qd_paint_keep_failure (cr, failure);
+      return;
+    }
+
+  for (gsize i = 0; i < n; i++)
+    cloud.counts[states[i] = qd_tracks_get_state (self, i, time)]++;
+  trails.cloud = &cloud;
+  trails.n_moments = floor (cloud.elapsed_s / trails.interval_s) + 1;
+  qd_trails_draw (&trails, cr, viewport);
+  qd_trails_draw_key (&trails, cr, viewport);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "qd-file.h"
-#include "qd-trails.h"
+#include "qd-trails-draw.h"
 
 #define QD_TRACKS_DATA_FORMATS ".csv .nc .geojson"
 
@@ -37,6 +37,7 @@ typedef struct
   QdTrails *trails;     /* only for a figure or a film */
   double total_s, interval_s;
   gsize n_times; /* the last is the end, which may come before a whole interval has passed */
+  gsize n_bands;
 
   /* The places at each time, for tracks or a film. Those need them in another order than they come
    * in, so they wait in a file without a name. */
@@ -80,9 +81,20 @@ char *qd_tracks_format_time (const QdTracks *self, double elapsed_s);
 /* How the drift was made and what was assumed, in sentences. */
 GStrv qd_tracks_dup_notes (const QdTracks *self);
 
+/* The same as one English text, for a data file. */
+char *qd_tracks_describe_plainly (const QdTracks *self);
+
 /* The particles that one thread writes at once. */
-gsize qd_tracks_count_bands (const QdTracks *self);
-QdRange qd_tracks_get_band (const QdTracks *self, gsize band);
+static inline QdRange
+qd_tracks_get_band (const QdTracks *self, gsize band)
+{
+  const gsize first = self->cloud->n * band / self->n_bands;
+
+  return (QdRange){ first, self->cloud->n * (band + 1) / self->n_bands - first };
+}
+
+/* A QdFlowOverlay whose frames are the times. All but the last need the spool. */
+void qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpointer tracks);
 
 /* The places of some @particles at some @times, time by time. */
 QdLonLat *qd_tracks_read (const QdTracks *self, QdRange particles, QdRange times, GError **error);

@@ -41,6 +41,7 @@ typedef struct
   guint first_dimension, n_dimensions; /* in the writer's shapes */
   AttributeList attributes;
   guint64 n_values, offset; /* from the end of the header */
+  GString *appended;
 } Variable;
 
 struct _QdNetcdfWriter
@@ -71,6 +72,8 @@ qd_netcdf_writer_new (void)
 void
 qd_netcdf_writer_free (QdNetcdfWriter *writer)
 {
+  for (guint i = 0; i < writer->variables->len; i++)
+    g_string_free (g_array_index (writer->variables, Variable, i).appended, TRUE);
   g_string_chunk_free (writer->bytes);
   g_array_unref (writer->dimensions);
   g_array_unref (writer->attributes);
@@ -132,15 +135,17 @@ qd_netcdf_writer_add_variable (QdNetcdfWriter *writer,
 {
   double n_values = 1;
 
+  /* A length of 0 marks the dimension of records, of which one is laid out and none counted. */
   for (guint i = 0; i < n_dimensions; i++)
-    n_values *= g_array_index (writer->dimensions, Dimension, dimensions[i]).length;
+    n_values *= MAX (g_array_index (writer->dimensions, Dimension, dimensions[i]).length, 1);
   g_array_append_val (writer->variables, ((Variable){ g_string_chunk_insert (writer->bytes, name),
                                                       type,
                                                       writer->shapes->len,
                                                       n_dimensions,
                                                       { writer->attributes->len },
                                                       MIN (n_values, 0x1p53),
-                                                      MIN (writer->data_size, 0x1p53) }));
+                                                      MIN (writer->data_size, 0x1p53),
+                                                      g_string_new (NULL) }));
   g_array_append_vals (writer->shapes, dimensions, n_dimensions);
   writer->data_size += measure_variable (type, n_values);
   writer->is_cdf5 |= type >= QD_NETCDF_UBYTE || measure_variable (type, n_values) >= G_MAXINT32;
@@ -166,6 +171,35 @@ qd_netcdf_writer_add_text (QdNetcdfWriter *writer, const char *name, const char 
 {
   if (text != NULL)
     add_attribute (writer, (Attribute){ name, QD_NETCDF_CHAR, strlen (text), text });
+}
+
+guint
+qd_netcdf_writer_define (QdNetcdfWriter *writer,
+                         const char *name,
+                         QdNetcdfType type,
+                         const guint *dimensions,
+                         guint n_dimensions,
+                         ...)
+{
+  const guint variable =
+      qd_netcdf_writer_add_variable (writer, name, type, dimensions, n_dimensions);
+  va_list texts;
+
+  va_start (texts, n_dimensions);
+  for (const char *attribute; (attribute = va_arg (texts, const char *)) != NULL;)
+    qd_netcdf_writer_add_text (writer, attribute, va_arg (texts, const char *));
+  va_end (texts);
+  return variable;
+}
+
+void
+qd_netcdf_writer_append (QdNetcdfWriter *writer, double value)
+{
+  const Variable *last = get_variable (writer, writer->variables->len - 1);
+  char bytes[sizeof value];
+
+  qd_netcdf_store (bytes, value, last->type);
+  g_string_append_len (last->appended, bytes, qd_netcdf_type_get_size (last->type));
 }
 
 void
@@ -306,6 +340,13 @@ qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error)
   if (fallocate (descriptor, 0, 0, size) != 0
       && (errno == ENOSPC || ftruncate (descriptor, size) != 0))
     return qd_output_fail (path, g_strerror (errno), error);
+  for (guint i = 0; i < writer->variables->len; i++)
+    {
+      const Variable *variable = get_variable (writer, i);
+
+      qd_output_write_at (writer->output, writer->header_size + variable->offset,
+                          variable->appended->str, variable->appended->len);
+    }
   return write_at (writer, 0, header->str, header->len, error);
 }
 

@@ -33,13 +33,25 @@ void qd_netcdf_writer_free (QdNetcdfWriter *writer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdNetcdfWriter, qd_netcdf_writer_free)
 
-/* Each returns the index of what it adds. Names must be valid and distinct, and lengths above 0. */
+/* Each returns the index of what it adds. Names must be valid and distinct, and a length of 0 suits
+ * only the first dimension of every variable. */
 guint qd_netcdf_writer_add_dimension (QdNetcdfWriter *writer, const char *name, guint64 length);
 guint qd_netcdf_writer_add_variable (QdNetcdfWriter *writer,
                                      const char *name,
                                      QdNetcdfType type,
                                      const guint *dimensions,
                                      guint n_dimensions);
+
+/* The same, with the names and the texts of attributes up to a NULL name. */
+guint qd_netcdf_writer_define (QdNetcdfWriter *writer,
+                               const char *name,
+                               QdNetcdfType type,
+                               const guint *dimensions,
+                               guint n_dimensions,
+                               ...) G_GNUC_NULL_TERMINATED;
+
+/* The next value of the last variable, for one that is small enough to wait for the header. */
+void qd_netcdf_writer_append (QdNetcdfWriter *writer, double value);
 
 /* An attribute of the last variable, or of the file before the first. A NULL text and an empty
  * list add nothing. A long double holds every value of every type. */
@@ -50,7 +62,7 @@ void qd_netcdf_writer_add_numbers (QdNetcdfWriter *writer,
                                    const long double *numbers,
                                    gsize n_numbers);
 
-/* Ends the definitions and writes the header. Then put every value, and commit. */
+/* Ends the definitions and writes the header. Then put every other value, and commit. */
 gboolean qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error);
 
 /* @count big-endian values of @variable, from its value number @first. */
