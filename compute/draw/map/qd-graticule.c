@@ -143,7 +143,8 @@ claim_room (Labels *labels, Line *line, double x, double y, double x_align, doub
   return line->is_labelled = TRUE;
 }
 
-/* Wherever the line crosses the frame's bottom or left side, unless it only grazes it. */
+/* Wherever the line crosses the frame's bottom or left side, unless it only grazes it. A label that
+ * is too long for the margin reads upwards. */
 static void
 label_beside (Labels *labels, Line *line, gboolean is_below)
 {
@@ -167,8 +168,13 @@ label_beside (Labels *labels, Line *line, gboolean is_below)
         {
           qd_paint_hairline (labels->cr, x, y, tip_x, tip_y, labels->theme->frame);
           qd_paint_set_color (labels->cr, labels->theme->dim_text);
-          qd_paint_text (labels->cr, line->label.text, QD_TEXT_SMALL, text_x, text_y,
-                         is_below ? 0.5 : 1, is_below ? 0 : 0.5);
+          if (!is_below
+              && qd_paint_measure_text (labels->cr, line->label.text, QD_TEXT_SMALL) > text_x)
+            qd_paint_text_upright (labels->cr, line->label.text, QD_TEXT_SMALL, text_x - 7, text_y,
+                                   0);
+          else
+            qd_paint_text (labels->cr, line->label.text, QD_TEXT_SMALL, text_x, text_y,
+                           is_below ? 0.5 : 1, is_below ? 0 : 0.5);
         }
     }
 }

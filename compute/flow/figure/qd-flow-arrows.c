@@ -1,5 +1,7 @@
 #include "qd-flow-arrows.h"
 
+#include "qd-paint-bands.h"
+
 /* In pixels. */
 #define SPACING 52
 #define LEAST_SPACING 36
@@ -37,6 +39,8 @@ typedef struct
   double x, y, heading;
   int green; /* of the picture */
 } Point;
+
+typedef Point Arrow[N_POINTS]; /* from its tail to its tip */
 
 /* Fails unless the picture shows open water at @place, and not on the globe's limb. */
 static gboolean
@@ -142,18 +146,41 @@ trace_arrow (cairo_t *cr, const Point *line)
 }
 
 static void
-draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
+draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
 {
-  Point best[N_POINTS];
+  const GArray *arrows = data;
+
+  cairo_set_line_width (cr, 1.6);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
+  for (guint i = 0; i < arrows->len; i++)
+    {
+      const Point *line = g_array_index (arrows, Arrow, i);
+      int green = 0;
+
+      if (line[REACH].y + N_POINTS * STEP < top || line[REACH].y - N_POINTS * STEP > bottom)
+        continue;
+
+      for (int k = 0; k < N_POINTS; k++)
+        green += line[k].green;
+      trace_arrow (cr, line);
+      qd_paint_set_color (cr, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
+      cairo_stroke_preserve (cr);
+      qd_paint_set_color (cr, green > PALE * N_POINTS ? DARK : LIGHT);
+      cairo_fill (cr);
+    }
+}
+
+static void
+place_near (GArray *arrows, const Sea *sea, double x, double y, double spacing)
+{
+  Arrow best;
   double fastest = 0;
-  int green = 0;
 
   for (int i = 0; i < TRIALS * TRIALS; i++)
     {
       const div_t trial = div (i, TRIALS);
-      Point line[N_POINTS] = { [REACH] = {
-                                   x + spacing * 0.45 * (trial.rem / (TRIALS - 1.0) - 0.5),
-                                   y + spacing * 0.45 * (trial.quot / (TRIALS - 1.0) - 0.5) } };
+      Arrow line = { [REACH] = { x + spacing * 0.45 * (trial.rem / (TRIALS - 1.0) - 0.5),
+                                 y + spacing * 0.45 * (trial.quot / (TRIALS - 1.0) - 0.5) } };
       const double speed = find_way (sea, &line[REACH], fastest) > 0 ? follow (sea, line) : 0;
 
       if (speed > fastest)
@@ -163,16 +190,8 @@ draw_near (cairo_t *cr, const Sea *sea, double x, double y, double spacing)
         }
     }
 
-  if (fastest == 0)
-    return;
-
-  for (int i = 0; i < N_POINTS; i++)
-    green += best[i].green;
-  trace_arrow (cr, best);
-  qd_paint_set_color (cr, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
-  cairo_stroke_preserve (cr);
-  qd_paint_set_color (cr, green > PALE * N_POINTS ? DARK : LIGHT);
-  cairo_fill (cr);
+  if (fastest > 0)
+    g_array_append_vals (arrows, best, 1);
 }
 
 /* They stand in staggered rows. */
@@ -184,13 +203,11 @@ qd_flow_draw_arrows (cairo_t *cr, const QdViewport *viewport, const QdFlowPictur
   const double spacing = CLAMP (sqrt (frame->width * frame->height) / 12, LEAST_SPACING, SPACING);
   const int columns = MAX (lround (frame->width / spacing), 1),
             rows = MAX (lround (frame->height / (0.87 * spacing)), 1);
+  g_autoptr (GArray) arrows = g_array_new (FALSE, FALSE, sizeof (Arrow));
 
-  cairo_save (cr);
-  cairo_set_line_width (cr, 1.6);
-  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
   for (int row = 0; row < rows; row++)
     for (int column = 0; column < columns; column++)
-      draw_near (cr, &sea, frame->x + (column + 0.25 + row % 2 * 0.5) * frame->width / columns,
-                 frame->y + (row + 0.5) * frame->height / rows, spacing);
-  cairo_restore (cr);
+      place_near (arrows, &sea, frame->x + (column + 0.25 + row % 2 * 0.5) * frame->width / columns,
+                  frame->y + (row + 0.5) * frame->height / rows, spacing);
+  qd_paint_in_bands (cr, draw_arrows, arrows);
 }
