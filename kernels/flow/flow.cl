@@ -1,6 +1,7 @@
 /* Line integral convolution on a device, one work item per pixel. */
 
 #include "qd-flow-globe-rules.h"
+#include "qd-flow-run-rules.h"
 
 QD_KERNEL void
 qd_flow_resample (QdFlowResampling resampling,
@@ -28,6 +29,23 @@ qd_flow_resample_globe (QdFlowResampling resampling,
 
   if (x < resampling.width && y < resampling.height)
     qd_flow_resample_globe_pixel (resampling, sphere, nodes, tables, x, y, cells + at, texels + at);
+}
+
+/* One work item takes a run of pixels. */
+QD_KERNEL void
+qd_flow_resample_cells (QdFlowResampling resampling,
+                        QdFlowSampling sampling,
+                        QD_GLOBAL const QdFlowPoint *QD_RESTRICT tables,
+                        QD_GLOBAL const QdFlowNode *QD_RESTRICT nodes,
+                        QD_GLOBAL const uint8_t *QD_RESTRICT marks,
+                        QD_GLOBAL uint32_t *QD_RESTRICT cells,
+                        QD_GLOBAL uint32_t *QD_RESTRICT texels)
+{
+  const int32_t x = qd_gid () * QD_FLOW_RUN, y = qd_gid_y ();
+  QdFlowRun run = { sampling.cells, tables, nodes, marks };
+
+  if (x < resampling.width && y < resampling.height)
+    qd_flow_resample_run (resampling, sampling, &run, x, y, cells, texels);
 }
 
 /* @target may be @texels itself. */

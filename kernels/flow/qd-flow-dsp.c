@@ -19,6 +19,16 @@ resample_globe_row (const QdFlowPlane *plane, int y)
 }
 
 static void
+resample_cells_row (const QdFlowPlane *plane, int y)
+{
+  QdFlowRun run = plane->run;
+
+  for (int x = 0; x < plane->resampling.width; x += QD_FLOW_RUN)
+    qd_flow_resample_run (plane->resampling, plane->sampling, &run, x, y, plane->cells,
+                          plane->texels);
+}
+
+static void
 convolve_row (const QdFlowPlane *plane, const QdFlowPass *pass, uint32_t *target, int row)
 {
   for (int i = 0, x = pass->rect.x, y = pass->rect.y + row; i < pass->rect.width; i++, x++)
@@ -45,7 +55,7 @@ shade_row (const QdFlowShading *shading,
     pixels[x] = qd_flow_shade_pixel (*shading, palette, texels[x]);
 }
 
-static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, resample_globe_row, convolve_row,
-                                              sharpen_row, shade_row };
+static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, resample_globe_row, resample_cells_row,
+                                              convolve_row, sharpen_row,        shade_row };
 
 QD_DEFINE_DSP (QdFlowDsp, qd_flow_dsp)

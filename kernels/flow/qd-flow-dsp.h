@@ -4,6 +4,7 @@
 
 #include "qd-cpu.h"
 #include "qd-flow-globe-rules.h"
+#include "qd-flow-run-rules.h"
 
 typedef struct
 {
@@ -12,6 +13,8 @@ typedef struct
   const QdFlowTap *columns, *rows; /* of a cylindrical projection */
   QdFlowSphere sphere;             /* of an azimuthal one, like the tables */
   const float *tables;
+  QdFlowSampling sampling; /* of a mesh or a curvilinear grid, like the run */
+  QdFlowRun run;
   uint32_t *cells, *texels;
 } QdFlowPlane;
 
@@ -20,6 +23,7 @@ typedef struct
   /* @scratch has room for one row of the grid. */
   void (*resample_row) (const QdFlowPlane *plane, int y, QdFlowNode *scratch);
   void (*resample_globe_row) (const QdFlowPlane *plane, int y);
+  void (*resample_cells_row) (const QdFlowPlane *plane, int y);
 
   /* @row counts from the top of the pass's rectangle. @target may be the plane's own texels. */
   void (*convolve_row) (const QdFlowPlane *plane,

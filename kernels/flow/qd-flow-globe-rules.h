@@ -93,23 +93,9 @@ qd_flow_look_up_tap (QdFlowIndexTable table,
 {
   const int32_t interval = qd_flow_quantise (at, 0.0f, (float) (table.intervals - 1));
   const float low = tables[table.first + interval];
-  const float index = low + (tables[table.first + interval + 1] - low) * (at - (float) interval);
-  const int32_t node = (int32_t) (index + 1.0f) - 1;
-  const float t = index - (float) node, s = 1.0f - t;
 
-  tap->weight[0] = -0.5f * t * s * s;
-  tap->weight[1] = 1.0f + t * t * (1.5f * t - 2.5f);
-  tap->weight[2] = 1.0f + s * s * (1.5f * s - 2.5f);
-  tap->weight[3] = -0.5f * s * t * t;
-
-  QD_UNROLL
-  for (int32_t i = 0; i < 4; i++)
-    {
-      const int32_t k = node - 1 + i, turn = table.is_periodic ? table.nodes : 0;
-      const int32_t folded = k < 0 ? k + turn : k >= table.nodes ? k - turn : k;
-
-      tap->index[i] = QD_CLAMP (folded, 0, table.nodes - 1);
-    }
+  qd_flow_set_tap (tap, low + (tables[table.first + interval + 1] - low) * (at - (float) interval),
+                   table.nodes, table.is_periodic);
 }
 
 /* Off the grid the node is dry. */

@@ -132,6 +132,33 @@ qd_flow_noise (uint32_t left, uint32_t right, uint32_t top, uint32_t bottom)
          + (qd_flow_hash (left + bottom) >> 26) + (qd_flow_hash (right + bottom) >> 26);
 }
 
+/* Brings an @index that is less than a turn beyond the ends within @count. */
+QD_FN int32_t
+qd_flow_wrap (int32_t index, int32_t count, int is_periodic)
+{
+  const int32_t turn = is_periodic ? count : 0;
+  const int32_t folded = index < 0 ? index + turn : index >= count ? index - turn : index;
+
+  return QD_CLAMP (folded, 0, count - 1);
+}
+
+/* Catmull-Rom weights at a fractional @index, from -1 up. */
+QD_FN void
+qd_flow_set_tap (QdFlowTap *tap, float index, int32_t count, int is_periodic)
+{
+  const int32_t node = (int32_t) (index + 1.0f) - 1;
+  const float t = index - (float) node, s = 1.0f - t;
+
+  tap->weight[0] = -0.5f * t * s * s;
+  tap->weight[1] = 1.0f + t * t * (1.5f * t - 2.5f);
+  tap->weight[2] = 1.0f + s * s * (1.5f * s - 2.5f);
+  tap->weight[3] = -0.5f * s * t * t;
+
+  QD_UNROLL
+  for (int32_t i = 0; i < 4; i++)
+    tap->index[i] = qd_flow_wrap (node - 1 + i, count, is_periodic);
+}
+
 QD_FN QdFlowNode
 qd_flow_blend (QdFlowTap tap, QdFlowNode a, QdFlowNode b, QdFlowNode c, QdFlowNode d)
 {

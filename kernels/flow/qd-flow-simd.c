@@ -308,6 +308,56 @@ resample_globe_row (const QdFlowPlane *plane, int y)
     }
 }
 
+/* With a constant @kind of lens, this is done for all pixels at once. */
+QD_FN void
+find_spots_as (QdFlowLens lens, int kind, int x, int y, QdFlowSpot *QD_RESTRICT spots)
+{
+  lens.kind = kind;
+  QD_INDEPENDENT
+  for (int i = 0; i < QD_FLOW_RUN; i++)
+    spots[i] = qd_flow_find_spot (lens, x + i, y);
+}
+
+static void
+find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots)
+{
+  if (lens->kind == QD_FLOW_LENS_MAP)
+    find_spots_as (*lens, QD_FLOW_LENS_MAP, x, y, spots);
+  else if (lens->kind == QD_FLOW_LENS_MERCATOR)
+    find_spots_as (*lens, QD_FLOW_LENS_MERCATOR, x, y, spots);
+  else if (lens->kind == QD_FLOW_LENS_POLAR)
+    find_spots_as (*lens, QD_FLOW_LENS_POLAR, x, y, spots);
+  else
+    find_spots_as (*lens, QD_FLOW_LENS_GLOBE, x, y, spots);
+}
+
+static void
+resample_cells_row (const QdFlowPlane *plane, int y)
+{
+  const QdFlowResampling resampling = plane->resampling;
+  const QdFlowSampling sampling = plane->sampling;
+  uint32_t *QD_RESTRICT cells = plane->cells + y * resampling.width;
+  uint32_t *QD_RESTRICT texels = plane->texels + y * resampling.width;
+  QdFlowRun run = plane->run;
+
+  for (int first = 0; first < resampling.width; first += QD_FLOW_RUN)
+    {
+      const int n = QD_MIN (QD_FLOW_RUN, resampling.width - first);
+      QdFlowSpot spots[QD_FLOW_RUN];
+      QdFlowNode sampled[QD_FLOW_RUN];
+
+      find_spots (&plane->sampling.lens, first + sampling.left, y + sampling.top, spots);
+      qd_flow_start_run (&run, sampling.lens, first + sampling.left, y + sampling.top);
+      for (int i = 0; i < n; i++)
+        sampled[i] = qd_flow_sample_run (&run, i, spots[i]);
+
+      QD_INDEPENDENT
+      for (int i = 0; i < n; i++)
+        qd_flow_store_pixel (resampling, sampling, first + i, y, spots[i], sampled[i],
+                             &cells[first + i], &texels[first + i]);
+    }
+}
+
 static void
 sharpen_row (const QdFlowPlane *plane, const QdFlowPass *pass, int first, int end)
 {
@@ -341,5 +391,5 @@ shade_row (const QdFlowShading *settings,
     }
 }
 
-const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, resample_globe_row, convolve_row,
-                                              sharpen_row, shade_row };
+const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, resample_globe_row, resample_cells_row,
+                                              convolve_row, sharpen_row,        shade_row };

@@ -1,148 +1,84 @@
 #include "qd-flow-curvilinear.h"
 
-#include "qd-sort.h"
+#include "qd-flow-cells.h"
+#include "qd-flow-lattice.h"
 #include "qd-text.h"
 
-#define FIXED_ONE 0x1p30
-#define SAMPLED_NODES 2000
+/* A cell with a longer diagonal joins places that are not neighbours. */
+#define LONGEST_DIAGONAL (30 * QD_RADIANS_PER_DEGREE)
 
-/* The raster has this many nodes along a cell, unless that would make it too large. */
-#define RASTER_FINENESS 2.5
-#define SMALL_RASTER 1.5e6
-#define LARGEST_RASTER 10e6
-
-/* How many cells beyond its edge the grid is drawn, so that the edge is not taken for a coast. */
-#define OVERHANG 1.5
-
-/* A cell with a longer side joins two places that are not neighbours. */
-#define LONGEST_SIDE_DEGREES 30
-
-#define MAX_WALK 24
+/* A large grid has more cells to a leaf, to keep the tree small. */
+#define CELLS_PER_LEAF 4
+#define MAX_LEAVES (1 << 19)
 
 /* Of an outline, on its way to a pole. */
 #define POINTS_TO_POLE 240
 
-typedef struct
+/* The rim's columns and rows are -1 and one past the last. */
+static QdFlowPoint *
+point_at (const QdFlowGrid *grid, int column, int row)
 {
-  QdFlowGrid grid;
-  gint32 (*points)[3]; /* unit vectors in fixed point, good to a centimetre; zero where not known */
-  gboolean is_closed;  /* it is periodic, or its last columns repeat the first */
-  double fine_spacing; /* like the grid's spacing, in its finer parts */
-  QdExtent extent;     /* of the lookup table */
-  QdSize lookup_size;
-} Curvilinear;
+  return &grid->cells->tables[(gsize) (row + 1) * (grid->columns + 2) + column + 1];
+}
 
-/* The cell between four nodes, as the planes of its sides. Their normals point inwards, or all
- * outwards. */
-typedef struct
-{
-  QdVector3 corners[4]; /* going round */
-  QdVector3 left, right, bottom, top;
-} Cell;
-
-/* NaN where the place is not known. */
+/* NaN where the place is not known. The column may be of the next turn. */
 static QdVector3
-get_point (const Curvilinear *self, int column, int row)
+get_point (const QdFlowGrid *grid, int column, int row)
 {
-  const gint32 *point = self->points[(gsize) row * self->grid.columns
-                                     + (column + self->grid.columns) % self->grid.columns];
-  const double scale = (point[0] | point[1] | point[2]) != 0 ? 1 / FIXED_ONE : NAN;
-
-  return (QdVector3){ point[0] * scale, point[1] * scale, point[2] * scale };
+  return qd_flow_point_to_vector (*point_at (grid, (column + grid->columns) % grid->columns, row));
 }
 
-static int
-count_cell_columns (const Curvilinear *self)
+/* Of the cell that starts at @first. The area is negative if its rows are counted clockwise from
+ * its columns, and NaN if it cannot be drawn. */
+static double
+measure_area (const QdFlowGrid *grid, const QdFlowPoint *first)
 {
-  return self->grid.columns - !self->grid.is_periodic;
+  const QdFlowPoint *above = first + grid->columns + 2;
+  const QdVector3 a = qd_flow_point_to_vector (first[0]),
+                  rising = qd_vector_add (qd_flow_point_to_vector (above[1]), -1, a),
+                  falling = qd_vector_add (qd_flow_point_to_vector (first[1]), -1,
+                                           qd_flow_point_to_vector (above[0]));
+
+  return MAX (qd_vector_dot (rising, rising), qd_vector_dot (falling, falling))
+                 < LONGEST_DIAGONAL * LONGEST_DIAGONAL
+             ? qd_vector_dot (a, qd_vector_cross (falling, rising)) / 2
+             : NAN;
 }
 
-static QdVector3
-find_normal (QdVector3 from, QdVector3 to)
-{
-  return qd_vector_normalise (qd_vector_cross (from, to));
-}
-
-static Cell
-get_cell (const Curvilinear *self, int column, int row)
-{
-  const QdVector3 a = get_point (self, column, row), b = get_point (self, column + 1, row),
-                  c = get_point (self, column + 1, row + 1), d = get_point (self, column, row + 1);
-
-  return (Cell){
-    { a, b, c, d }, find_normal (d, a), find_normal (b, c), find_normal (a, b), find_normal (c, d)
-  };
-}
-
-/* From 0 to 1 inside the cell, by the distances to opposite sides. NaN for a cell with no area. */
-static void
-measure_in_cell (const Cell *cell, QdVector3 point, double *s, double *t)
-{
-  const double left = qd_vector_dot (cell->left, point),
-               bottom = qd_vector_dot (cell->bottom, point);
-
-  *s = left / (left + qd_vector_dot (cell->right, point));
-  *t = bottom / (bottom + qd_vector_dot (cell->top, point));
-}
-
-/* Whether @offset is within the cell at @index, or within @slack of the edge that it lies on. */
+/* Also finds which way round most cells run. */
 static gboolean
-is_within (double offset, int index, int n_cells, double slack)
+find_spacing (QdFlowGrid *grid)
 {
-  return offset >= -1e-6 - (index == 0 ? slack : 0)
-         && offset <= 1 + 1e-6 + (index == n_cells - 1 ? slack : 0);
-}
+  const gsize cells = (gsize) (grid->columns - 1) * (grid->rows - 1);
+  g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (double));
+  int balance = 0;
 
-static gboolean
-cell_holds (const Curvilinear *self, int column, int row, double s, double t, double slack)
-{
-  return is_within (s, column, count_cell_columns (self), self->is_closed ? 0 : slack)
-         && is_within (t, row, self->grid.rows - 1, slack);
-}
-
-static gboolean
-find_spacing (Curvilinear *self)
-{
-  const gsize cells = (gsize) (self->grid.columns - 1) * (self->grid.rows - 1);
-  g_autoptr (GArray) sides = g_array_new (FALSE, FALSE, sizeof (double));
-  g_autoptr (GArray) areas = g_array_new (FALSE, FALSE, sizeof (double));
-
-  for (gsize i = 0; i < cells; i += cells / SAMPLED_NODES | 1)
+  for (gsize i = 0; i < cells; i += cells / QD_FLOW_SAMPLED_CELLS | 1)
     {
-      const Cell cell = get_cell (self, i % (self->grid.columns - 1), i / (self->grid.columns - 1));
-      const double across = qd_vector_distance (cell.corners[0], cell.corners[1]),
-                   up = qd_vector_distance (cell.corners[0], cell.corners[3]);
+      const double area =
+          measure_area (grid, point_at (grid, i % (grid->columns - 1), i / (grid->columns - 1)));
 
-      if (across > 0 && up > 0)
-        {
-          g_array_append_val (sides, (double){ MIN (across, up) });
-          g_array_append_val (areas, (double){ across * up });
-        }
+      balance += (area > 0) - (area < 0);
+      if (fabs (area) > 0)
+        g_array_append_val (sizes, (double){ sqrt (fabs (area)) });
     }
-  if (sides->len == 0)
-    return FALSE;
-
-  qd_sort_doubles ((double *) sides->data, sides->len);
-  qd_sort_doubles ((double *) areas->data, areas->len);
-  self->fine_spacing =
-      qd_sorted_quantile ((double *) sides->data, sides->len, 0.25) / QD_RADIANS_PER_DEGREE;
-  self->grid.spacing =
-      sqrt (qd_sorted_quantile ((double *) areas->data, areas->len, 0.5)) / QD_RADIANS_PER_DEGREE;
-  return TRUE;
+  grid->cells->layout.handedness = balance < 0 ? -1 : 1;
+  return qd_flow_cells_set_spacing (grid, sizes);
 }
 
-/* Finds whether the rows close on themselves. The majority decides, since the ends of a row near a
- * pole are close together in any case. */
-static void
-find_closure (Curvilinear *self)
+/* Returns whether the rows close on themselves: they are periodic, or their last columns repeat the
+ * first. The majority decides, since the ends of a row near a pole are close together in any case.
+ */
+static gboolean
+find_closure (QdFlowGrid *grid)
 {
   int known = 0, closed = 0, periodic = 0;
 
-  for (int row = 0; row < self->grid.rows && self->grid.columns >= 12; row++)
+  for (int row = 0; row < grid->rows && grid->columns >= 12; row++)
     {
-      const QdVector3 last = get_point (self, -1, row),
-                      step = qd_vector_add (last, -1, get_point (self, -2, row));
-      const QdVector3 gap = qd_vector_add (get_point (self, 0, row), -1, last);
+      const QdVector3 last = get_point (grid, -1, row),
+                      step = qd_vector_add (last, -1, get_point (grid, -2, row));
+      const QdVector3 gap = qd_vector_add (get_point (grid, 0, row), -1, last);
       const double square = qd_vector_dot (step, step),
                    onwards = qd_vector_dot (gap, step) / square;
       const gboolean is_near = qd_vector_dot (gap, gap) < 25 * square;
@@ -151,310 +87,147 @@ find_closure (Curvilinear *self)
       closed += is_near && onwards < 1.5;
       periodic += is_near && fabs (onwards - 1) < 0.5;
     }
-  self->is_closed = 2 * closed > known;
-  self->grid.is_periodic = 2 * periodic > known;
+  grid->cells->layout.is_periodic = grid->is_periodic = 2 * periodic > known;
+  return 2 * closed > known;
+}
+
+/* Half a cell on from @edge, away from @inner. */
+static QdFlowPoint
+extend (const QdFlowPoint *edge, const QdFlowPoint *inner)
+{
+  return qd_flow_point_at (qd_vector_to_degrees (
+      qd_vector_add (qd_flow_point_to_vector (*edge), -1 / 3.0, qd_flow_point_to_vector (*inner))));
+}
+
+/* The rim of a periodic grid repeats the first column. Other rows that are closed have none. */
+static void
+add_rim (QdFlowGrid *grid, gboolean is_closed)
+{
+  const int right = grid->columns, top = grid->rows;
+
+  for (int j = 0; j < top; j++)
+    if (grid->is_periodic)
+      *point_at (grid, right, j) = *point_at (grid, 0, j);
+    else if (!is_closed)
+      {
+        *point_at (grid, -1, j) = extend (point_at (grid, 0, j), point_at (grid, 1, j));
+        *point_at (grid, right, j) =
+            extend (point_at (grid, right - 1, j), point_at (grid, right - 2, j));
+      }
+  for (int i = -1; i <= right; i++)
+    {
+      *point_at (grid, i, -1) = extend (point_at (grid, i, 0), point_at (grid, i, 1));
+      *point_at (grid, i, top) = extend (point_at (grid, i, top - 1), point_at (grid, i, top - 2));
+    }
+}
+
+/* Each level of the tree halves the longer side of a block of cells. */
+static void
+set_leaf (QdFlowGrid *grid, int leaf)
+{
+  int first[2] = { -1, -1 }, count[2] = { grid->columns + 1, grid->rows + 1 };
+
+  for (int bit = grid->cells->layout.n_leaves / 2; bit > 0; bit /= 2)
+    {
+      const int axis = count[1] > count[0], half = count[axis] / 2;
+
+      first[axis] += leaf & bit ? half : 0;
+      count[axis] = leaf & bit ? count[axis] - half : half;
+    }
+  qd_flow_cells_set_leaf (grid->cells, leaf,
+                          2 * (point_at (grid, first[0], first[1]) - grid->cells->tables),
+                          2 * count[0], count[1]);
 }
 
 static void
-add_edge_point (GArray *edge, const Curvilinear *self, int column, int row)
+make_tree (QdFlowGrid *grid, int threads)
 {
-  const int inner_column = CLAMP (column, 1, self->grid.columns - 2),
-            inner_row = CLAMP (row, 1, self->grid.rows - 2);
-  const QdVector3 point = get_point (self, column, row),
-                  inner = get_point (self, self->grid.columns > 2 ? inner_column : 1 - column,
-                                     self->grid.rows > 2 ? inner_row : 1 - row);
-  const QdLonLat place = qd_vector_to_degrees (qd_vector_add (point, -1 / 3.0, inner));
+#pragma omp parallel for num_threads(threads)
+  for (int j = -1; j < grid->rows; j++)
+    for (int i = -1; i < grid->columns; i++)
+      {
+        const gboolean is_rim =
+            MIN (i, j) < 0 || j == grid->rows - 1 || i == grid->columns - !grid->is_periodic;
 
-  g_array_append_val (edge, place);
+        if (measure_area (grid, point_at (grid, i, j)) * grid->cells->layout.handedness > 0)
+          point_at (grid, i, j)->tag = is_rim ? QD_FLOW_RIM_CELL : QD_FLOW_TRUE_CELL;
+      }
+
+#pragma omp parallel for num_threads(threads)
+  for (int leaf = 0; leaf < grid->cells->layout.n_leaves; leaf++)
+    set_leaf (grid, leaf);
+  qd_flow_cells_finish_tree (grid->cells);
 }
 
-/* The QdLonLat round the edge, half a cell beyond the outer nodes. */
+/* The QdLonLat round the rim. */
 static GArray *
-trace_edge (const Curvilinear *self)
+trace_edge (const QdFlowGrid *grid)
 {
+  const int stride = grid->columns + 2, steps[] = { 1, stride, -1, -stride };
+  const QdFlowPoint *point = grid->cells->tables;
   GArray *edge = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
-  const int right = self->grid.columns - 1, top = self->grid.rows - 1;
 
-  for (int i = 0; i < right; i++)
-    add_edge_point (edge, self, i, 0);
-  for (int j = 0; j < top; j++)
-    add_edge_point (edge, self, right, j);
-  for (int i = right; i > 0; i--)
-    add_edge_point (edge, self, i, top);
-  for (int j = top; j > 0; j--)
-    add_edge_point (edge, self, 0, j);
+  for (int side = 0; side < 4; side++)
+    for (int i = 0; i <= (side % 2 ? grid->rows : grid->columns); i++, point += steps[side])
+      g_array_append_vals (
+          edge, (QdLonLat[]){ qd_vector_to_degrees (qd_flow_point_to_vector (*point)) }, 1);
   return edge;
 }
 
 static void
-include (QdExtent *extent, double middle, QdLonLat place)
+find_extent (QdFlowGrid *grid, const QdFlowCoordinates *nodes)
 {
-  const double longitude = middle + remainder (place.longitude - middle, 360);
+  const GArray *edge = grid->outline;
+  const double middle = qd_flow_cells_get_middle (grid->cells);
 
-  *extent = (QdExtent){ fmin (extent->x_min, longitude), fmin (extent->y_min, place.latitude),
-                        fmax (extent->x_max, longitude), fmax (extent->y_max, place.latitude) };
-}
-
-/* A grid that circles the globe or holds a pole has nodes at every longitude. */
-static void
-find_extent (Curvilinear *self, const QdFlowCoordinates *nodes, double middle)
-{
-  const GArray *edge = self->grid.outline;
-  QdExtent *extent = &self->extent;
-
-  *extent = QD_EXTENT_UNSET;
-  for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
+  grid->extent = QD_EXTENT_UNSET;
+  for (gsize i = 0; i < (gsize) grid->columns * grid->rows; i++)
     if (!isnan (nodes->longitudes[i] + nodes->latitudes[i]))
-      include (extent, middle, (QdLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
+      qd_flow_extent_include (&grid->extent, middle,
+                              (QdLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
   for (guint i = 0; edge != NULL && i < edge->len; i++)
-    include (extent, middle, g_array_index (edge, QdLonLat, i));
-
-  if (qd_extent_width (extent) > 300)
-    *extent = (QdExtent){
-      -180,
-      extent->y_min < -90 + 3 * self->grid.spacing ? -90 : extent->y_min - self->grid.spacing / 2,
-      180, extent->y_max > 90 - 3 * self->grid.spacing ? 90 : extent->y_max + self->grid.spacing / 2
-    };
-}
-
-static QdSize
-choose_lookup_size (const Curvilinear *self)
-{
-  const QdExtent *extent = &self->extent;
-  const double widest = cos (CLAMP (0, extent->y_min, extent->y_max) * QD_RADIANS_PER_DEGREE);
-  const double across = qd_extent_width (extent) * widest / self->fine_spacing,
-               up = qd_extent_height (extent) / self->fine_spacing;
-  const double most =
-      CLAMP (4.0 * self->grid.columns * self->grid.rows, SMALL_RASTER, LARGEST_RASTER);
-  const double fineness = MIN (RASTER_FINENESS, sqrt (most / (across * up)));
-
-  return (QdSize){ CLAMP (across * fineness, 4, most / 4), CLAMP (up * fineness, 4, most / 4) };
-}
-
-/* The degrees that hold everything within @reach cells of @cell. NaN for a cell that cannot be
- * drawn. */
-static QdExtent
-bound_cell (const Cell *cell, double reach)
-{
-  const QdVector3 *corners = cell->corners;
-  const QdVector3 middle = qd_vector_normalise (qd_vector_add (
-      qd_vector_add (corners[0], 1, corners[2]), 1, qd_vector_add (corners[1], 1, corners[3])));
-  const QdLonLat place = qd_vector_to_degrees (middle);
-  double radius = 0, sine, half_width;
-
-  for (int i = 0; i < 4; i++)
-    radius = MAX (qd_vector_distance (middle, corners[i]), radius);
-  if (!(radius < LONGEST_SIDE_DEGREES * QD_RADIANS_PER_DEGREE / 2))
-    return QD_EXTENT_UNSET;
-
-  radius *= 1.02 + 2 * reach;
-  sine = radius / sqrt (middle.x * middle.x + middle.y * middle.y);
-  half_width = sine < 1 ? asin (sine) / QD_RADIANS_PER_DEGREE : 180;
-  radius /= QD_RADIANS_PER_DEGREE;
-  return (QdExtent){ place.longitude - half_width, place.latitude - radius,
-                     place.longitude + half_width, place.latitude + radius };
-}
-
-/* The columns and rows of the raster that a cell can cover, with both ends. Where the raster
- * circles the globe, the columns may run round it. */
-typedef struct
-{
-  int left, right, bottom, top;
-} Footprint;
-
-static Footprint
-find_footprint (const Curvilinear *self, int column, int row)
-{
-  const QdExtent *extent = &self->extent;
-  const QdSize size = self->lookup_size;
-  const gboolean is_outer =
-      row == 0 || row == self->grid.rows - 2
-      || (!self->is_closed && (column == 0 || column == self->grid.columns - 2));
-  const Cell cell = get_cell (self, column, row);
-  const QdExtent box = bound_cell (&cell, is_outer ? OVERHANG : 0);
-  const double per_x = size.width / qd_extent_width (extent),
-               per_y = size.height / qd_extent_height (extent);
-  const double west = remainder ((box.x_min + box.x_max - extent->x_min - extent->x_max) / 2, 360)
-                      + (qd_extent_width (extent) - qd_extent_width (&box)) / 2;
-  const double overrun = qd_extent_width (extent) == 360 ? size.width : 0;
-
-  if (isnan (west))
-    return (Footprint){ .top = -1 };
-  return (Footprint){ MAX (ceil (west * per_x - 0.5), -overrun),
-                      MIN (floor ((west + qd_extent_width (&box)) * per_x - 0.5),
-                           size.width - 1 + overrun),
-                      MAX (ceil ((box.y_min - extent->y_min) * per_y - 0.5), 0),
-                      MIN (floor ((box.y_max - extent->y_min) * per_y - 0.5), size.height - 1) };
-}
-
-/* Enters a cell in the lookup table, at the raster nodes of @part that it covers. The @axes are
- * vectors: one on the equator for each column of the raster, and one at longitude 0 for each row.
- */
-static void
-rasterise_cell (Curvilinear *self, QdVector3 *const axes[2], int column, int row, Footprint part)
-{
-  const QdSize size = self->lookup_size;
-  const Cell cell = get_cell (self, column, row);
-
-  for (int j = part.bottom; j <= part.top; j++)
-    for (int k = part.left; k <= part.right; k++)
-      {
-        const int i = (k + size.width) % size.width;
-        const QdVector3 meridian = axes[0][i], parallel = axes[1][j];
-        const QdVector3 point = { meridian.x * parallel.x, meridian.y * parallel.x, parallel.z };
-        QdFlowIndex *index = &self->grid.lookup[(gsize) j * size.width + i];
-        double s, t;
-
-        /* The overhang never covers a true cell. */
-        measure_in_cell (&cell, point, &s, &t);
-        if (cell_holds (self, column, row, s, t, isnan (index->x) ? OVERHANG : 0))
-          *index = (QdFlowIndex){ column + s, row + t };
-      }
-}
-
-/* Where cells overlap the last one wins, so each thread takes them all in order, for its own rows
- * of the raster. */
-static void
-rasterise_rows (Curvilinear *self,
-                QdVector3 *const axes[2],
-                const Footprint *footprints,
-                int bottom,
-                int top)
-{
-  const gsize width = self->lookup_size.width;
-  const int columns = count_cell_columns (self);
-
-  for (gsize i = bottom * width; i < (top + 1) * width; i++)
-    self->grid.lookup[i] = (QdFlowIndex){ NAN, NAN };
-  for (gsize i = 0; i < (gsize) columns * (self->grid.rows - 1); i++)
-    {
-      const Footprint part = { footprints[i].left, footprints[i].right,
-                               MAX (footprints[i].bottom, bottom), MIN (footprints[i].top, top) };
-
-      if (part.bottom <= part.top)
-        rasterise_cell (self, axes, i % columns, i / columns, part);
-    }
+    qd_flow_extent_include (&grid->extent, middle, g_array_index (edge, QdLonLat, i));
+  qd_flow_cells_finish_extent (grid);
 }
 
 static gboolean
-make_lookup (Curvilinear *self, int threads, GError **error)
-{
-  const QdSize size = self->lookup_size = choose_lookup_size (self);
-  const gsize columns = count_cell_columns (self), n_cells = columns * (self->grid.rows - 1);
-  g_autofree Footprint *footprints = qd_try_alloc (n_cells, sizeof (Footprint), error);
-  g_autofree QdVector3 *meridians = g_new0 (QdVector3, size.width),
-                       *parallels = g_new0 (QdVector3, size.height);
-
-  if (footprints == NULL
-      || (self->grid.lookup =
-              qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowIndex), error))
-             == NULL)
-    return FALSE;
-
-  for (int i = 0; i < size.width; i++)
-    meridians[i] = qd_vector_at (qd_extent_column_centre (&self->extent, i, size.width), 0);
-  for (int j = 0; j < size.height; j++)
-    parallels[j] =
-        qd_vector_at (0, qd_extent_row_centre (&self->extent, size.height - 1 - j, size.height));
-
-#pragma omp parallel for num_threads(threads)
-  for (gsize i = 0; i < n_cells; i++)
-    footprints[i] = find_footprint (self, i % columns, i / columns);
-
-#pragma omp parallel for num_threads(threads)
-  for (gsize band = 0; band < (gsize) threads; band++)
-    rasterise_rows (self, (QdVector3 *[]){ meridians, parallels }, footprints,
-                    size.height * band / threads, (int) (size.height * (band + 1) / threads) - 1);
-  return TRUE;
-}
-
-static gboolean
-has_nodes (const Curvilinear *self, const QdFlowCoordinates *nodes)
+has_nodes (const QdFlowGrid *grid, const QdFlowCoordinates *nodes)
 {
   const gsize columns = nodes->columns, n = columns * nodes->rows;
 
-  if (nodes->columns != self->grid.columns || nodes->rows != self->grid.rows)
+  if (nodes->columns != grid->columns || nodes->rows != grid->rows)
     return FALSE;
-  for (gsize i = 0; i < n; i += n / SAMPLED_NODES | 1)
-    if (qd_vector_distance (get_point (self, i % columns, i / columns),
+  for (gsize i = 0; i < n; i += n / QD_FLOW_SAMPLED_CELLS | 1)
+    if (qd_vector_distance (get_point (grid, i % columns, i / columns),
                             qd_vector_at (nodes->longitudes[i], nodes->latitudes[i]))
-        > self->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
+        > grid->finest * QD_RADIANS_PER_DEGREE / 4)
       return FALSE;
   return TRUE;
 }
 
-/* Goes from cell to cell towards @point. */
-static gboolean
-walk (const Curvilinear *self,
-      QdFlowIndex start,
-      QdVector3 point,
-      double slack,
-      double *x,
-      double *y)
+static int
+list_neighbours (const QdFlowGrid *grid, int index, int list[QD_FLOW_MAX_NEIGHBOURS])
 {
-  const int n = count_cell_columns (self);
+  const int row = index / grid->columns, column = index % grid->columns;
 
-  *x = start.x;
-  *y = start.y;
-  for (int step = 0; step < MAX_WALK && !isnan (*x + *y); step++)
-    {
-      const int column =
-          self->grid.is_periodic ? ((int) floor (*x) + n) % n : CLAMP ((int) floor (*x), 0, n - 1);
-      const int row = CLAMP ((int) floor (*y), 0, self->grid.rows - 2);
-      const Cell cell = get_cell (self, column, row);
-      double s, t;
-
-      measure_in_cell (&cell, point, &s, &t);
-      *x = column + CLAMP (s, -4, 4);
-      *y = row + CLAMP (t, -4, 4);
-      if (cell_holds (self, column, row, s, t, slack))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-/* Walks from each of the four raster nodes round the place, since a seam may lie between them. A
- * second round also accepts the half cell beyond an edge. */
-static gboolean
-locate (const QdFlowGrid *grid, QdLonLat place, double *x, double *y)
-{
-  const Curvilinear *self = (const Curvilinear *) grid;
-  const QdExtent *extent = &self->extent;
-  const QdSize size = self->lookup_size;
-  const QdVector3 point = qd_vector_at (place.longitude, place.latitude);
-  const double across = (qd_longitude_from (place.longitude, extent->x_min - 1e-9) - extent->x_min)
-                        / qd_extent_width (extent);
-  const double up = (place.latitude - extent->y_min) / qd_extent_height (extent);
-
-  if (!(across <= 1 + 1e-9 && up >= -1e-9 && up <= 1 + 1e-9))
-    return FALSE;
-
-  for (int attempt = 0; attempt < 8; attempt++)
-    {
-      const int i = across * size.width + (attempt & 1 ? 0.5 : -0.5),
-                j = up * size.height + (attempt & 2 ? 0.5 : -0.5);
-
-      if (walk (self,
-                self->grid.lookup[(gsize) MIN (j, size.height - 1) * size.width
-                                  + MIN (i, size.width - 1)],
-                point, attempt & 4 ? 0.5 : 0, x, y))
-        return TRUE;
-    }
-  return FALSE;
+  list[0] = index - column + qd_flow_wrap (column - 1, grid->columns, grid->is_periodic);
+  list[1] = index - column + qd_flow_wrap (column + 1, grid->columns, grid->is_periodic);
+  list[2] = MAX (row - 1, 0) * grid->columns + column;
+  list[3] = MIN (row + 1, grid->rows - 1) * grid->columns + column;
+  return 4;
 }
 
 /* A central difference or, at an end, a one-sided one of the same order. */
 static QdVector3
-find_tangent (const Curvilinear *self, int column, int row)
+find_tangent (const QdFlowGrid *grid, int column, int row)
 {
   const QdVector3 nowhere = { NAN, NAN, NAN };
   QdVector3 near[5], one, two;
   int side;
 
   for (int i = 0, k = column - 2; i < 5; i++, k++)
-    near[i] = self->grid.is_periodic || (k >= 0 && k < self->grid.columns)
-                  ? get_point (self, k, row)
-                  : nowhere;
+    near[i] =
+        grid->is_periodic || (k >= 0 && k < grid->columns) ? get_point (grid, k, row) : nowhere;
 
   if (!isnan (near[1].x + near[3].x))
     return qd_vector_add (near[3], -1, near[1]);
@@ -469,8 +242,8 @@ find_tangent (const Curvilinear *self, int column, int row)
 double
 qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row)
 {
-  const Curvilinear *self = (const Curvilinear *) grid;
-  const QdVector3 point = get_point (self, column, row), tangent = find_tangent (self, column, row);
+
+  const QdVector3 point = get_point (grid, column, row), tangent = find_tangent (grid, column, row);
   const QdVector3 east =
       point.x != 0 || point.y != 0 ? (QdVector3){ -point.y, point.x, 0 } : (QdVector3){ 0, 1, 0 };
 
@@ -481,10 +254,8 @@ qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row)
 int
 qd_flow_curvilinear_get_handedness (const QdFlowGrid *grid, int column, int row)
 {
-  const Curvilinear *self = (const Curvilinear *) grid;
-  const Cell cell =
-      get_cell (self, MIN (column, self->grid.columns - 2), MIN (row, self->grid.rows - 2));
-  const double side = qd_vector_dot (cell.bottom, cell.corners[3]);
+  const double side = measure_area (
+      grid, point_at (grid, MIN (column, grid->columns - 2), MIN (row, grid->rows - 2)));
 
   return (side > 0) - (side < 0);
 }
@@ -525,33 +296,21 @@ describe (const QdFlowGrid *grid)
                           qd_label_number (km, 2).text);
 }
 
-static void
-clear (gpointer grid)
+/* Returns whether all are known. A grid with unknown ones has no edge to trace. */
+static gboolean
+set_points (QdFlowGrid *grid, const QdFlowCoordinates *nodes, int threads)
 {
-  g_free (((Curvilinear *) grid)->points);
-}
+  gboolean are_known = TRUE;
 
-/* Returns the sum of the known points. A grid with unknown ones has no edge to trace. */
-static QdVector3
-set_points (Curvilinear *self, const QdFlowCoordinates *nodes)
-{
-  QdVector3 sum = { 0 };
-
-  for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
-    {
-      const QdVector3 point = qd_vector_at (nodes->longitudes[i], nodes->latitudes[i]);
-
-      if (isnan (point.x))
-        {
-          self->grid.has_edge = FALSE;
-          continue;
-        }
-      self->points[i][0] = lrint (point.x * FIXED_ONE);
-      self->points[i][1] = lrint (point.y * FIXED_ONE);
-      self->points[i][2] = lrint (point.z * FIXED_ONE);
-      sum = qd_vector_add (sum, 1, point);
-    }
-  return sum;
+#pragma omp parallel for num_threads(threads) reduction(& : are_known)
+  for (int j = 0; j < grid->rows; j++)
+    for (int i = 0, at = j * grid->columns; i < grid->columns; i++, at++)
+      {
+        *point_at (grid, i, j) =
+            qd_flow_point_at ((QdLonLat){ nodes->longitudes[at], nodes->latitudes[at] });
+        are_known &= !isnan (nodes->longitudes[at] + nodes->latitudes[at]);
+      }
+  return are_known;
 }
 
 QdFlowGrid *
@@ -561,38 +320,38 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
                          GError **error)
 {
   const int columns = nodes->columns, rows = nodes->rows;
-  static const QdFlowGridKind kind = { locate, describe, clear };
+  const gsize n_points = (gsize) (columns + 2) * (rows + 2);
+  static const QdFlowGridKind kind = { qd_flow_cells_locate, qd_flow_cells_get_place, describe,
+                                       list_neighbours };
   g_autoptr (QdFlowGrid) grid = NULL;
-  Curvilinear *self;
-  QdLonLat middle;
+  gboolean is_closed;
 
-  if (known != NULL && known->kind == &kind && has_nodes ((Curvilinear *) known, nodes))
+  if (known != NULL && known->kind == &kind && has_nodes (known, nodes))
     return g_atomic_rc_box_acquire (known);
 
-  self = g_atomic_rc_box_new0 (Curvilinear);
-  grid = &self->grid;
-  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE,
+  grid = g_atomic_rc_box_new (QdFlowGrid);
+  *grid = (QdFlowGrid){ &kind, columns, rows,
                         .ground = nodes->ground.is_flat ? nodes->ground : QD_EARTH };
-  self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
-  if (self->points == NULL)
+  if (!qd_flow_cells_allocate (grid, (QdFlowCells){ .columns = columns, .rows = rows }, n_points,
+                               MIN (n_points / CELLS_PER_LEAF, MAX_LEAVES), 0, 0, error))
     return NULL;
-  middle = qd_vector_to_degrees (set_points (self, nodes));
-  if (columns < 2 || rows < 2 || !find_spacing (self))
+
+  threads = qd_flow_limit_threads (threads, n_points);
+  grid->has_edge = set_points (grid, nodes, threads);
+  if (columns < 2 || rows < 2 || !find_spacing (grid))
     return qd_fail_null (
         error, QD_ERROR_INPUT,
         _ ("The %d × %d longitudes and latitudes do not spread over an area, so they make no map."),
         columns, rows);
 
-  find_closure (self);
-  grid->has_edge &= !self->is_closed;
-  grid->outline = grid->has_edge ? trace_edge (self) : NULL;
-  find_extent (self, nodes, middle.longitude);
-  if (!make_lookup (self, threads, error)
-      || !qd_flow_grid_set_raster (grid, &self->extent, self->lookup_size, error))
-    return NULL;
-
+  is_closed = find_closure (grid);
+  add_rim (grid, is_closed);
+  make_tree (grid, threads);
+  grid->has_edge &= !is_closed;
+  grid->outline = grid->has_edge ? trace_edge (grid) : NULL;
+  find_extent (grid, nodes);
   if (grid->has_edge)
-    close_outline (grid->outline, self->extent.y_min + self->extent.y_max > 0 ? 90 : -90);
+    close_outline (grid->outline, grid->extent.y_min + grid->extent.y_max > 0 ? 90 : -90);
   else
     grid->outline = qd_flow_outline_extent (&grid->extent);
   return g_steal_pointer (&grid);

@@ -1,23 +1,31 @@
 #include "qd-flow-field.h"
 
+#include "qd-flow-mesh.h"
+#include "qd-flow-neighbours.h"
+
+/* What pictures sample comes from the job, which pins it for a device. */
 QdFlowField *
 qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error)
 {
+  const QdFlowFaces *faces = qd_flow_mesh_get_faces (grid);
   g_autoptr (QdFlowField) field = g_atomic_rc_box_new (QdFlowField);
 
   *field = (QdFlowField){ g_atomic_rc_box_acquire (grid),
-                          .raster = { grid->x.count, grid->y.count, grid->x.is_periodic,
-                                      .threads = qd_job_get_threads (job) },
-                          .stamp = qd_stamp_new (), .min_scalar = NAN, .max_scalar = NAN };
-  field->raster.nodes =
+                          { grid->columns, grid->rows, grid->is_periodic,
+                            .threads = qd_job_get_threads (job) },
+                          .stamp = qd_stamp_new (),
+                          .min_scalar = NAN,
+                          .max_scalar = NAN };
+  field->raster = field->native;
+  field->raster.columns = faces != NULL ? faces->n_nodes : grid->columns;
+  field->native.nodes = field->raster.nodes =
       qd_job_alloc (job, qd_flow_lattice_count (&field->raster), sizeof (QdFlowNode), error);
-  field->native = field->raster;
-  if (!qd_flow_grid_is_regular (grid) && field->raster.nodes != NULL)
+  if (faces != NULL && field->raster.nodes != NULL)
     {
-      field->native = (QdFlowLattice){ grid->columns, grid->rows, grid->is_periodic,
-                                       .threads = field->raster.threads };
-      field->native.nodes =
-          qd_memory_new (qd_flow_lattice_count (&field->native) * sizeof (QdFlowNode), NULL, error);
+      if ((field->triangle_marks = qd_job_alloc (job, grid->cells->n_triangles, 1, error)) == NULL)
+        return NULL;
+      if (faces->has_face_values)
+        field->native.nodes = qd_memory_new (faces->n_faces * sizeof (QdFlowNode), NULL, error);
     }
   return field->native.nodes != NULL ? g_steal_pointer (&field) : NULL;
 }
@@ -30,9 +38,8 @@ clear_field (gpointer data)
   if (field->native.nodes != field->raster.nodes)
     qd_memory_free (field->native.nodes);
   qd_memory_free (field->raster.nodes);
-  if (field->native.marks != field->raster.marks)
-    g_free (field->native.marks);
-  g_free (field->raster.marks);
+  qd_memory_free (field->triangle_marks);
+  g_free (field->native.marks);
   qd_flow_grid_unref (field->grid);
 }
 
@@ -43,8 +50,9 @@ qd_flow_field_unref (QdFlowField *field)
 }
 
 static void
-find_scalar_range (QdFlowField *field, const QdFlowLattice *lattice)
+find_scalar_range (QdFlowField *field)
 {
+  const QdFlowLattice *lattice = &field->native;
   float low = INFINITY, high = -INFINITY;
 
   for (gsize i = 0; i < qd_flow_lattice_count (lattice); i++)
@@ -82,28 +90,28 @@ count_marks (QdFlowField *field)
 void
 qd_flow_field_finish (QdFlowField *field, gboolean wants_vorticity)
 {
+  QdFlowLattice *native = &field->native;
   const guint8 kinds = count_marks (field);
+  double middle;
 
-  if (field->has_variable)
-    find_scalar_range (field, &field->native);
-  if (kinds != 0)
-    qd_flow_lattice_spread_marks (
-        &field->native, kinds,
-        isnan (field->min_scalar) ? 0 : (field->min_scalar + field->max_scalar) / 2);
-  else
-    g_clear_pointer (&field->native.marks, g_free);
-
-  qd_flow_lattice_shape_coast (&field->native, TRUE);
-  if (qd_flow_grid_is_regular (field->grid))
-    field->raster = field->native;
-  else
-    qd_flow_lattice_resample (&field->raster, &field->native, field->grid->lookup);
-
+  if (kinds == 0)
+    g_clear_pointer (&native->marks, g_free);
   if (wants_vorticity)
+    (qd_flow_grid_is_regular (field->grid) ? qd_flow_lattice_fill_vorticity
+                                           : qd_flow_fit_vorticity) (native, field->grid);
+  if (field->has_variable || wants_vorticity)
+    find_scalar_range (field);
+
+  middle = isnan (field->min_scalar) ? 0 : (field->min_scalar + field->max_scalar) / 2;
+  if (qd_flow_grid_is_mesh (field->grid))
     {
-      qd_flow_lattice_fill_vorticity (&field->raster, field->grid);
-      find_scalar_range (field, &field->raster);
+      qd_flow_mesh_fill_nodes (field->grid, native, &field->raster, middle);
+      qd_flow_mesh_mark_triangles (field->grid, native, field->triangle_marks);
+      return;
     }
+  if (kinds != 0)
+    qd_flow_lattice_spread_marks (native, kinds, middle);
+  qd_flow_lattice_shape_coast (native);
 }
 
 QdFlowField *
@@ -118,36 +126,27 @@ qd_flow_field_blend (const QdFlowField *from,
   if (blend == NULL)
     return NULL;
 
-  blend->max_speed = qd_flow_lattice_blend (&blend->raster, &from->raster, &to->raster, amount);
-  if (!qd_flow_grid_is_regular (from->grid))
-    blend->max_speed = qd_flow_lattice_blend (&blend->native, &from->native, &to->native, amount);
-  else
-    blend->native.marks = blend->raster.marks;
+  blend->max_speed = qd_flow_lattice_blend (&blend->native, &from->native, &to->native, amount);
+  if (blend->raster.nodes != blend->native.nodes)
+    qd_flow_lattice_blend (&blend->raster, &from->raster, &to->raster, amount);
+  if (qd_flow_grid_is_mesh (blend->grid))
+    qd_flow_mesh_mark_triangles (blend->grid, &blend->native, blend->triangle_marks);
 
   blend->wet_cells = from->wet_cells;
   blend->gap_cells = MAX (from->gap_cells, to->gap_cells);
   blend->no_scalar_cells = MAX (from->no_scalar_cells, to->no_scalar_cells);
   blend->has_variable = from->has_variable;
   if (!isnan (from->max_scalar))
-    find_scalar_range (blend, blend->has_variable ? &blend->native : &blend->raster);
+    find_scalar_range (blend);
   return blend;
 }
 
 QdFlowNode
 qd_flow_field_probe (const QdFlowField *field, QdLonLat place)
 {
-  const QdFlowGrid *grid = field->grid;
-  QdFlowNode node;
-  double x, y;
+  QdFlowStencil stencil;
 
-  if (!grid->kind->locate (grid, place, &x, &y))
-    return QD_FLOW_NO_CURRENT;
-
-  node = qd_flow_lattice_sample (&field->native, x, y);
-  if (!qd_flow_grid_is_regular (grid) && !field->has_variable)
-    node.scalar =
-        qd_flow_lattice_sample (&field->raster, qd_flow_grid_find_column (grid, place.longitude),
-                                qd_flow_grid_find_row (grid, place.latitude))
-            .scalar;
-  return node;
+  return qd_flow_grid_locate (field->grid, place, &stencil)
+             ? qd_flow_lattice_sample (&field->native, &stencil)
+             : QD_FLOW_NO_CURRENT;
 }

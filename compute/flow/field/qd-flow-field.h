@@ -9,8 +9,9 @@
 typedef struct
 {
   QdFlowGrid *grid;
-  QdFlowLattice native; /* on the grid's own nodes; it keeps marks only if some need drawing */
-  QdFlowLattice raster; /* on the grid's raster, rows from the south; the same if it is regular */
+  QdFlowLattice native;   /* on the grid's own nodes; it keeps marks only if some need drawing */
+  QdFlowLattice raster;   /* what pictures sample: the same or, for faces, the mesh's nodes */
+  guint8 *triangle_marks; /* of a mesh */
   guint64 stamp;
   gsize wet_cells;   /* as stored, so repeated columns count */
   gsize still_cells; /* of those, before any were found to be land */
@@ -26,7 +27,7 @@ typedef struct
 /* Set every native node, with a wetness of 1 if it is wet and all zero if not. Then finish it. */
 QdFlowField *qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error);
 
-/* Shapes the coast and fills the raster, whose scalar becomes the vorticity if it is wanted. */
+/* Readies the field for pictures. Its scalar becomes the vorticity if that is wanted. */
 void qd_flow_field_finish (QdFlowField *field, gboolean wants_vorticity);
 
 /* The currents @amount of the way from @from to @to. */

@@ -157,18 +157,6 @@ set_axes (QdFlowGrid *grid, const QdFlowCoordinates *axes, GError **error)
   return TRUE;
 }
 
-gboolean
-qd_flow_grid_set_raster (QdFlowGrid *grid, const QdExtent *extent, QdSize size, GError **error)
-{
-  g_autofree double *x = g_new (double, size.width), *y = g_new (double, size.height);
-
-  for (int i = 0; i < size.width; i++)
-    x[i] = qd_extent_column_centre (extent, i, size.width);
-  for (int j = 0; j < size.height; j++)
-    y[j] = qd_extent_row_centre (extent, j, size.height);
-  return set_axes (grid, &(QdFlowCoordinates){ size.width, size.height, TRUE, x, y }, error);
-}
-
 static void
 clear_grid (gpointer data)
 {
@@ -176,7 +164,9 @@ clear_grid (gpointer data)
 
   if (grid->kind->clear != NULL)
     grid->kind->clear (grid);
-  g_free (grid->lookup);
+  if (grid->cells != NULL)
+    g_free (grid->cells->tables);
+  g_free (grid->cells);
   g_clear_pointer (&grid->outline, g_array_unref);
   g_free (grid->x.degrees);
   g_free (grid->x.stored_at);
@@ -204,7 +194,7 @@ axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
 gboolean
 qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
 {
-  return grid->lookup == other->lookup && grid->ground.radius_m == other->ground.radius_m
+  return grid->cells == other->cells && grid->ground.radius_m == other->ground.radius_m
          && grid->ground.x_m == other->ground.x_m && grid->ground.y_m == other->ground.y_m
          && axes_equal (&grid->x, &other->x) && axes_equal (&grid->y, &other->y);
 }
@@ -262,19 +252,39 @@ qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude)
 }
 
 static gboolean
-locate_on_raster (const QdFlowGrid *grid, QdLonLat place, double *x, double *y)
+locate (const QdFlowGrid *grid, QdLonLat place, QdFlowStencil *stencil)
 {
-  *x = qd_flow_grid_find_column (grid, place.longitude);
-  *y = qd_flow_grid_find_row (grid, place.latitude);
-  return !isnan (*x + *y);
+  const double x = qd_flow_grid_find_column (grid, place.longitude),
+               y = qd_flow_grid_find_row (grid, place.latitude);
+
+  for (int k = 0; k < 4 && !isnan (x + y); k++)
+    {
+      const int column = (int) floor (x) + k % 2, row = (int) floor (y) + k / 2;
+
+      stencil->index[k] = MIN (row, grid->rows - 1) * grid->columns
+                          + qd_flow_wrap (column, grid->columns, grid->is_periodic);
+      stencil->weight[k] = (1 - fabs (x - column)) * (1 - fabs (y - row));
+      stencil->turn[k] = (QdFlowVector){ 1, 0 };
+    }
+  return !isnan (x + y);
+}
+
+static QdLonLat
+get_place (const QdFlowGrid *grid, int index)
+{
+  return (QdLonLat){ grid->x.degrees[index % grid->columns],
+                     grid->y.degrees[index / grid->columns] };
 }
 
 gboolean
 qd_flow_grid_contains (const QdFlowGrid *grid, QdLonLat place)
 {
-  double x, y;
+  const QdExtent *all = &grid->extent;
+  QdFlowStencil stencil;
 
-  return (grid->has_edge ? grid->kind->locate : locate_on_raster) (grid, place, &x, &y);
+  return grid->has_edge ? qd_flow_grid_locate (grid, place, &stencil)
+                        : qd_longitude_from (place.longitude, all->x_min) <= all->x_max
+                              && place.latitude >= all->y_min && place.latitude <= all->y_max;
 }
 
 gboolean
@@ -302,7 +312,7 @@ describe_regular (const QdFlowGrid *grid)
 QdFlowGrid *
 qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error)
 {
-  static const QdFlowGridKind regular = { locate_on_raster, describe_regular };
+  static const QdFlowGridKind regular = { locate, get_place, describe_regular };
   g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
 
   grid->kind = &regular;
@@ -313,8 +323,8 @@ qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error)
   grid->columns = grid->x.count;
   grid->rows = grid->y.count;
   grid->is_periodic = grid->x.is_periodic;
-  grid->spacing = sqrt (qd_extent_width (&grid->extent) / grid->columns
-                        * qd_extent_height (&grid->extent) / grid->rows);
+  grid->spacing = grid->finest = sqrt (qd_extent_width (&grid->extent) / grid->columns
+                                       * qd_extent_height (&grid->extent) / grid->rows);
   grid->outline = qd_flow_outline_extent (&grid->extent);
   return g_steal_pointer (&grid);
 }

@@ -1,17 +1,24 @@
 /* Where the nodes of a field lie: the interface of every kind of grid, and the regular kind.
  *
- * A grid locates a place among its own nodes, and has an outline. Pictures are drawn from its
- * raster, whose nodes lie on meridians and parallels. A regular grid is its own raster. */
+ * A grid locates a place among its nodes, and has an outline. A regular one does so by its axes,
+ * and the others by tables that kernels can read too. */
 
 #pragma once
 
+#include "qd-flow-cell-rules.h"
 #include "qd-sphere.h"
 
-/* A fractional column and row; NaN for none. */
+#define QD_FLOW_MAX_NEIGHBOURS 64
+
+/* The tables of qd-flow-cell-rules.h. */
 typedef struct
 {
-  float x, y;
-} QdFlowIndex;
+  QdFlowCells layout;
+  QdFlowPoint *tables;
+  gsize bytes;
+  guint64 stamp;
+  int n_triangles; /* of a mesh */
+} QdFlowCellIndex;
 
 /* Nodes along longitude or latitude, in ascending order whatever the file's. */
 typedef struct
@@ -36,11 +43,14 @@ typedef struct _QdFlowGrid QdFlowGrid;
 
 typedef struct
 {
-  /* The fractional index of @place among the grid's own nodes. Fails off the grid. */
-  gboolean (*locate) (const QdFlowGrid *grid, QdLonLat place, double *x, double *y);
+  gboolean (*locate) (const QdFlowGrid *grid, QdLonLat place, QdFlowStencil *stencil);
+  QdLonLat (*get_place) (const QdFlowGrid *grid, int index);
 
   /* The number and the size of the cells, in words. */
   char *(*describe) (const QdFlowGrid *grid);
+
+  /* Lists the values next to the one at @index, and returns how many. NULL for a regular grid. */
+  int (*list_neighbours) (const QdFlowGrid *grid, int index, int list[QD_FLOW_MAX_NEIGHBOURS]);
 
   GDestroyNotify clear; /* frees what the kind adds to the struct; may be NULL */
 } QdFlowGridKind;
@@ -52,29 +62,40 @@ struct _QdFlowGrid
   int columns, rows;    /* of its own nodes */
   gboolean is_periodic; /* the first column follows the last */
   double spacing;       /* typical degrees of arc from one node to the next */
+  double finest;        /* the same where they are closest */
   GArray *outline;      /* of QdLonLat, with no jumps in longitude */
-  gboolean has_edge;    /* the outline follows its own nodes; otherwise it is the raster's */
+  gboolean has_edge;    /* the outline follows its own nodes; otherwise it is the extent's */
 
   QdGround ground;
 
-  QdFlowAxis x, y;     /* of the raster */
-  QdExtent extent;     /* reaches half a cell beyond the raster's outer nodes */
-  QdFlowIndex *lookup; /* where each raster node lies, rows from the south; NULL if regular */
+  QdExtent extent; /* reaches half a cell beyond the outer nodes, but on a mesh */
+  QdFlowAxis x, y; /* with nodes only if regular; x is periodic if the extent circles the globe */
+  QdFlowCellIndex *cells; /* NULL if regular */
 };
 
 /* A regular grid. Longitudes may have any range, and those that repeat after a turn are dropped. */
 QdFlowGrid *qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error);
-
-/* For other kinds: gives @grid a raster of @size even cells over @extent. */
-gboolean
-qd_flow_grid_set_raster (QdFlowGrid *grid, const QdExtent *extent, QdSize size, GError **error);
 
 void qd_flow_grid_unref (QdFlowGrid *grid);
 
 static inline gboolean
 qd_flow_grid_is_regular (const QdFlowGrid *grid)
 {
-  return grid->lookup == NULL;
+  return grid->cells == NULL;
+}
+
+/* The nodes of a field on @grid that give @place its value. Fails outside the grid. */
+static inline gboolean
+qd_flow_grid_locate (const QdFlowGrid *grid, QdLonLat place, QdFlowStencil *stencil)
+{
+  return grid->kind->locate (grid, place, stencil);
+}
+
+/* Where the node at @index of a field lies; NaN if that is not known. */
+static inline QdLonLat
+qd_flow_grid_get_place (const QdFlowGrid *grid, int index)
+{
+  return grid->kind->get_place (grid, index);
 }
 
 /* Regular grids are compared by their axes. Any other equals only itself. */
@@ -83,10 +104,10 @@ gboolean qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other);
 /* Whether @place lies inside the outline. */
 gboolean qd_flow_grid_contains (const QdFlowGrid *grid, QdLonLat place);
 
-/* Whether any of @region lies on the raster, in any turn of longitude. */
+/* Whether any of @region lies within the extent, in any turn of longitude. */
 gboolean qd_flow_grid_overlaps (const QdFlowGrid *grid, const QdExtent *region);
 
-/* The fractional index of a longitude or a latitude on the raster; NaN off it. */
+/* The fractional index of a longitude or a latitude on a regular grid; NaN off it. */
 double qd_flow_grid_find_column (const QdFlowGrid *grid, double longitude);
 double qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude);
 

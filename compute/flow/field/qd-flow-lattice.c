@@ -6,8 +6,6 @@
 /* How many nodes the cubic interpolation of a picture reaches. */
 #define REACH 2
 
-#define VORTICITY_UNIT 1e-5
-
 static inline QdFlowNode *
 node_at (const QdFlowLattice *lattice, int column, int row)
 {
@@ -29,32 +27,31 @@ qd_flow_make_tap (double at, int count, gboolean is_periodic)
 }
 
 QdFlowNode
-qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y)
+qd_flow_lattice_sample (const QdFlowLattice *lattice, const QdFlowStencil *stencil)
 {
   double east = 0, north = 0, scalar = 0, total = 0, scalar_total = 0;
+  int heaviest = 0;
 
-  if (isnan (x + y) || !qd_flow_is_wet (node_at (lattice, lround (x), lround (y))))
+  for (int k = 0; k < 4; k++)
+    {
+      const QdFlowNode node = qd_flow_turn (lattice->nodes[stencil->index[k]], stencil->turn[k]);
+      const double weight = qd_flow_is_wet (&node) ? stencil->weight[k] : 0;
+
+      heaviest = stencil->weight[k] >= stencil->weight[heaviest] ? k : heaviest;
+      east += weight * node.east;
+      north += weight * node.north;
+      total += weight;
+      if (qd_flow_lattice_has_scalar (lattice, stencil->index[k]))
+        {
+          scalar += weight * node.scalar;
+          scalar_total += weight;
+        }
+    }
+
+  if (!qd_flow_is_wet (&lattice->nodes[stencil->index[heaviest]]))
     return QD_FLOW_NO_CURRENT;
-
-  for (int row = floor (y); row <= floor (y) + 1; row++)
-    for (int column = floor (x); column <= floor (x) + 1; column++)
-      {
-        const QdFlowNode *node = node_at (lattice, column, row);
-        const double weight =
-            qd_flow_is_wet (node) * (1 - fabs (x - column)) * (1 - fabs (y - row));
-
-        east += weight * node->east;
-        north += weight * node->north;
-        total += weight;
-        if (qd_flow_lattice_has_scalar (lattice, node - lattice->nodes))
-          {
-            scalar += weight * node->scalar;
-            scalar_total += weight;
-          }
-      }
   return (QdFlowNode){ east / total, north / total, 1,
-                       qd_flow_lattice_has_scalar (
-                           lattice, qd_flow_lattice_index (lattice, lround (x), lround (y)))
+                       qd_flow_lattice_has_scalar (lattice, stencil->index[heaviest])
                            ? scalar / scalar_total
                            : NAN };
 }
@@ -213,7 +210,7 @@ extend_current (QdFlowLattice *lattice, const Mask *mask, int column, int row)
 }
 
 void
-qd_flow_lattice_shape_coast (QdFlowLattice *lattice, gboolean smooths)
+qd_flow_lattice_shape_coast (QdFlowLattice *lattice)
 {
   const Mask mask = make_mask (lattice);
 
@@ -223,32 +220,11 @@ qd_flow_lattice_shape_coast (QdFlowLattice *lattice, gboolean smooths)
       {
         const guint8 *wet = mask_at (&mask, column, row);
 
-        if (smooths)
-          node_at (lattice, column, row)->wetness = blur_mask (wet, mask.stride);
+        node_at (lattice, column, row)->wetness = blur_mask (wet, mask.stride);
         if (!*wet)
           extend_current (lattice, &mask, column, row);
       }
   g_free (mask.bytes);
-}
-
-void
-qd_flow_lattice_resample (QdFlowLattice *lattice, const QdFlowLattice *from, const QdFlowIndex *at)
-{
-  if (from->marks != NULL)
-    lattice->marks = g_malloc (qd_flow_lattice_count (lattice));
-
-#pragma omp parallel for schedule(dynamic, 4096) num_threads(qd_flow_lattice_get_threads(lattice))
-  for (gsize i = 0; i < qd_flow_lattice_count (lattice); i++)
-    {
-      lattice->nodes[i] =
-          isnan (at[i].x)
-              ? (QdFlowNode){ 0 }
-              : qd_flow_interpolate (from->nodes, from->columns,
-                                     qd_flow_make_tap (at[i].x, from->columns, from->is_periodic),
-                                     qd_flow_make_tap (at[i].y, from->rows, FALSE));
-      if (from->marks != NULL)
-        lattice->marks[i] = qd_flow_lattice_sample_marks (from, at[i].x, at[i].y);
-    }
 }
 
 /* (∂v/∂λ − ∂(u cos φ)/∂φ) / (R cos φ), by differences that stay in the water. */
@@ -278,7 +254,7 @@ measure_vorticity (const QdFlowLattice *lattice,
             / (y[above] - y[below]);
   return curl
          / (QD_RADIANS_PER_DEGREE * grid->ground.radius_m * MAX (cosines[row], 1e-3)
-            * VORTICITY_UNIT);
+            * QD_FLOW_VORTICITY_UNIT);
 }
 
 void
@@ -295,7 +271,6 @@ qd_flow_lattice_fill_vorticity (QdFlowLattice *lattice, const QdFlowGrid *grid)
       if (qd_flow_is_wet (node_at (lattice, column, row)))
         node_at (lattice, column, row)->scalar =
             measure_vorticity (lattice, grid, cosines, column, row);
-  qd_flow_lattice_shape_coast (lattice, FALSE);
 }
 
 double

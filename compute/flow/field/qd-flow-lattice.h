@@ -3,8 +3,8 @@
 #pragma once
 
 #include "qd-flow-grid.h"
-#include "qd-flow-rules.h"
 
+#define QD_FLOW_VORTICITY_UNIT 1e-5 /* per second */
 #define QD_FLOW_NO_CURRENT ((QdFlowNode){ NAN, NAN, NAN, NAN })
 
 /* The marks of a node. A dry one without a mark may be land or a gap. */
@@ -77,9 +77,9 @@ qd_flow_lattice_has_scalar (const QdFlowLattice *lattice, gsize i)
 /* The four nodes round the fractional index @at, with Catmull-Rom weights; all zero for NaN. */
 QdFlowTap qd_flow_make_tap (double at, int count, gboolean is_periodic);
 
-/* Bilinear between the wet corners. All is NaN where the nearest node is dry, and the scalar is
- * where that node has none. */
-QdFlowNode qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y);
+/* From the wet nodes of @stencil. All is NaN where the heaviest is dry, and the scalar is where
+ * that node has none. */
+QdFlowNode qd_flow_lattice_sample (const QdFlowLattice *lattice, const QdFlowStencil *stencil);
 
 /* QD_FLOW_GAP and QD_FLOW_NO_SCALAR, each if it has half the bilinear weight. */
 guint8 qd_flow_lattice_sample_marks (const QdFlowLattice *lattice, double x, double y);
@@ -88,14 +88,10 @@ guint8 qd_flow_lattice_sample_marks (const QdFlowLattice *lattice, double x, dou
  * without a scalar gets its neighbours', or else @fallback. */
 void qd_flow_lattice_spread_marks (QdFlowLattice *lattice, guint8 kinds, double fallback);
 
-/* Extends the values a little way onto dry nodes. If it @smooths, it also blurs the wetness. */
-void qd_flow_lattice_shape_coast (QdFlowLattice *lattice, gboolean smooths);
+/* Extends the values a little way onto dry nodes, and blurs the wetness. */
+void qd_flow_lattice_shape_coast (QdFlowLattice *lattice);
 
-/* Fills each node by interpolating @from at that node's index in @at. */
-void
-qd_flow_lattice_resample (QdFlowLattice *lattice, const QdFlowLattice *from, const QdFlowIndex *at);
-
-/* Makes the scalar the relative vorticity, in 1e-5 / s. The nodes are those of @grid's raster. */
+/* Makes the scalar the relative vorticity, on a regular @grid. */
 void qd_flow_lattice_fill_vorticity (QdFlowLattice *lattice, const QdFlowGrid *grid);
 
 /* Fills @blend, @amount of the way from @from to @to, and returns its greatest speed. */

@@ -160,7 +160,7 @@ qd_flow_trace_streamline (const QdFlowField *field, QdLonLat start, double lengt
 {
   const double arc = 1000 * length_km / field->grid->ground.radius_m;
   const int steps =
-      MIN (ceil (fabs (arc) / QD_RADIANS_PER_DEGREE / field->grid->spacing * STEPS_PER_CELL),
+      MIN (ceil (fabs (arc) / QD_RADIANS_PER_DEGREE / field->grid->finest * STEPS_PER_CELL),
            MAX_TRACED_STEPS);
   GArray *line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
   QdVector3 point = qd_vector_at (start.longitude, start.latitude);

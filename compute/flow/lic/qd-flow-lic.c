@@ -39,6 +39,8 @@ enum
   SLOT_TEXELS,
   SLOT_PICTURE,
   SLOT_PALETTE,
+  SLOT_TABLES,
+  SLOT_MARKS,
 };
 
 typedef struct
@@ -167,6 +169,7 @@ static gboolean
 band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, GError **error)
 {
   const QdFlowView *view = whole->view;
+  const QdFlowCellIndex *cells = whole->field->grid->cells;
   const int top = MAX ((int) range.first - whole->reach, 0),
             bottom = MIN ((int) (range.first + range.count) + whole->reach, view->size.height);
   const QdSize size = { get_stride (whole), bottom - top + 2 * QD_FLOW_BORDER };
@@ -179,7 +182,15 @@ band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, G
   place_passes (band,
                 (QdFlowRect){ QD_FLOW_BORDER + whole->margin, QD_FLOW_BORDER + range.first - top,
                               view->size.width, range.count });
-  if (qd_projection_is_azimuthal (&view->projection))
+  if (cells != NULL)
+    {
+      band->plane.run = (QdFlowRun){ cells->layout, cells->tables, band->plane.nodes,
+                                     whole->field->triangle_marks };
+      band->plane.sampling = qd_flow_view_get_sampling (view, whole->field->grid);
+      band->plane.sampling.left = -whole->margin - QD_FLOW_BORDER;
+      band->plane.sampling.top = top - QD_FLOW_BORDER;
+    }
+  if (cells != NULL || qd_projection_is_azimuthal (&view->projection))
     return TRUE;
 
   band->plane.rows = band->rows = qd_memory_new (size.height * sizeof (QdFlowTap), gpu, error);
@@ -200,7 +211,9 @@ resample_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   const Band *band = data;
 
   for (gsize y = tile.first; y < tile.first + tile.count; y++)
-    if (qd_projection_is_azimuthal (&band->whole->view->projection))
+    if (band->plane.run.tables != NULL)
+      qd_flow_dsp (level)->resample_cells_row (&band->plane, y);
+    else if (qd_projection_is_azimuthal (&band->whole->view->projection))
       qd_flow_dsp (level)->resample_globe_row (&band->plane, y);
     else
       qd_flow_dsp (level)->resample_row (&band->plane, y, scratch);
@@ -258,7 +271,7 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   const Convolution *whole = data;
   const QdLoop resample = { resample_tile, TILE_ROWS,
-                            whole->field->raster.columns * sizeof (QdFlowNode) };
+                            whole->field->grid->x.count * sizeof (QdFlowNode) };
   g_auto (Band) band = { .target = whole->picture + range.first * whole->view->size.width };
 
   if (!band_init (&band, whole, range, NULL, error)
@@ -279,17 +292,15 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 typedef struct
 {
   QdQueue *queue;
-  QdBuffer *cells, *texels, *picture, *palette;
+  QdBuffer *nodes, *cells, *texels, *picture, *palette;
 } Buffers;
 
 static void
 resample_on_device (const Band *band, const Buffers *on)
 {
   const Convolution *whole = band->whole;
-  const QdFlowLattice *raster = &whole->field->raster;
+
   const QdFlowPlane *plane = &band->plane;
-  QdBuffer *nodes = qd_queue_send (on->queue, SLOT_NODES, whole->field->stamp, raster->nodes,
-                                   sizeof (QdFlowNode) * qd_flow_lattice_count (raster));
   QdBuffer *columns =
       qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->columns, whole->columns_bytes);
   const gsize row_bytes = plane->resampling.height * sizeof (QdFlowTap);
@@ -298,13 +309,33 @@ resample_on_device (const Band *band, const Buffers *on)
 
   if (rows != NULL)
     qd_queue_launch (on->queue, "qd_flow_resample", OVER (plane->resampling),
-                     QD_ARGS (QD_STRUCT (plane->resampling), QD_BUF (nodes), QD_BUF (columns),
+                     QD_ARGS (QD_STRUCT (plane->resampling), QD_BUF (on->nodes), QD_BUF (columns),
                               QD_BUF (rows), QD_BUF (on->cells), QD_BUF (on->texels)));
   else
     qd_queue_launch (on->queue, "qd_flow_resample_globe", OVER (plane->resampling),
                      QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sphere),
-                              QD_BUF (nodes), QD_BUF (columns), QD_BUF (on->cells),
+                              QD_BUF (on->nodes), QD_BUF (columns), QD_BUF (on->cells),
                               QD_BUF (on->texels)));
+}
+
+/* Pictures need no faces of the tables, and the triangles' marks only for the values of faces. */
+static void
+resample_cells_on_device (const QdFlowField *field, const QdFlowPlane *plane, const Buffers *on)
+{
+  const QdFlowCellIndex *cells = field->grid->cells;
+  QdBuffer *tables = qd_queue_send (on->queue, SLOT_TABLES, cells->stamp, cells->tables,
+                                    cells->layout.faces * sizeof (QdFlowPoint));
+  QdBuffer *marks = cells->layout.has_face_values
+                        ? qd_queue_send (on->queue, SLOT_MARKS, field->stamp, field->triangle_marks,
+                                         cells->n_triangles)
+                        : tables;
+
+  qd_queue_launch (on->queue, "qd_flow_resample_cells",
+                   QD_LAUNCH_2D (qd_div_up (plane->resampling.width, QD_FLOW_RUN),
+                                 plane->resampling.height, 2, 32),
+                   QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sampling),
+                            QD_BUF (tables), QD_BUF (on->nodes), QD_BUF (marks), QD_BUF (on->cells),
+                            QD_BUF (on->texels)));
 }
 
 static void
@@ -339,6 +370,7 @@ static gboolean
 run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   const Convolution *whole = data;
+  const QdFlowField *field = whole->field;
   QdDevice *device = qd_queue_get_device (queue),
            *gpu = qd_device_get_info (device)->is_gpu ? device : NULL;
   const gsize width = whole->view->size.width;
@@ -356,7 +388,12 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
     on.palette = qd_queue_send (queue, SLOT_PALETTE, whole->palette->stamp, whole->palette->colors,
                                 sizeof whole->palette->colors);
 
-  resample_on_device (&band, &on);
+  on.nodes = qd_queue_send (queue, SLOT_NODES, field->stamp, field->raster.nodes,
+                            sizeof (QdFlowNode) * qd_flow_lattice_count (&field->raster));
+  if (qd_flow_grid_is_regular (field->grid))
+    resample_on_device (&band, &on);
+  else
+    resample_cells_on_device (field, &band.plane, &on);
   for (int i = 1; i < whole->n_passes; i++)
     {
       convolve_on_device (&band.passes[i - 1], &on, on.texels);
@@ -387,6 +424,9 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
   const gboolean is_azimuthal = qd_projection_is_azimuthal (&view->projection);
 
   whole->margin = qd_flow_view_wraps (view, grid) ? whole->reach : 0;
+  if (!qd_flow_grid_is_regular (grid))
+    return TRUE;
+
   if (is_azimuthal)
     whole->sphere = qd_flow_view_get_sphere (view, grid);
   whole->columns_bytes =
@@ -426,9 +466,12 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   gboolean done;
 
   plan_passes (&whole);
-  work.cpu_ns = pixels
-                * ((qd_projection_is_azimuthal (&view->projection) ? 40 : 8)
-                   + 2.5 * (whole.total_steps + whole.n_passes));
+  work.cpu_ns =
+      pixels
+      * ((!qd_flow_grid_is_regular (field->grid) || qd_projection_is_azimuthal (&view->projection)
+              ? 40
+              : 8)
+         + 2.5 * (whole.total_steps + whole.n_passes));
   done = picture != NULL && prepare_columns (&whole, job, error)
          && qd_job_run (job, &work, &whole, error);
   qd_memory_free (whole.columns);

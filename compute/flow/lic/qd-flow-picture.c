@@ -69,7 +69,7 @@ qd_flow_choose_view (QdFlowView *view,
   *view = (QdFlowView){ .steps = params->steps,
                         .passes = params->passes,
                         .method = params->method,
-                        .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
+                        .is_shaded = !params->texture_only && slice->field->native.marks == NULL,
                         .is_grey = params->texture_only };
   return qd_flow_choose_region (view, slice->series->grid, params, job, error)
          && qd_flow_choose_ftle (view, slice, params->ftle_days, error)
@@ -112,6 +112,41 @@ qd_flow_hold_scale (const QdFlowSlice *slice, QdFlowViewParams *params, QdJob *j
   return TRUE;
 }
 
+/* Those of a mesh are its nearest value's. */
+static void
+find_cell_gaps (const QdFlowField *field, const QdFlowView *view, int y, guint8 *gaps)
+{
+  const QdFlowLens lens = qd_flow_view_get_lens (view);
+  QdFlowRun run = { field->grid->cells->layout, field->grid->cells->tables };
+  const QdFlowHit *hit = &run.hit;
+
+  for (int x = 0; x < view->size.width; x++)
+    {
+      if (x % QD_FLOW_RUN == 0)
+        qd_flow_start_run (&run, lens, x, y);
+      if (run.cells.columns > 0)
+        {
+          const QdFlowVector at =
+              qd_flow_get_index (&run, x % QD_FLOW_RUN,
+                                 run.is_even ? (QdFlowSpot){ 0 } : qd_flow_find_spot (lens, x, y));
+
+          gaps[x] = at.x > -2 ? qd_flow_lattice_sample_marks (&field->native, at.x, at.y) : 0;
+        }
+      else if (qd_flow_move_run (&run, qd_flow_find_spot (lens, x, y)))
+        {
+          const int k = hit->shares[2] > MAX (hit->shares[0], hit->shares[1])
+                            ? 2
+                            : hit->shares[1] > hit->shares[0];
+
+          gaps[x] =
+              field->native.marks[run.cells.has_face_values
+                                      ? qd_flow_get_face (run.cells, run.tables, hit->triangle)
+                                      : hit->nodes[k]]
+              & (QD_FLOW_GAP | QD_FLOW_NO_SCALAR);
+        }
+    }
+}
+
 /* The marks of each pixel. */
 static guint8 *
 find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
@@ -124,6 +159,14 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError 
 
   if (gaps == NULL)
     return NULL;
+  if (!qd_flow_grid_is_regular (field->grid))
+    {
+#pragma omp parallel for schedule(dynamic, 8) num_threads(threads)
+      for (int y = 0; y < view->size.height; y++)
+        find_cell_gaps (field, view, y, gaps + y * width);
+      return gaps;
+    }
+
   for (gsize x = 0; x < width; x++)
     columns[x] =
         qd_flow_grid_find_column (field->grid, qd_extent_column_centre (&view->extent, x, width));
@@ -138,10 +181,10 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError 
 
       for (gsize x = 0; x < width; x++)
         if (!qd_projection_is_azimuthal (&view->projection))
-          gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->raster, columns[x], row);
+          gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->native, columns[x], row);
         else if (qd_viewport_find_place (&viewport, x + 0.5, y + 0.5, &place))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (
-              &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
+              &field->native, qd_flow_grid_find_column (field->grid, place.longitude),
               qd_flow_grid_find_row (field->grid, place.latitude));
     }
   return gaps;
@@ -154,7 +197,7 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
 
   *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view, .lowest = slice->lowest,
                               .highest = slice->highest };
-  if (slice->field->raster.marks != NULL && !view->is_grey
+  if (slice->field->native.marks != NULL && !view->is_grey
       && (picture->gaps = find_gaps (slice->field, view, job, error)) == NULL)
     return NULL;
   return g_steal_pointer (&picture);

@@ -1,5 +1,7 @@
 #include "qd-flow-view.h"
 
+#include "qd-flow-mesh.h"
+
 #define ROW_SEED 0x9E3779B9
 
 /* A table has this many intervals for each node of its axis, which may be uneven. */
@@ -46,7 +48,8 @@ qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
          && fabs (qd_extent_width (&view->extent) - 360) < 1e-6;
 }
 
-/* The wetness changes by about a half from one of the grid's own nodes to the next. */
+/* The wetness changes by about a half from one of the grid's own nodes to the next. On a mesh it is
+ * the cover itself. */
 static double
 choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
 {
@@ -61,7 +64,9 @@ choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
   const double widening =
       !qd_flow_grid_is_regular (grid) && is_map ? 1 / sqrt (MAX (cos (latitude), 0.1)) : 1;
 
-  return 256 * CLAMP (grid->spacing * widening * per_degree * 0.8, 1.5, 1e6);
+  return qd_flow_grid_is_mesh (grid)
+             ? 256
+             : 256 * CLAMP (grid->spacing * widening * per_degree * 0.8, 1.5, 1e6);
 }
 
 QdFlowResampling
@@ -95,6 +100,23 @@ static gint64
 count_pixels (double degrees, double span, int pixels)
 {
   return fmod (floor (degrees / MAX (span, 1e-12) * pixels + 0.25), 0x1p32);
+}
+
+QdFlowSampling
+qd_flow_view_get_sampling (const QdFlowView *view, const QdFlowGrid *grid)
+{
+  const QdExtent *extent = &view->extent;
+  QdFlowSampling sampling = { grid->cells->layout, qd_flow_view_get_lens (view) };
+
+  if (qd_flow_view_wraps (view, grid))
+    sampling.period = view->size.width;
+  if (!qd_projection_is_azimuthal (&view->projection))
+    {
+      sampling.noise_x = count_pixels (extent->x_min, qd_extent_width (extent), view->size.width);
+      sampling.noise_y =
+          -count_pixels (extent->y_max, qd_extent_height (extent), view->size.height);
+    }
+  return sampling;
 }
 
 static QdFlowTap *

@@ -57,6 +57,9 @@ gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
 QdFlowResampling
 qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size);
 
+/* Of a mesh or a curvilinear grid, for a plane that starts at the picture's first pixel. */
+QdFlowSampling qd_flow_view_get_sampling (const QdFlowView *view, const QdFlowGrid *grid);
+
 /* The taps of a cylinder, with empty ones for both borders: of all its columns and @margin more on
  * either side, or of some @rows. */
 void

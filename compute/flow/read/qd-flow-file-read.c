@@ -434,15 +434,15 @@ read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **e
   g_autofree guint8 *marks = g_malloc0 (grid->columns);
   g_auto (Currents) currents = { { time, request->level, .threads = 1 } };
   int rows[2], stored[2];
-  double x, y;
+  QdFlowStencil stencil;
 
   request->current = QD_FLOW_NO_CURRENT;
-  if (!grid->kind->locate (grid, *request->place, &x, &y))
+  if (!qd_flow_grid_locate (grid, *request->place, &stencil))
     return TRUE;
 
   for (int j = 0; j < 2; j++)
     {
-      rows[j] = qd_flow_fold ((int) floor (y) + j, grid->rows, FALSE);
+      rows[j] = stencil.index[j == 0 ? 0 : 3] / grid->columns;
       stored[j] = find_stored (grid, &grid->y, rows[j]);
     }
   currents.strip.first_row = MIN (stored[0], stored[1]);
@@ -457,8 +457,9 @@ read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **e
         qd_flow_land_mask_dry_row (request->land, rows[j], file->still_speed,
                                    nodes + j * grid->columns);
     }
-  request->current = qd_flow_lattice_sample (
-      &(QdFlowLattice){ grid->columns, 2, grid->is_periodic, nodes }, x, y - floor (y));
+  for (int k = 0; k < 4; k++)
+    stencil.index[k] = k / 2 * grid->columns + stencil.index[k] % grid->columns;
+  request->current = qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil);
   return TRUE;
 }
 

@@ -121,7 +121,7 @@ fetch (QdFlowReader *self, int step, QdFlowRequest *request, QdJob *job, GError 
 static int
 count_samples (const QdFlowSeries *series)
 {
-  const double nodes = (double) series->grid->x.count * series->grid->y.count;
+  const double nodes = (double) series->grid->columns * series->grid->rows;
   const int most = series->interval_s >= DAY_S ? MAX_SAMPLED_STEPS : MAX_SAMPLED_TIDAL_STEPS;
 
   return CLAMP (MAX_SAMPLED_NODES / nodes, 1, MIN (series->n_steps, most));

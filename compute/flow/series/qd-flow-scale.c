@@ -29,11 +29,10 @@ qd_flow_scale_get_value (QdFlowNode node, const char *colouring)
                                             : node.scalar;
 }
 
-/* Vorticity is only on the raster; the rest is sampled from the grid's own nodes. */
 void
 qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values)
 {
-  const QdFlowLattice *lattice = qd_flow_is_vorticity (colouring) ? &field->raster : &field->native;
+  const QdFlowLattice *lattice = &field->native;
 
   for (gsize i = 0; i < qd_flow_lattice_count (lattice);
        i += field->wet_cells / SAMPLES_PER_STEP | 1)
