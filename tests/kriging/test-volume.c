@@ -157,7 +157,7 @@ test_opengl_and_the_export_draw_the_same (Fixture *fixture, gconstpointer data)
   GtkWidget *relief = qd_find_widget (fixture->pane, NULL, g_type_from_name ("QdRelief"));
   g_autoptr (QdSurface) shown = NULL, exported = NULL;
   const QdDiagram *diagram;
-  QdProjection projection;
+  QdMeshProjection projection;
   guint n_drawn = 0, n_different = 0;
   QdRect area;
 

@@ -106,7 +106,7 @@ attach_buffer (GLuint buffer, GLenum attachment, GLenum format, QdSize size)
 }
 
 static void
-draw_meshes (const QdMeshGl *gl, const QdProjection *projection)
+draw_meshes (const QdMeshGl *gl, const QdMeshProjection *projection)
 {
   glClearColor (0, 0, 0, 0);
   glClear (GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
@@ -129,7 +129,7 @@ draw_meshes (const QdMeshGl *gl, const QdProjection *projection)
 }
 
 void
-qd_mesh_gl_draw (QdMeshGl *gl, const QdProjection *projection)
+qd_mesh_gl_draw (QdMeshGl *gl, const QdMeshProjection *projection)
 {
   GLint target, viewport[4];
 

@@ -13,4 +13,4 @@ void qd_mesh_gl_free (QdMeshGl *gl);
 void qd_mesh_gl_load (QdMeshGl *gl, const QdDiagram *diagram);
 
 /* Into the bound framebuffer's viewport, on a clear background. */
-void qd_mesh_gl_draw (QdMeshGl *gl, const QdProjection *projection);
+void qd_mesh_gl_draw (QdMeshGl *gl, const QdMeshProjection *projection);

@@ -30,7 +30,7 @@ get_settings (QdRelief *self)
   return qd_model_get_params (qd_widget_get_model (self));
 }
 
-static QdProjection
+static QdMeshProjection
 project (QdRelief *self)
 {
   const QdRect area = qd_canvas_get_area (self->canvas);
@@ -42,7 +42,7 @@ static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdRelief *self = data;
-  QdProjection projection;
+  QdMeshProjection projection;
 
   if (self->diagram == NULL)
     return;
@@ -153,7 +153,7 @@ on_map (QdRelief *self)
 static gboolean
 on_render (QdRelief *self)
 {
-  QdProjection projection;
+  QdMeshProjection projection;
 
   if (self->diagram == NULL)
     {

@@ -37,29 +37,31 @@ typedef struct
 typedef struct
 {
   double x, y, heading;
-  int green; /* of the picture */
+  int green; /* of the colour there */
 } Point;
 
 typedef Point Arrow[N_POINTS]; /* from its tail to its tip */
 
-/* Fails unless the picture shows open water at @place, and not on the globe's limb. */
+/* Fails unless the picture shows open water at @place, and not on the globe's limb. The field's
+ * @value gives the colour, since a shaded pixel has the streaks in it too. */
 static gboolean
-look_at (const QdFlowPicture *picture, QdLonLat place, int *green)
+look_at (const QdFlowPicture *picture, QdLonLat place, double value, int *green)
 {
   const QdFlowView *view = &picture->view;
   const QdViewport own = qd_flow_view_get_viewport (view);
   const QdVector3 pixel = qd_viewport_project (&own, place);
   guint32 texel;
+  int colour;
 
   if (!qd_rect_contains (&own.view.frame, pixel.x, pixel.y)
       || (qd_viewport_is_globe (&own) && pixel.z < 0.25))
     return FALSE;
 
   texel = picture->texels[(gsize) pixel.y * view->size.width + (gsize) pixel.x];
-  *green =
-      (view->is_shaded ? texel : qd_colormap_get (view->scale.colormap)[QD_FLOW_COLOUR (texel)])
-          >> 8
-      & 0xFF;
+  colour = picture->ftle != NULL ? (int) QD_FLOW_COLOUR (texel)
+           : isnan (value)       ? 0
+                                 : qd_colormap_index (value, view->scale.low, view->scale.high);
+  *green = qd_colormap_get (view->scale.colormap)[colour] >> 8 & 0xFF;
   return QD_FLOW_COVER (texel) == 255;
 }
 
@@ -74,7 +76,9 @@ find_way (const Sea *sea, Point *point, double least)
   const double speed = hypotf (node.east, node.north), nudge = sea->nudge / speed;
   QdVector3 here, on;
 
-  if (!(speed > least) || !look_at (sea->picture, place, &point->green))
+  if (!(speed > least)
+      || !look_at (sea->picture, place, sea->picture->view.shows_scalar ? node.scalar : speed,
+                   &point->green))
     return NAN;
 
   here = qd_viewport_project (sea->viewport, place);

@@ -252,7 +252,8 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   qd_graticule_draw_labels (cr, &axes, theme);
   qd_paint_set_color (cr, theme->dim_text);
   if (unit != NULL)
-    qd_paint_text (cr, unit, QD_TEXT_SMALL, frame->x - 9, frame->y - 9, 1, 1);
+    qd_paint_text (cr, *unit == 'k' ? "x, y (km)" : "x, y (m)", QD_TEXT_SMALL,
+                   frame->x + frame->width + 30, frame->y + frame->height + 7, 0, 0);
 
   cairo_save (cr);
   cairo_translate (cr, frame->x - row.x, 0);

@@ -36,7 +36,7 @@ qd_orbit_to_numbers (QdOrbit orbit)
 }
 
 /* The scale holds still as the camera turns, and the light stands over its left shoulder. */
-QdProjection
+QdMeshProjection
 qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area)
 {
   const QdRect frame = qd_rect_inset (*area, QD_DIAGRAM_MARGIN, QD_DIAGRAM_TITLE_ROOM,
@@ -49,7 +49,7 @@ qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area)
                        * MAX (MIN (frame.width - 2 * LABEL_ROOM,
                                    (frame.height - LABEL_ROOM) / (steep + height * level)),
                               1);
-  QdProjection projection = { .frame = frame };
+  QdMeshProjection projection = { .frame = frame };
 
   for (int i = 0; i < 3; i++)
     {
@@ -66,7 +66,7 @@ qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area)
 typedef struct
 {
   const QdDiagram *diagram;
-  const QdProjection *projection;
+  const QdMeshProjection *projection;
   cairo_t *cr;
   const QdTheme *theme;
   int far[3]; /* which end of each axis is the farther: 0 or 1 */
@@ -79,8 +79,10 @@ locate (const Box *box, const double at[3])
   const double *sides = box->diagram->box;
   const float position[] = { (at[0] - 0.5) * sides[0], (at[1] - 0.5) * sides[1], at[2] * sides[2] };
 
-  return (QdPoint){ box->projection->frame.x + qd_projection_apply (box->projection, 0, position),
-                    box->projection->frame.y + qd_projection_apply (box->projection, 1, position) };
+  return (QdPoint){
+    box->projection->frame.x + qd_mesh_projection_apply (box->projection, 0, position),
+    box->projection->frame.y + qd_mesh_projection_apply (box->projection, 1, position)
+  };
 }
 
 /* Continues the path to where @at is after its @axis has been set to @value. */
@@ -199,7 +201,7 @@ draw_scale (const Box *box, const Scale *scale)
 
 void
 qd_diagram_draw_frame (const QdDiagram *diagram,
-                       const QdProjection *projection,
+                       const QdMeshProjection *projection,
                        cairo_t *cr,
                        const QdTheme *theme)
 {
@@ -243,7 +245,7 @@ void
 qd_diagram_draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdDiagram *diagram = data;
-  const QdProjection projection =
+  const QdMeshProjection projection =
       qd_diagram_project (diagram, qd_orbit_from_numbers (&diagram->camera), area);
   GError *failure = NULL;
   g_autoptr (QdSurface) picture =

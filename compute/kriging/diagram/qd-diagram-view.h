@@ -20,11 +20,11 @@ typedef struct
 QdOrbit qd_orbit_from_numbers (const QdNumbers *numbers);
 QdNumbers qd_orbit_to_numbers (QdOrbit orbit);
 
-QdProjection qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area);
+QdMeshProjection qd_diagram_project (const QdDiagram *diagram, QdOrbit orbit, const QdRect *area);
 
 /* All but the meshes: the box with its axes, the title and the colour bar. */
 void qd_diagram_draw_frame (const QdDiagram *diagram,
-                            const QdProjection *projection,
+                            const QdMeshProjection *projection,
                             cairo_t *cr,
                             const QdTheme *theme);
 

@@ -179,22 +179,22 @@ average_samples (const Band *band, cairo_surface_t *picture)
 
 /* As mesh.vert does it. */
 static Spot
-place_vertex (const QdVertex *vertex, const QdProjection *projection, float scale)
+place_vertex (const QdVertex *vertex, const QdMeshProjection *projection, float scale)
 {
   const float *normal = vertex->normal, *light = projection->light;
   const float facing = normal[0] * light[0] + normal[1] * light[1] + normal[2] * light[2];
   const gboolean is_shaded = normal[0] != 0 || normal[1] != 0 || normal[2] != 0;
 
-  return (Spot){ scale * qd_projection_apply (projection, 0, vertex->position),
-                 scale * qd_projection_apply (projection, 1, vertex->position),
-                 qd_projection_apply (projection, 2, vertex->position),
+  return (Spot){ scale * qd_mesh_projection_apply (projection, 0, vertex->position),
+                 scale * qd_mesh_projection_apply (projection, 1, vertex->position),
+                 qd_mesh_projection_apply (projection, 2, vertex->position),
                  is_shaded ? QD_AMBIENT_LIGHT + QD_DIRECT_LIGHT * MAX (facing, 0) : 1 };
 }
 
 cairo_surface_t *
 qd_meshes_render (const QdMesh *meshes,
                   guint n_meshes,
-                  const QdProjection *projection,
+                  const QdMeshProjection *projection,
                   double scale,
                   int threads,
                   GError **error)

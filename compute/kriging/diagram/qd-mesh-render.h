@@ -8,7 +8,7 @@
  * opaque must come last, and from the back to the front. */
 cairo_surface_t *qd_meshes_render (const QdMesh *meshes,
                                    guint n_meshes,
-                                   const QdProjection *projection,
+                                   const QdMeshProjection *projection,
                                    double scale,
                                    int threads,
                                    GError **error);

@@ -44,10 +44,10 @@ typedef struct
   float rows[3][4];
   float light[3];
   QdRect frame;
-} QdProjection;
+} QdMeshProjection;
 
 static inline float
-qd_projection_apply (const QdProjection *projection, int row, const float position[3])
+qd_mesh_projection_apply (const QdMeshProjection *projection, int row, const float position[3])
 {
   const float *factors = projection->rows[row];
 
