@@ -16,6 +16,7 @@ struct _QdFlowFile
   QdFlowPair pair;
   double to_m_per_s[2]; /* of a direction, to radians */
   float still_speed;    /* see QdFlowField */
+  QdFlowTopology topologies[2];
   QdFlowGeometry geometry;
   QdFlowRotation rotation;
   GArray *masks[3];

@@ -343,7 +343,8 @@ find_stored (const QdFlowGrid *grid, const QdFlowAxis *axis, int index)
   return qd_flow_grid_is_regular (grid) ? axis->stored_at[index] : index;
 }
 
-/* What a cell without a current is. Nothing is marked where this step alone cannot tell. */
+/* What a cell without a current is. Nothing is marked where this step alone cannot tell. A model on
+ * a mesh leaves out only what is dry. */
 static guint8
 mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
 {
@@ -351,6 +352,8 @@ mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
 
   if (reasons != 0)
     return reasons & QD_FLOW_BY_MASK ? QD_FLOW_LAND : QD_FLOW_GAP | QD_FLOW_FLAGGED;
+  if (file->geometry.centres.topology != NULL && !currents->is_masked && file->metadata->is_water)
+    return QD_FLOW_LAND;
   return currents->is_masked || file->is_observed || !file->metadata->is_water ? QD_FLOW_GAP : 0;
 }
 
@@ -417,13 +420,45 @@ read_field (const QdFlowFile *file, QdFlowStrip all, const char *scalar, QdJob *
     fill_row (file, &currents, scalars, row, native->nodes + row * native->columns,
               native->marks + row * native->columns);
 
-  field->is_masked = currents.is_masked;
+  field->is_masked = currents.is_masked || file->geometry.centres.topology != NULL;
   field->has_variable = scalar != NULL;
   field->wet_cells = currents.wet_cells;
   field->still_cells = currents.still_cells;
   field->still_speed = file->still_speed;
   field->max_speed = currents.max_speed;
   return g_steal_pointer (&field);
+}
+
+/* Reads the values from the stencil's first to its last. */
+static gboolean
+read_mesh_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **error)
+{
+  g_auto (Currents) currents = { { time, request->level, .threads = 1 } };
+  QdFlowNode nodes[4];
+  QdFlowStencil stencil;
+  const gint32 *index = stencil.index;
+
+  request->current = QD_FLOW_NO_CURRENT;
+  if (!qd_flow_grid_locate (file->geometry.grid, *request->place, &stencil))
+    return TRUE;
+
+  currents.strip.first_row = MIN (MIN (index[0], index[1]), MIN (index[2], index[3]));
+  currents.strip.n_rows =
+      MAX (MAX (index[0], index[1]), MAX (index[2], index[3])) + 1 - currents.strip.first_row;
+  if (!read_currents (file, &currents, error))
+    return FALSE;
+
+  for (int k = 0; k < 4; k++)
+    {
+      const int i = index[k] - currents.strip.first_row;
+
+      nodes[k] = isnan (currents.east.values[i])
+                     ? (QdFlowNode){ 0 }
+                     : (QdFlowNode){ currents.east.values[i], currents.north.values[i], 1 };
+      stencil.index[k] = k;
+    }
+  request->current = qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil);
+  return TRUE;
 }
 
 static gboolean
@@ -476,7 +511,8 @@ qd_flow_file_read (const QdFlowFile *file,
                                                    (gsize) count[0] * count[1]) };
 
   if (request->place != NULL)
-    return read_place (file, time, request, error);
+    return (qd_flow_grid_is_mesh (file->geometry.grid) ? read_mesh_place
+                                                       : read_place) (file, time, request, error);
   request->field = read_field (file, all, request->scalar, job, error);
   return request->field != NULL;
 }

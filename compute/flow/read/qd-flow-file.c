@@ -2,10 +2,12 @@
 
 #include "qd-flow-file-private.h"
 
+#include "qd-flow-faces.h"
 #include "qd-flow-grid-file.h"
+#include "qd-flow-levels.h"
+#include "qd-flow-mesh-file.h"
 #include "qd-flow-time-axis.h"
 #include "qd-question.h"
-#include "qd-text.h"
 #include "qd-udunits.h"
 
 static gboolean
@@ -32,88 +34,13 @@ read_times (QdFlowFile *file, QdJob *job, GError **error)
                      u->variable->name, v->variable->name);
 }
 
-/* Whether the levels rise from the sea floor. Other lengths, and pressures, start at the surface
- * whichever way they say is positive. */
-static gboolean
-counts_from_floor (const QdFlowMetadata *metadata, const QdVariable *level, gboolean is_roms)
-{
-  if (metadata->is_above_floor || metadata->level_metres > 0)
-    return metadata->is_above_floor;
-  return (is_roms || qd_variable_text_is (level, "positive", "up"))
-         && !qd_flow_matches ("depth|height|altitude", level->name)
-         && !qd_variable_text_is (level, "standard_name", "depth height altitude")
-         && (metadata->level_units == NULL
-             || !qd_text_is_one_of (metadata->level_units, QD_FLOW_PRESSURE_UNITS));
-}
-
-/* Whether the levels are only numbered, with nothing to say from which end. */
-static gboolean
-is_bare_index (const QdFlowMetadata *metadata, const QdVariable *level)
-{
-  for (int i = 0; i < metadata->n_levels; i++)
-    if (fabs (metadata->levels[i] - 0.5 - i) != 0.5)
-      return FALSE;
-  return metadata->n_levels > 1 && !(metadata->level_metres > 0) && !metadata->is_sigma
-         && !qd_variable_text_is (level, "positive", "up down");
-}
-
-/* Depths are counted from the surface, but models count their layers from either end. */
-static void
-note_numbered_levels (QdFlowMetadata *metadata, const char *name)
-{
-  metadata->lacks_surface = qd_flow_matches ("sig|lay|^s(_|$)|height", name);
-  if (metadata->n_levels > 1 && !metadata->lacks_surface)
-    qd_flow_notes_add (metadata->notes,
-                       N_ ("“%s” gives no depths, and is counted from the surface."), name, NULL);
-}
-
-/* The surface is the highest of levels that rise from the floor, and otherwise the nearest to zero,
- * whether depths or heights are counted. */
-static gboolean
-read_levels (const QdFlowLayout *layout, QdFlowMetadata *metadata, GError **error)
-{
-  const QdVariable *level = layout->coordinates[QD_FLOW_LEVEL];
-  const int position = qd_variable_find_dim (layout->variable, layout->dims[QD_FLOW_LEVEL]);
-  const char *name = position >= 0 ? layout->variable->dim_names[position] : "";
-  const gboolean is_roms = g_str_equal (name, QD_FLOW_ROMS_LEVELS);
-  gboolean rises;
-
-  metadata->n_levels = layout->lengths[QD_FLOW_LEVEL];
-  if (level == NULL)
-    {
-      metadata->surface_level = is_roms ? metadata->n_levels - 1 : 0;
-      if (!is_roms)
-        note_numbered_levels (metadata, name);
-      return TRUE;
-    }
-
-  if ((metadata->levels = qd_variable_read_coordinate (level, error)) == NULL)
-    return FALSE;
-  metadata->level_units = qd_variable_dup_units (level);
-  metadata->level_metres = qd_flow_get_unit_metres (level);
-  metadata->is_sigma = qd_flow_is_sigma (level);
-  metadata->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
-
-  rises = counts_from_floor (metadata, level, is_roms);
-  if (!rises && is_bare_index (metadata, level))
-    note_numbered_levels (metadata, name);
-  for (int i = 0; i < metadata->n_levels; i++)
-    {
-      const double value = metadata->levels[i], top = metadata->levels[metadata->surface_level];
-
-      if (rises ? value > top : fabs (value) < fabs (top))
-        metadata->surface_level = i;
-    }
-  return TRUE;
-}
-
 static gboolean
 check_v_levels (const QdFlowFile *file, GError **error)
 {
   g_autoptr (QdFlowMetadata) v = qd_flow_metadata_new ();
   g_autofree char *u_depth = NULL, *v_depth = NULL;
 
-  if (!read_levels (&file->geometry.components[1], v, error))
+  if (!qd_flow_read_levels (&file->geometry.components[1], v, error))
     return FALSE;
   return !qd_flow_metadata_differ_in_depth (file->metadata, v, &u_depth, &v_depth)
          || qd_fail (error, QD_ERROR_INPUT,
@@ -136,6 +63,9 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
 
       if (units == NULL && !is_polar)
         units = qd_flow_find_speed_units (file->pair.components[!c]);
+      /* SCHISM marks its variables so, and always works in m/s. */
+      if (units == NULL && qd_variable_get_number (variable, "i23d", 0) > 0)
+        units = g_strdup ("m/s");
       file->metadata->lacks_units = units == NULL;
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
       if (!isnan (file->to_m_per_s[c]))
@@ -177,6 +107,16 @@ find_still_speed (const QdFlowFile *file)
   return hypot (nearest[0], nearest[1]);
 }
 
+/* Beside its quantities a mesh has its coordinates, and numbers without units for its own use. */
+static gboolean
+is_quantity (const QdFlowLayout *centres, const QdVariable *variable)
+{
+  if (centres->topology == NULL)
+    return variable->n_dims >= 2 && !variable->is_borrowed;
+  return (variable->n_dims >= 2 || qd_flow_text_matches (variable, "units", "."))
+         && !qd_flow_matches ("(^|_)([xy]c{0,2}|sigl(ay|ev).*)$", variable->name);
+}
+
 static void
 list_scalars (const QdFlowLayout *centres, GArray *scalars)
 {
@@ -184,9 +124,8 @@ list_scalars (const QdFlowLayout *centres, GArray *scalars)
     {
       const QdVariable *variable = centres->variables->pdata[i];
 
-      if (qd_flow_layout_holds (centres, variable) && variable->n_dims >= 2
-          && !variable->is_borrowed && !qd_flow_is_lon_or_lat (variable)
-          && !qd_flow_is_mask (variable))
+      if (qd_flow_layout_holds (centres, variable) && is_quantity (centres, variable)
+          && !qd_flow_is_lon_or_lat (variable) && !qd_flow_is_mask (variable))
         {
           char *title = qd_variable_dup_text (variable, "long_name");
           const QdFlowScalar scalar = { g_strdup (variable->name),
@@ -226,21 +165,52 @@ file_new (const char *const paths[2], GError **error)
 }
 
 static gboolean
-borrow_grids (QdFlowFile *file, const GPtrArray *paths, GError **error)
+borrow_grid (QdFlowFile *file, const char *path, int number, GError **error)
 {
-  for (guint i = 0; i < paths->len; i++)
-    {
-      g_autoptr (GPtrArray) grid = open_variables (file, paths->pdata[i], error);
-      g_autofree char *name = g_filename_display_basename (paths->pdata[i]);
+  g_autoptr (GPtrArray) grid = open_variables (file, path, error);
+  g_autofree char *name = g_filename_display_basename (path);
+  const gboolean is_mesh = grid != NULL && qd_flow_has_mesh (grid);
 
-      if (grid == NULL)
-        return FALSE;
-      for (int c = 0; c < 2; c++)
-        if (!qd_flow_borrow_grid (file->variables[c], file->pair.components[c], grid, i + 1))
-          return qd_fail (error, QD_ERROR_INPUT,
-                          _ ("The grid file “%s” is of another size or region than “%s”."), name,
-                          file->pair.components[c]->name);
-    }
+  for (int c = 0; c < 2 && grid != NULL; c++)
+    if (is_mesh)
+      {
+        if (!qd_flow_borrow_mesh (file->variables[c], file->pair.components[c], grid, number,
+                                  error))
+          {
+            g_prefix_error (error, _ ("The mesh file “%s” does not match. "), name);
+            return FALSE;
+          }
+      }
+    else if (!qd_flow_borrow_grid (file->variables[c], file->pair.components[c], grid, number))
+      return qd_fail (error, QD_ERROR_INPUT,
+                      _ ("The grid file “%s” is of another size or region than “%s”."), name,
+                      file->pair.components[c]->name);
+  return grid != NULL;
+}
+
+/* The "_12.nc" of a name that ends in a number; or NULL. */
+static const char *
+find_numbering (const char *path)
+{
+  const char *end = strrchr (path, '_');
+
+  return qd_flow_matches ("^_\\d+\\.nc$", end) ? end : NULL;
+}
+
+/* SCHISM writes a mesh file beside each numbered file of currents, with what is dry then. */
+static gboolean
+borrow_grids (QdFlowFile *file, const char *own_path, const GPtrArray *paths, GError **error)
+{
+  const char *numbering = find_numbering (own_path);
+  gboolean has_own = FALSE;
+
+  for (guint i = 0; numbering != NULL && i < paths->len; i++)
+    has_own |= g_str_has_suffix (paths->pdata[i], numbering);
+  for (guint i = 0; i < paths->len; i++)
+    if ((!has_own || find_numbering (paths->pdata[i]) == NULL
+         || g_str_has_suffix (paths->pdata[i], numbering))
+        && !borrow_grid (file, paths->pdata[i], i + 1, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -270,29 +240,30 @@ check_named_coordinates (const QdFlowFile *file, const QdFlowReadParams *params,
 }
 
 static gboolean
-find_geometry (QdFlowFile *file,
-               const GPtrArray *grid_paths,
-               const QdFlowReadParams *params,
-               QdFlowGrid *known,
-               GError **error)
+find_geometry (QdFlowFile *file, const QdFlowReadParams *params, QdFlowGrid *known, GError **error)
 {
-  gboolean done;
+  QdFlowGeometry *geometry = &file->geometry;
+  GPtrArray *notes = file->metadata->notes;
+  gboolean is_mesh = FALSE, done;
 
-  if (!qd_flow_find_pair (file->variables, params, &file->pair, error)
-      || !borrow_grids (file, grid_paths, error))
-    return FALSE;
   for (int c = 0; c < 2; c++)
     {
-      QdFlowLayout *layout = &file->geometry.components[c];
+      QdFlowLayout *layout = &geometry->components[c];
 
       *layout = (QdFlowLayout){ file->variables[c], file->pair.components[c], c, params };
+      if (qd_flow_find_topology (layout->variables, layout->variable, params, &file->topologies[c]))
+        {
+          layout->topology = &file->topologies[c];
+          is_mesh = TRUE;
+        }
       if (!qd_flow_layout_assign_dims (layout, error))
         return FALSE;
     }
 
   /* A mistyped name explains any other failure here, so its error replaces theirs. */
-  done = qd_flow_find_geometry (&file->geometry, known, error)
-         && qd_flow_rotation_init (&file->rotation, &file->geometry, file->metadata->notes, error);
+  done = is_mesh ? qd_flow_read_mesh (geometry, &file->rotation, known, notes, error)
+                 : qd_flow_find_geometry (geometry, known, error)
+                       && qd_flow_rotation_init (&file->rotation, geometry, notes, error);
   return check_named_coordinates (file, params, error) && done;
 }
 
@@ -301,34 +272,22 @@ static void
 explain_failure (const QdFlowFile *file, GError **error)
 {
   const GPtrArray *variables = file->variables[0];
-  gboolean is_unstructured = FALSE, has_mask_or_angle = FALSE;
-  const char *cause = NULL;
+  const QdFlowLayout *u = &file->geometry.components[0];
+  gboolean has_mask_or_angle = FALSE;
 
-  for (guint i = 0; i < variables->len; i++)
-    {
-      const QdVariable *variable = variables->pdata[i];
-
-      /* UGRID, or the tables of corners that FVCOM, ADCIRC and SCHISM write without it. */
-      is_unstructured |=
-          qd_variable_text_is (variable, "cf_role", "mesh_topology face_node_connectivity")
-          || (variable->n_dims == 2
-              && qd_text_is_one_of (variable->name,
-                                    "nv element ele SCHISM_hgrid_face_nodes verticesOnCell"));
-      has_mask_or_angle |= qd_flow_is_mask (variable) || qd_flow_is_grid_angle (variable);
-    }
+  if (u->variable != NULL && u->topology == NULL)
+    qd_flow_explain_mesh (variables, u->variable, error);
 
   /* Coordinates alone make no grid file: they could belong to currents with unknown names. */
-  if (is_unstructured)
-    cause =
-        _ ("The currents are on an unstructured mesh, which cannot be drawn. Regrid them first.");
-  else if (file->pair.components[0] == NULL && has_mask_or_angle
-           && qd_flow_is_grid_file (variables))
-    cause = _ ("This is a grid file, with no currents. Open it together with the model’s output.");
-
-  if (cause != NULL)
+  for (guint i = 0; i < variables->len; i++)
+    has_mask_or_angle |=
+        qd_flow_is_mask (variables->pdata[i]) || qd_flow_is_grid_angle (variables->pdata[i]);
+  if (file->pair.components[0] == NULL && has_mask_or_angle && qd_flow_is_grid_file (variables))
     {
       g_clear_error (error);
-      g_set_error_literal (error, QD_ERROR, QD_ERROR_INPUT, cause);
+      g_set_error_literal (
+          error, QD_ERROR, QD_ERROR_INPUT,
+          _ ("This is a grid file, with no currents. Open it together with the model’s output."));
     }
 }
 
@@ -393,7 +352,9 @@ qd_flow_file_open (const char *const paths[2],
   if (file == NULL)
     return NULL;
   file->geometry.threads = qd_job_get_threads (job);
-  if (!find_geometry (file, grid_paths, params, known, error))
+  if (!qd_flow_find_pair (file->variables, params, &file->pair, error)
+      || !borrow_grids (file, paths[0], grid_paths, error)
+      || !find_geometry (file, params, known, error))
     {
       explain_failure (file, error);
       return NULL;
@@ -402,7 +363,7 @@ qd_flow_file_open (const char *const paths[2],
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("The speed and the direction lie on different points."));
   if (!read_times (file, job, error)
-      || !read_levels (&file->geometry.components[0], file->metadata, error)
+      || !qd_flow_read_levels (&file->geometry.components[0], file->metadata, error)
       || !check_v_levels (file, error) || !read_speed_units (file, params->speed_units, error))
     return NULL;
 
@@ -449,13 +410,18 @@ qd_flow_file_summarise (const char *path,
           qd_flow_find_component (file->variables[0], c, c == 0 ? params->u_name : params->v_name);
       g_autoptr (QdFlowMetadata) metadata = qd_flow_metadata_new ();
       QdFlowLayout layout = { file->variables[0], component, c, &any_member };
+      QdFlowTopology topology;
 
       summary->has[c] = component != NULL;
+      if (component != NULL
+          && qd_flow_find_topology (file->variables[0], component, params, &topology))
+        layout.topology = &topology;
       if (component != NULL && qd_flow_layout_assign_dims (&layout, NULL)
           && qd_flow_read_times (&layout, metadata, NULL, NULL))
         summary->start = metadata->times[0].date;
     }
 
   summary->is_grid =
-      !summary->has[0] && !summary->has[1] && qd_flow_is_grid_file (file->variables[0]);
+      !summary->has[0] && !summary->has[1]
+      && (qd_flow_has_mesh (file->variables[0]) || qd_flow_is_grid_file (file->variables[0]));
 }

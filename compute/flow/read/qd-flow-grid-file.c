@@ -3,9 +3,6 @@
 #include "qd-flow-masks.h"
 #include "qd-flow-rotation.h"
 
-/* No file has this many, so each grid file's own dimensions get numbers of their own. */
-#define DIMS_PER_FILE 1000000
-
 static gboolean
 describes_grid (const QdVariable *variable)
 {
@@ -53,9 +50,8 @@ qd_flow_is_grid_file (const GPtrArray *variables)
   return has_grid;
 }
 
-/* A variable that has the dimension @name, at @position; or NULL. */
-static const QdVariable *
-find_dim_named (const GPtrArray *variables, const char *name, int *position)
+const QdVariable *
+qd_flow_find_dim_named (const GPtrArray *variables, const char *name, int *position)
 {
   for (guint i = 0; i < variables->len; i++)
     {
@@ -85,7 +81,8 @@ match_dims (const Borrower *borrower, QdVariable *variable)
     {
       const int from_end = variable->n_dims - i;
       int at;
-      const QdVariable *host = find_dim_named (borrower->variables, variable->dim_names[i], &at);
+      const QdVariable *host =
+          qd_flow_find_dim_named (borrower->variables, variable->dim_names[i], &at);
 
       if (host != NULL && from_end <= 2 && host->lengths[at] != variable->lengths[i])
         return FALSE;
@@ -103,7 +100,7 @@ match_dims (const Borrower *borrower, QdVariable *variable)
         variable->dims[i] = host->dims[at];
       else
         {
-          variable->dims[i] += borrower->number * DIMS_PER_FILE;
+          variable->dims[i] += borrower->number * QD_FLOW_DIMS_PER_FILE;
           variable->lengths[i] = from_end <= 2 ? variable->lengths[i] : 1;
         }
     }
@@ -190,7 +187,7 @@ qd_flow_borrow_grid (GPtrArray *variables,
 
   for (int i = 1, at; i <= 2; i++)
     borrower.shares_names |=
-        find_dim_named (grid, component->dim_names[component->n_dims - i], &at) != NULL;
+        qd_flow_find_dim_named (grid, component->dim_names[component->n_dims - i], &at) != NULL;
 
   for (guint i = 0; i < grid->len; i++)
     {

@@ -5,7 +5,14 @@
 
 #include "qd-flow-names.h"
 
+/* No file has this many, so each grid file's own dimensions get numbers of their own. */
+#define QD_FLOW_DIMS_PER_FILE 1000000
+
 gboolean qd_flow_is_grid_file (const GPtrArray *variables);
+
+/* A variable, not a borrowed one, that has the dimension @name at @position; or NULL. */
+const QdVariable *
+qd_flow_find_dim_named (const GPtrArray *variables, const char *name, int *position);
 
 /* Copies the variables of @grid among the @variables of @component, with their dimensions numbered
  * to match. Each grid file has its own @number, from 1. Returns FALSE if it is of another grid. */

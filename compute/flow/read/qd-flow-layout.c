@@ -307,6 +307,16 @@ guess_role (const QdVariable *axis, const char *name)
   return qd_flow_guess_role (name);
 }
 
+/* ROMS, SCHISM, D-Flow FM and SELFE. */
+gboolean
+qd_flow_layout_is_bottom_first (const QdFlowLayout *layout, const char *dim_name)
+{
+  return qd_flow_matches (layout->topology == NULL
+                              ? "^s_rho$"
+                              : "^(nSCHISM_vgrid_layers|laydim|nmesh2d_layer|mesh2d_nLayers|nv)$",
+                          dim_name);
+}
+
 static gboolean
 assign_other_dims (QdFlowLayout *layout, GError **error)
 {
@@ -318,11 +328,14 @@ assign_other_dims (QdFlowLayout *layout, GError **error)
       const QdVariable *axis;
       QdFlowRole role;
 
-      if (has_role (layout, variable->dims[i]) || variable->lengths[i] == 1)
+      if (has_role (layout, variable->dims[i]) || variable->lengths[i] == 1
+          || (i == variable->n_dims - 1 && qd_flow_is_vector (variable)))
         continue;
 
       axis = find_named_axis (layout, variable->dims[i]);
-      role = guess_role (axis, variable->dim_names[i]);
+      role = qd_flow_layout_is_bottom_first (layout, variable->dim_names[i])
+                 ? QD_FLOW_LEVEL
+                 : guess_role (axis, variable->dim_names[i]);
       if (role != QD_FLOW_N_ROLES && layout->lengths[role] == 1)
         give_role (layout, role, variable, i, axis);
       else if (variable->lengths[i] == 0)
@@ -348,7 +361,7 @@ check_size (const QdFlowLayout *layout, GError **error)
       == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), layout->variable->name);
   if ((double) lengths[QD_FLOW_X] * lengths[QD_FLOW_Y] > MAX_NODES
-      || MAX (MAX (lengths[QD_FLOW_X], lengths[QD_FLOW_Y]),
+      || MAX (MAX (lengths[QD_FLOW_X], layout->topology == NULL ? lengths[QD_FLOW_Y] : 0),
               MAX (lengths[QD_FLOW_TIME], lengths[QD_FLOW_LEVEL]))
              > MAX_AXIS_LENGTH)
     return qd_fail (
@@ -369,8 +382,12 @@ qd_flow_layout_assign_dims (QdFlowLayout *layout, GError **error)
       layout->lengths[role] = 1;
     }
 
-  assign_horizontal (layout);
-  if (layout->dims[QD_FLOW_X] < 0 || layout->dims[QD_FLOW_Y] < 0)
+  if (layout->topology != NULL)
+    give_role (layout, QD_FLOW_Y, layout->variable,
+               qd_variable_find_dim (layout->variable, layout->topology->dim), NULL);
+  else
+    assign_horizontal (layout);
+  if (layout->dims[QD_FLOW_Y] < 0 || (layout->dims[QD_FLOW_X] < 0 && layout->topology == NULL))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("“%s” is not a map: it has no longitude and latitude dimensions."),
                     layout->variable->name);
@@ -392,20 +409,31 @@ qd_flow_layout_shares_map (const QdFlowLayout *layout, const QdFlowLayout *other
 }
 
 gboolean
-qd_flow_layout_holds (const QdFlowLayout *layout, const QdVariable *variable)
+qd_flow_layout_averages (const QdFlowLayout *layout, const QdVariable *variable)
 {
-  for (int i = 0; i < variable->n_dims; i++)
-    if (!has_role (layout, variable->dims[i]) && variable->lengths[i] != 1)
-      return FALSE;
-  return qd_variable_find_dim (variable, layout->dims[QD_FLOW_X]) >= 0
-         && qd_variable_find_dim (variable, layout->dims[QD_FLOW_Y]) >= 0;
+  return layout->topology != NULL && qd_variable_find_dim (variable, layout->dims[QD_FLOW_Y]) < 0
+         && qd_variable_find_dim (variable, layout->topology->other_dim) >= 0;
 }
 
-double *
-qd_flow_layout_read (const QdFlowLayout *layout,
-                     const QdVariable *variable,
-                     const QdFlowStrip *strip,
-                     GError **error)
+gboolean
+qd_flow_layout_holds (const QdFlowLayout *layout, const QdVariable *variable)
+{
+  const int y = qd_flow_layout_averages (layout, variable) ? layout->topology->other_dim
+                                                           : layout->dims[QD_FLOW_Y];
+
+  for (int i = 0; i < variable->n_dims; i++)
+    if (!has_role (layout, variable->dims[i]) && variable->dims[i] != y
+        && variable->lengths[i] != 1)
+      return FALSE;
+  return (layout->topology != NULL || qd_variable_find_dim (variable, layout->dims[QD_FLOW_X]) >= 0)
+         && qd_variable_find_dim (variable, y) >= 0;
+}
+
+static double *
+read_strip (const QdFlowLayout *layout,
+            const QdVariable *variable,
+            const QdFlowStrip *strip,
+            GError **error)
 {
   const gsize columns = layout->lengths[QD_FLOW_X], rows = strip->n_rows;
   const int x = qd_variable_find_dim (variable, layout->dims[QD_FLOW_X]),
@@ -426,9 +454,11 @@ qd_flow_layout_read (const QdFlowLayout *layout,
                                                                     : 0;
       count[i] = i == x ? columns : i == y ? rows : 1;
     }
+  if (variable == layout->variable && qd_flow_is_vector (variable))
+    start[variable->n_dims - 1] = layout->component;
 
   stored = qd_variable_read (variable, start, count, !is_coordinate, threads, error);
-  if (stored == NULL || y < x)
+  if (stored == NULL || y < x || x < 0)
     return g_steal_pointer (&stored);
 
   map = qd_try_alloc (columns * rows, sizeof *map, error);
@@ -438,4 +468,26 @@ qd_flow_layout_read (const QdFlowLayout *layout,
   for (gsize i = 0; i < columns * rows; i++)
     map[i] = stored[i % columns * rows + i / columns];
   return map;
+}
+
+double *
+qd_flow_layout_read (const QdFlowLayout *layout,
+                     const QdVariable *variable,
+                     const QdFlowStrip *strip,
+                     GError **error)
+{
+  QdFlowLayout others = *layout;
+  QdFlowStrip all = { strip->time, strip->level, .threads = strip->threads };
+  g_autofree double *values = NULL;
+  double *means;
+
+  if (!qd_flow_layout_averages (layout, variable))
+    return read_strip (layout, variable, strip, error);
+
+  others.dims[QD_FLOW_Y] = layout->topology->other_dim;
+  all.n_rows = variable->lengths[qd_variable_find_dim (variable, others.dims[QD_FLOW_Y])];
+  if ((values = read_strip (&others, variable, &all, error)) == NULL
+      || (means = qd_flow_topology_average (layout->topology, values, error)) == NULL)
+    return NULL;
+  return memmove (means, means + strip->first_row, strip->n_rows * sizeof *means);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-flow-names.h"
+#include "qd-flow-topology.h"
 
 typedef struct
 {
@@ -11,6 +11,7 @@ typedef struct
   const QdVariable *variable;
   int component; /* 0 for u, 1 for v */
   const QdFlowReadParams *params;
+  QdFlowTopology *topology; /* NULL but on a mesh, which is a column with a row for each place */
 
   /* For each role; -1, 1 and NULL where the variable lacks it. Longitude and latitude have either
    * their own dimension or both. */
@@ -21,7 +22,7 @@ typedef struct
   int member_dim, n_members; /* of one more dimension, such as an ensemble's; -1 and 1 without it */
 } QdFlowLayout;
 
-/* Gives each dimension its role. @layout starts zeroed but for its first four members. */
+/* Gives each dimension its role. @layout starts zeroed but for its first five members. */
 gboolean qd_flow_layout_assign_dims (QdFlowLayout *layout, GError **error);
 
 /* Takes for x and y the last two dimensions of @longitude or, if both are NULL, of the variable. */
@@ -40,6 +41,12 @@ gboolean qd_flow_layout_shares_map (const QdFlowLayout *layout, const QdFlowLayo
 /* Whether @variable, of the same file, has the layout's x and y and no dimension that it lacks. */
 gboolean qd_flow_layout_holds (const QdFlowLayout *layout, const QdVariable *variable);
 
+/* Whether @variable is on a mesh's nodes while the currents are on its faces, or the reverse. */
+gboolean qd_flow_layout_averages (const QdFlowLayout *layout, const QdVariable *variable);
+
+/* Whether the levels along a dimension of that name start at the sea floor. */
+gboolean qd_flow_layout_is_bottom_first (const QdFlowLayout *layout, const char *dim_name);
+
 /* The one-dimensional variable that is named after the dimension of @role, or NULL. */
 const QdVariable *qd_flow_layout_find_axis (const QdFlowLayout *layout, QdFlowRole role);
 
@@ -51,7 +58,8 @@ typedef struct
   int threads; /* that may work on it; 0 for one */
 } QdFlowStrip;
 
-/* Values of a variable that the layout holds, a row after another whatever the file's order. */
+/* Values of a variable that the layout holds, a row after another whatever the file's order. On a
+ * mesh, those of the other kind of places are averaged. */
 double *qd_flow_layout_read (const QdFlowLayout *layout,
                              const QdVariable *variable,
                              const QdFlowStrip *strip,

@@ -16,11 +16,15 @@ typedef enum
   ON_ANY,
 } Points;
 
-/* The masks of ROMS, NEMO, MOM6, MITgcm and POM, which are all 0 on land. */
+/* SCHISM's flags are 1 where it is dry. D-Flow FM has none, but leaves at most this many metres. */
+#define DRY_FLAGS "wetdry_node wetdry_elem dryFlagNode dryFlagElement"
+#define DRY_DEPTH 1e-4
+
+/* The masks of ROMS, NEMO, MOM6, MITgcm, POM and FVCOM, which are all 0 on land. */
 static const char *const model_masks[] = {
   [ON_U] = "mask_u wetdry_mask_u umask umaskutil wet_u maskw dum",
   [ON_V] = "mask_v wetdry_mask_v vmask vmaskutil wet_v masks dvm",
-  [ON_CENTRES] = "mask_rho wetdry_mask_rho tmask tmaskutil wet maskc fsm",
+  [ON_CENTRES] = "mask_rho wetdry_mask_rho tmask tmaskutil wet maskc fsm wet_cells wet_nodes",
   [ON_OTHERS] = "mask_psi wetdry_mask_psi fmask fmaskutil wmask wet_c",
 };
 
@@ -39,6 +43,8 @@ rejects (const QdFlowMask *mask, double value)
 {
   if (isnan (value))
     return mask->rejects_missing;
+  if (mask->is_depth)
+    return value <= DRY_DEPTH;
 
   for (int k = 0; k < mask->n_rejected; k++)
     {
@@ -46,7 +52,7 @@ rejects (const QdFlowMask *mask, double value)
                               ? (guint32) (gint64) value & mask->bits[k]
                               : value;
 
-      if (fabs (kept - mask->rejected[k]) < 0.5)
+      if (fabs (kept - mask->rejected[k]) < (mask->is_averaged ? 1e-3 : 0.5))
         return TRUE;
     }
   return FALSE;
@@ -133,7 +139,8 @@ read_mask (const QdVariable *variable)
       || qd_variable_text_is (variable, "option_0", "land"))
     return make_mask (variable, 0);
   if (qd_variable_text_is (variable, "standard_name", "land_binary_mask")
-      || qd_variable_text_is (variable, "option_1", "land"))
+      || qd_variable_text_is (variable, "option_1", "land")
+      || qd_text_is_one_of (variable->name, DRY_FLAGS))
     return make_mask (variable, 1);
   if (find_points (variable) == ON_ANY && !qd_flow_matches ("mask|^lsm$", variable->name))
     return mask;
@@ -178,13 +185,15 @@ add_mask (GArray *masks, const QdFlowLayout *layout, QdFlowMask mask)
 {
   const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
 
-  if (mask.n_rejected == 0 && !mask.is_unlabelled)
+  if (mask.n_rejected == 0 && !mask.is_unlabelled && !mask.is_depth)
     return;
+
+  mask.is_averaged = qd_flow_layout_averages (layout, mask.variable);
 
   /* On a B grid the cells' mask has the dimensions of the currents, but other places. */
   mask.has_levels = qd_variable_find_dim (mask.variable, layout->dims[QD_FLOW_LEVEL]) >= 0;
   mask.proves_water = mask.reason == QD_FLOW_BY_MASK && !mask.is_unlabelled
-                      && (longitude == NULL || longitude->n_dims == 1
+                      && (longitude == NULL || layout->topology != NULL || longitude->n_dims == 1
                           || !qd_flow_text_matches (mask.variable, "coordinates", ".")
                           || qd_variable_lists (mask.variable, "coordinates", longitude->name));
   g_array_append_val (masks, mask);
@@ -204,6 +213,24 @@ add_masks (GArray *masks, const QdFlowLayout *layout, guint wanted)
         continue;
       points = find_points (variable);
       if (wanted & 1 << (points == ON_ANY && variable->is_borrowed ? ON_CENTRES : points))
+        add_mask (masks, layout, read_mask (variable));
+    }
+}
+
+/* Takes the masks of the currents' own places or, with @is_averaged, of the other kind. */
+static void
+add_mesh_masks (GArray *masks, const QdFlowLayout *layout, gboolean is_averaged)
+{
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const QdVariable *variable = layout->variables->pdata[i];
+
+      if (!qd_flow_layout_holds (layout, variable)
+          || qd_flow_layout_averages (layout, variable) != is_averaged)
+        continue;
+      if (variable->n_dims >= 2 && qd_flow_matches ("(^|_)waterdepth$", variable->name))
+        add_mask (masks, layout, (QdFlowMask){ variable, QD_FLOW_BY_MASK, .is_depth = TRUE });
+      else
         add_mask (masks, layout, read_mask (variable));
     }
 }
@@ -241,7 +268,10 @@ qd_flow_find_masks (const QdFlowGeometry *geometry, GArray *masks[3])
     masks[i] = g_array_new (FALSE, FALSE, sizeof (QdFlowMask));
   for (int c = 0; c < (geometry->is_staggered || !shares_map ? 2 : 1); c++)
     {
-      if (geometry->is_staggered)
+      if (components[c].topology != NULL)
+        for (int is_averaged = 0; is_averaged < 2 && c == 0 && masks[c]->len == 0; is_averaged++)
+          add_mesh_masks (masks[c], &components[c], is_averaged);
+      else if (geometry->is_staggered)
         add_masks (masks[c], &components[c], 1 << c | !shares_map << ON_ANY);
       else
         add_masks (masks[c], &components[c], 1 << ON_CENTRES | 1 << ON_ANY);

@@ -29,6 +29,8 @@ typedef struct
   gboolean rejects_missing;
 
   gboolean is_unlabelled; /* a mask that does not say which of 0 and 1 is land */
+  gboolean is_depth;      /* of the water, which rejects where there is none */
+  gboolean is_averaged;   /* from a mesh's other places, all of which must then reject */
   gboolean has_levels;
   gboolean proves_water; /* it is on the currents' own points, so all that it keeps is water */
 } QdFlowMask;

@@ -121,6 +121,14 @@ qd_flow_is_lon_or_lat (const QdVariable *variable)
   return qd_flow_is_coordinate (variable, QD_FLOW_X) || qd_flow_is_coordinate (variable, QD_FLOW_Y);
 }
 
+gboolean
+qd_flow_is_vector (const QdVariable *variable)
+{
+  const int last = variable->n_dims - 1;
+
+  return last > 0 && variable->lengths[last] == 2 && g_str_equal (variable->dim_names[last], "two");
+}
+
 QdFlowRole
 qd_flow_guess_role (const char *dim_name)
 {

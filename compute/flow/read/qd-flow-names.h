@@ -6,9 +6,6 @@
 #include "qd-flow-metadata.h"
 #include "qd-netcdf-variable.h"
 
-/* A dimension of levels that are counted from the sea floor. */
-#define QD_FLOW_ROMS_LEVELS "s_rho"
-
 /* What a dimension or a coordinate stands for. */
 typedef enum
 {
@@ -37,6 +34,9 @@ gboolean qd_flow_is_in_radians (const QdVariable *variable);
 gboolean qd_flow_is_projected (const QdVariable *variable);
 gboolean qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role);
 gboolean qd_flow_is_lon_or_lat (const QdVariable *variable);
+
+/* Whether its last dimension holds both components, as SCHISM's "two" does. */
+gboolean qd_flow_is_vector (const QdVariable *variable);
 
 /* The size of a variable's unit; NaN if it is of another kind, or if @variable is NULL. */
 double qd_flow_get_unit_metres (const QdVariable *variable);

@@ -1,5 +1,6 @@
 #include "qd-flow-pair.h"
 
+#include "qd-flow-topology.h"
 #include "qd-question.h"
 
 #define MAX_LISTED 12
@@ -31,7 +32,18 @@ static const char *const usual_names[][2] = {
   { "current_u", "current_v" },
   { "uocn", "vocn" },
   { "evel", "nvel" },
+  { "u-vel", "v-vel" },
+  { "hvel", "hvel" },
+  { "horizontalVelX", "horizontalVelY" },
+  { "mesh2d_ucx", "mesh2d_ucy" },
+  { "ucx", "ucy" },
+  { "v_x", "v_y" },
+  { "unod", "vnod" },
+  { "velocityZonal", "velocityMeridional" },
   { "ubar", "vbar" },
+  { "ua", "va" },
+  { "dahv", "dahv" },
+  { "depthAverageVelX", "depthAverageVelY" },
   { "ugosa", "vgosa" },
 };
 
@@ -61,7 +73,7 @@ static const struct
     "^(?!.*(total|ekman|wind|\\+)).*\\bgeostrophic" },
   { N_ ("Currents without tides"), "assuming_no_tide", "detided|no_?tide",
     "de-?tided|without tide" },
-  { N_ ("Depth mean currents"), "barotropic", "^u_?bar(_|$)|barotropic",
+  { N_ ("Depth mean currents"), "barotropic", "^u_?bar(_|$)|barotropic|^dahv$|^depthAverage",
     "^(?!.*\\+).*(barotropic|depth.(mean|averag)|vertical(ly)?.(mean|averag|integr))" },
   { N_ ("Currents at the sea floor"), "at_sea_floor", "bottom|_bot$|^ubot$",
     "^(?!.*\\bto\\b).*\\b(bottom|sea.?bed|sea.?floor)\\b" },
@@ -219,7 +231,8 @@ find_partner_by_name (const GPtrArray *others, const QdVariable *variable, int c
     {
       const QdVariable *other = others->pdata[i];
 
-      if (are_partners ((c == 0 ? variable : other)->name, (c == 0 ? other : variable)->name))
+      if (other != variable
+          && are_partners ((c == 0 ? variable : other)->name, (c == 0 ? other : variable)->name))
         {
           if (other->file == variable->file
               && !g_ascii_isupper (*other->name) == !g_ascii_isupper (*variable->name))
@@ -234,7 +247,8 @@ find_partner_by_name (const GPtrArray *others, const QdVariable *variable, int c
 static const QdVariable *
 find_partner (GPtrArray *const variables[2], const QdVariable *variable, int c)
 {
-  const QdVariable *found = find_partner_by_name (variables[!c], variable, c);
+  const QdVariable *found =
+      qd_flow_is_vector (variable) ? variable : find_partner_by_name (variables[!c], variable, c);
   g_autofree char *own = found == NULL ? qd_variable_dup_text (variable, "standard_name") : NULL;
 
   for (guint i = 0; own != NULL && i < variables[!c]->len; i++)
@@ -305,7 +319,11 @@ static int
 compare_candidates (gconstpointer a, gconstpointer b)
 {
   const QdFlowPair *p = a, *q = b;
+  const int by_places =
+      qd_flow_is_on_lines (p->components[0]) - qd_flow_is_on_lines (q->components[0]);
 
+  if (by_places != 0)
+    return by_places;
   return p->quantity != q->quantity ? p->quantity - q->quantity : p->rank - q->rank;
 }
 
@@ -362,8 +380,11 @@ choose (const GArray *candidates, QdFlowPair *pair, GError **error)
       return FALSE;
     }
 
+  /* A depth mean, or a current on other places, is no rival. */
   for (guint i = 1; i < candidates->len && standard_name != NULL && pair->runner_up == NULL; i++)
-    if (qd_variable_text_is (all[i].components[0], "standard_name", standard_name))
+    if (qd_variable_text_is (all[i].components[0], "standard_name", standard_name)
+        && all[i].components[0]->n_dims == pair->components[0]->n_dims
+        && !qd_flow_is_on_lines (all[i].components[0]))
       pair->runner_up = all[i].components[0];
   return TRUE;
 }
@@ -480,6 +501,10 @@ qd_flow_find_pair (GPtrArray *const variables[2],
     return ask_for_names (variables, error);
   if (is_named ? !find_named (variables, names, pair, error) : !choose (candidates, pair, error))
     return FALSE;
+
+  if (qd_flow_text_matches (pair->components[0], "flag_meanings", "^\\S*\\d"))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds the numbers of classes, not speeds."),
+                    pair->components[0]->name);
 
   pair->title = quantities[pair->quantity].title;
   pair->medium = quantities[pair->quantity].medium;

@@ -57,10 +57,9 @@ is_upright (const QdFlowGeometry *geometry)
   return TRUE;
 }
 
-/* Which way @u says that it points. NEMO and MITgcm call their x "zonal", so that word tells
- * nothing. */
-static QdFlowAxes
-find_stated_axes (const QdVariable *u)
+/* NEMO and MITgcm call their x "zonal", so that word tells nothing. */
+QdFlowAxes
+qd_flow_find_stated_axes (const QdVariable *u)
 {
   if (qd_flow_text_matches (u, "standard_name", "eastward|_speed$"))
     return QD_FLOW_AXES_EARTH;
@@ -98,7 +97,7 @@ choose_axes (const QdFlowGeometry *geometry, QdFlowAxes *axes, GError **error)
   if (*axes != QD_FLOW_AXES_AUTO)
     return TRUE;
 
-  *axes = find_stated_axes (u);
+  *axes = qd_flow_find_stated_axes (u);
   if (geometry->is_staggered && *axes == QD_FLOW_AXES_EARTH && !is_upright (geometry))
     return ask_for_axes (
         _ ("“%s” is called eastward, but it lies on the faces of a tilted, staggered grid, where currents follow the grid. Which way do the components point?"),

@@ -206,6 +206,57 @@ counts_months (const QdVariable *time, const QdFlowMetadata *metadata)
          && !qd_flow_text_matches (time, "units", " since ");
 }
 
+/* ADCIRC may leave a comment of its input in the units. SCHISM may give only a "base_date": year,
+ * month, day, hour, and the hours that this is behind UTC. */
+static char *
+dup_time_units (const QdVariable *time)
+{
+  char *units = qd_variable_dup_units (time);
+  double base[5];
+
+  if (units != NULL)
+    units[strcspn (units, "!")] = '\0';
+  else if (qd_variable_get_numbers (time, "base_date", base, 5) == 5)
+    {
+      const double minutes = 60 * base[4];
+
+      units = g_strdup_printf ("seconds since %.0f-%.0f-%.0f %.0f:%.0f %c%02.0f:%02.0f", base[0],
+                               base[1], base[2], floor (base[3]), 60 * fmod (base[3], 1),
+                               minutes > 0 ? '-' : '+', floor (fabs (base[4])),
+                               fmod (fabs (minutes), 60));
+    }
+  return units;
+}
+
+/* FVCOM's time is a float, which can be minutes off. The exact one is in days and milliseconds, or
+ * in text. It is taken only where it agrees: a tool that shifts the time leaves it behind. */
+static void
+refine_times (const QdFlowLayout *layout,
+              const QdFlowTimeUnits *units,
+              const double *values,
+              QdFlowMetadata *metadata)
+{
+  const QdVariable *part = qd_netcdf_find_variable (layout->variables, "Itime2");
+  g_autofree double *milliseconds = part != NULL && lies_along_time (layout, part, FALSE)
+                                        ? read_along_time (layout, part, 1, NULL)
+                                        : NULL;
+  g_auto (GStrv) texts = qd_netcdf_read_texts (layout->variable->file, "Times", metadata->n_times);
+
+  for (int i = 0; i < metadata->n_times; i++)
+    {
+      g_autofree char *text = texts != NULL ? g_strconcat ("days since ", texts[i], NULL) : NULL;
+      double *seconds = &metadata->times[i].seconds, exact = NAN;
+      QdFlowTimeUnits own = *units;
+
+      if (text != NULL && qd_flow_time_units_reparse (&own, text))
+        exact = qd_flow_time_units_to_seconds (&own, 0);
+      else if (milliseconds != NULL)
+        exact = *seconds + round (remainder (milliseconds[i] / 1000 - *seconds, 86400));
+      if (fabs (exact - *seconds) <= 1 + fabs (values[i]) * units->unit_s * FLT_EPSILON)
+        *seconds = exact;
+    }
+}
+
 gboolean
 qd_flow_read_times (const QdFlowLayout *layout,
                     QdFlowMetadata *metadata,
@@ -232,7 +283,7 @@ qd_flow_read_times (const QdFlowLayout *layout,
   if (time == NULL)
     return TRUE;
 
-  units = qd_variable_dup_units (time);
+  units = dup_time_units (time);
   calendar =
       given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
   if (!qd_flow_time_units_parse (&time_units, units != NULL ? units : "", calendar, &problem))
@@ -246,6 +297,8 @@ qd_flow_read_times (const QdFlowLayout *layout,
   metadata->calendar = time_units.calendar;
   for (int i = 0; i < metadata->n_times; i++)
     metadata->times[i].seconds = qd_flow_time_units_to_seconds (&time_units, values[i]);
+  if (time->type == NC_FLOAT && layout->topology != NULL)
+    refine_times (layout, &time_units, values, metadata);
   if (is_reference_time (time) ? !add_lead (layout, time, metadata, error)
                                : !read_periods (layout, time, &time_units, metadata, error))
     return FALSE;

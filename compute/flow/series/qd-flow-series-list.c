@@ -1,6 +1,7 @@
 #include "qd-flow-series-list.h"
 
 #include "qd-file.h"
+#include "qd-flow-mesh.h"
 #include "qd-question.h"
 #include "qd-sort.h"
 
@@ -240,6 +241,13 @@ add_parts (Listing *listing, GError **error)
 
   if (!add_files (listing, error))
     return FALSE;
+
+  /* SCHISM keeps the mesh of its two components in the file of its depth means. */
+  if (listing->halves[0]->len > 0 && listing->halves[1]->len > 0 && series->grid != NULL
+      && qd_flow_grid_is_mesh (series->grid))
+    for (guint i = 0; i < series->parts->len; i++)
+      g_ptr_array_add (series->grid_paths,
+                       (gpointer) ((QdFlowPart *) series->parts->pdata[i])->paths[0]);
 
   if (series->grid_paths->len > 0 && series->grid_paths->len < g_strv_length (series->paths))
     {

@@ -132,6 +132,31 @@ qd_netcdf_find_holder (int file, const char *name, QdVariable *holder)
   return netcdf.nc_inq_varid (file, name, &holder->id) == NC_NOERR;
 }
 
+GStrv
+qd_netcdf_read_texts (int file, const char *name, gsize n_rows)
+{
+  g_autofree char *table = NULL;
+  size_t count[2] = { 0 };
+  QdVariable found;
+  GStrv rows;
+
+  if (!qd_netcdf_find_holder (file, name, &found)
+      || netcdf.nc_inq_varndims (file, found.id, &found.n_dims) != NC_NOERR || found.n_dims != 2
+      || netcdf.nc_inq_var (file, found.id, NULL, &found.type, NULL, found.dims, NULL) != NC_NOERR)
+    return NULL;
+  for (int i = 0; i < 2; i++)
+    netcdf.nc_inq_dimlen (file, found.dims[i], &count[i]);
+  if (found.type != NC_CHAR || count[0] != n_rows || count[1] > NC_MAX_NAME
+      || (table = g_try_malloc_n (n_rows, count[1])) == NULL
+      || netcdf.nc_get_vara (file, found.id, (size_t[2]){ 0 }, count, table) != NC_NOERR)
+    return NULL;
+
+  rows = g_new0 (char *, n_rows + 1);
+  for (gsize i = 0; i < n_rows; i++)
+    rows[i] = g_strndup (table + i * count[1], count[1]);
+  return rows;
+}
+
 int
 qd_variable_find_dim (const QdVariable *variable, int dim)
 {

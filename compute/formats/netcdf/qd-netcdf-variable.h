@@ -30,6 +30,9 @@ const QdVariable *qd_netcdf_find_variable (const GPtrArray *variables, const cha
 /* Any variable of that name, also one of text. Only the attributes of @holder can be read. */
 gboolean qd_netcdf_find_holder (int file, const char *name, QdVariable *holder);
 
+/* The rows of a table of characters; NULL unless the file has one of that name with @n_rows. */
+GStrv qd_netcdf_read_texts (int file, const char *name, gsize n_rows);
+
 /* A text attribute as trimmed UTF-8, or NULL. Attribute names match in any case. */
 char *qd_variable_dup_text (const QdVariable *variable, const char *attribute);
 char *qd_variable_dup_units (const QdVariable *variable);
