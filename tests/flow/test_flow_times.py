@@ -95,7 +95,9 @@ def test_a_film_is_paced_by_date_and_blends_over_no_gap(days, numbers, held, tmp
     assert [step for step, run in enumerate(runs) if len(set(run)) == 1] == held
     assert len(report["warnings"]) == len(held)
 
-    run_cli("flow", tmp_path / "a.nc", *TINY, "--texture-only", "--time=3", "-o", tmp_path / "a.png")
+    run_cli(
+        "flow", tmp_path / "a.nc", *TINY, "--texture-only", "--time=3", "-o", tmp_path / "a.png"
+    )
     assert (tmp_path / "a.png").read_bytes() == frames[numbers[3]]
 
 

@@ -39,7 +39,7 @@ typedef struct
 #define QD_FLOW_LEAST_ROOM ((QdSize){ 240, 150 })
 
 /* In less than this width, the key takes a row of this height under the scale bar. */
-#define QD_FLOW_KEY_ROW ((QdSize){ 640, 18 })
+#define QD_FLOW_KEY_ROW ((QdSize){ 780, 18 })
 
 /* Covers all of @area but the currents, and adds graticule, streamlines, axes, date and legend. */
 void qd_flow_figure_draw (const QdFlowFigure *figure,

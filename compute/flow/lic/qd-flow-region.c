@@ -75,9 +75,10 @@ find_middle (const GArray *outline, QdLonLat *middle)
 }
 
 static QdProjection
-fit_globe (const GArray *outline)
+fit_globe (const GArray *outline, QdSize size)
 {
   QdProjection globe = { QD_PROJECTION_GLOBE };
+  const double side = MIN (size.width, size.height);
   double reach = 0;
 
   if (find_middle (outline, &globe.centre))
@@ -89,7 +90,9 @@ fit_globe (const GArray *outline)
     {
       const QdVector3 seen = qd_projection_project (&globe, g_array_index (outline, QdLonLat, i));
 
-      reach = MAX (reach, seen.z < 0 ? 1 : MAX (fabs (seen.x), fabs (seen.y)));
+      reach = MAX (reach, seen.z < 0 ? 1
+                                     : MAX (fabs (seen.x) * (side / size.width),
+                                            fabs (seen.y) * (side / size.height)));
     }
 
   globe.zoom = MIN (FILL / reach, QD_FLOW_MAX_ZOOM);
@@ -149,7 +152,7 @@ fit_polar (const GArray *outline, QdLonLat centre, double meridian, QdSize *size
 QdProjection
 qd_flow_fit_azimuthal (QdProjectionKind kind, const GArray *outline, QdSize size)
 {
-  return kind == QD_PROJECTION_GLOBE ? fit_globe (outline)
+  return kind == QD_PROJECTION_GLOBE ? fit_globe (outline, size)
                                      : fit_polar (outline, (QdLonLat){ NAN, NAN }, NAN, &size);
 }
 
@@ -162,7 +165,8 @@ choose_azimuthal (QdFlowView *view, const QdFlowGrid *grid, const QdFlowViewPara
 
   view->projection =
       view->projection.kind == QD_PROJECTION_GLOBE
-          ? fit_globe (outline)
+          ? fit_globe (outline, params->texture_only || view->size.width == 0 ? (QdSize){ 1, 1 }
+                                                                              : view->size)
           : fit_polar (outline, params->centre,
                        isnan (params->meridian) ? params->centre.longitude : params->meridian,
                        &view->size);
