@@ -201,11 +201,12 @@ POINTS = [
     [
         ("Site;Latitude (°N);Longitude (°E)\r\nKöln;-1,25;11,5\r\nB;2;12\r\n", "windows-1252"),
         ("\ufeffSpill sites\n\nid\tlon\tlat\n1\t11°30′E\t1°15′S\n2\t12°E\t2°N\n", "utf-8"),
+        ("latitude,longitude\ndegrees_north,degrees_east\n-1.25,11.5\n2,12\n", "utf-8"),
         ("11.5 -1.25\n12 2\n", "utf-8"),
         ("lat,ns,lon,ew\n1.25,S,11.5,E\n2,N,12,E\n", "utf-8"),
         (json.dumps({"type": "FeatureCollection", "features": POINTS}), "utf-8"),
     ],
-    ids=["spreadsheet", "angles", "bare", "hemispheres", "geojson"],
+    ids=["spreadsheet", "angles", "erddap", "bare", "hemispheres", "geojson"],
 )
 def test_releases_are_read_as_people_save_them(text, encoding, sea, tmp_path):
     table = tmp_path / ("at.geojson" if text[0] == "{" else "at.txt")

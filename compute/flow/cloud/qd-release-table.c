@@ -136,6 +136,18 @@ read_points (const QdTable *table, gboolean has_geometry, GArray *points, GError
   return TRUE;
 }
 
+/* ERDDAP and spreadsheets put units under the header. */
+static void
+drop_units (QdTable *table)
+{
+  const int column = find_axis (table, 0);
+  g_autofree guint8 *is_kept = memset (g_malloc (qd_table_get_n_rows (table)), 1, qd_table_get_n_rows (table));
+
+  is_kept[0] = column < 0 || qd_table_get_n_rows (table) == 1
+               || !g_regex_match_simple ("^\\W*(deg|decimal|°|m\\b)", qd_table_get_text (table, 0, column), G_REGEX_CASELESS, 0);
+  qd_table_keep_rows (table, is_kept);
+}
+
 static gboolean
 convert_to_degrees (const QdCrs *crs, QdReleasePoint *points, gsize n, GError **error)
 {
@@ -174,6 +186,8 @@ qd_release_table_read (const char *path,
     return FALSE;
   if (qd_table_get_n_rows (table) == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The table has no rows."));
+  if (gis == NULL)
+    drop_units (table);
   if (find_named (table, QD_NAME_DEPTH) >= 0)
     qd_job_warn (
         job,

@@ -1,6 +1,7 @@
 #include "qd-trails-draw.h"
 
 #define WHITE ((QdColor) QD_RGB (0xFFFFFF))
+#define TRAIL ((QdColor) QD_RGB (0xFF9ED1))
 #define EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.8 })
 
 #define MARK_RADIUS 4.5
@@ -17,6 +18,7 @@
 #define KEY_MARGIN 8
 #define KEY_ROW 20
 #define KEY_INDENT 28
+#define KEY_ROOM ((QdSize){ 220, 140 })
 
 /* None of these is in the colour map of speed. Their marks differ in shape too. */
 static const struct
@@ -139,10 +141,10 @@ draw_trail (cairo_t *cr, const QdTrails *trails, gsize trail, const QdViewport *
     }
   qd_viewport_trace_line (viewport, cr, g_array_set_size (line, n));
   if (trails->stride == 1)
-    qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, WHITE, EDGE);
+    qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, TRAIL, EDGE);
   else
     {
-      qd_paint_set_color (cr, (QdColor){ 1, 0.62, 0.82, 0.5 });
+      qd_paint_set_color (cr, qd_color_fade (TRAIL, 0.5));
       cairo_set_line_width (cr, 0.9);
       cairo_stroke (cr);
     }
@@ -230,18 +232,40 @@ qd_cloud_describe (const QdCloud *cloud)
   return g_string_free (text, FALSE);
 }
 
+/* The one that hides least of a sample of the cloud and its trails: 1 for right, plus 2 for low. */
+static int
+choose_corner (const QdTrails *trails, const QdViewport *viewport)
+{
+  const QdRect *frame = &viewport->view.frame;
+  const gsize n = trails->cloud->n, n_all = n + trails->n_moments * trails->n_trails;
+  int hidden[4] = { 0 }, best = 0;
+
+  for (gsize i = 0; i < n_all; i += 1 + i / 1000)
+    {
+      const QdVector3 seen = qd_viewport_project (viewport, i < n ? trails->cloud->places[i] : trails->past[i - n]);
+      const double x = seen.x - frame->x - frame->width / 2, y = seen.y - frame->y - frame->height / 2;
+
+      hidden[(x > 0) + 2 * (y > 0)] += fabs (x) > frame->width / 2 - KEY_ROOM.width && fabs (y) > frame->height / 2 - KEY_ROOM.height
+                                       && qd_rect_contains (frame, seen.x, seen.y);
+    }
+  for (int corner = 1; corner < 4; corner++)
+    best = hidden[corner] < hidden[best] ? corner : best;
+  return best;
+}
+
 void
 qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
 {
   g_autofree char *when = qd_flow_slice_describe_time (trails->release->slice);
-  QdRect plate = { viewport->view.frame.x + KEY_MARGIN, viewport->view.frame.y + KEY_MARGIN, 0,
-                   KEY_MARGIN };
+  const QdRect room = qd_rect_inset (viewport->view.frame, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN);
+  const int corner = choose_corner (trails->whole != NULL ? trails->whole : trails, viewport);
+  QdRect plate = { .height = KEY_MARGIN };
   char *rows[2 + QD_N_PARTICLE_STATES] = {
     g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
                      qd_label_period (trails->cloud->elapsed_s).text),
     g_strdup_printf (_ ("Start: %s"), when),
   };
-  double y = plate.y + (KEY_MARGIN + KEY_ROW) / 2.0;
+  double y;
 
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
     if (i < 2 || (rows[i] = describe_count (trails->cloud, i - 2)) != NULL)
@@ -250,6 +274,9 @@ qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewp
         plate.height += KEY_ROW;
       }
   plate.width += KEY_INDENT + 1.5 * KEY_MARGIN;
+  plate.x = room.x + (corner & 1 ? room.width - plate.width : 0);
+  plate.y = room.y + (corner & 2 ? room.height - plate.height : 0);
+  y = plate.y + (KEY_MARGIN + KEY_ROW) / 2.0;
   qd_paint_rounded_path (cr, &plate, 8);
   cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.76);
   cairo_fill (cr);

@@ -8,7 +8,7 @@
 #define QD_FEW_PARTICLES 200
 
 /* Immutable, and an atomic reference-counted box. */
-typedef struct
+typedef struct _QdTrails
 {
   QdRelease *release;
   QdCloud *cloud;
@@ -17,6 +17,7 @@ typedef struct
   gsize n_moments;
   QdLonLat *past; /* moment by moment, from the release */
   gboolean is_backward;
+  const struct _QdTrails *whole; /* of which these are the start, in a film; otherwise NULL */
 } QdTrails;
 
 /* Takes @drifter on to @elapsed_s, which is negative if it goes backwards. @before is what the last

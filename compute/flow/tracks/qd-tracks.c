@@ -228,6 +228,7 @@ qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpoint
 
   for (gsize i = 0; i < n; i++)
     cloud.counts[states[i] = qd_tracks_get_state (self, i, time)]++;
+  trails.whole = self->trails;
   trails.cloud = &cloud;
   trails.n_moments = floor (cloud.elapsed_s / trails.interval_s) + 1;
   qd_trails_draw (&trails, cr, viewport);
