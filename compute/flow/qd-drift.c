@@ -111,7 +111,7 @@ draw (const QdTracks *tracks, QdFlowParams params, const char *path, QdJob *job,
   params.view.projection =
       qd_flow_choose_projection (tracks->release->slice->series->grid, &params.view);
   if (!qd_extent_is_set (&params.view.extent))
-    params.view.extent = qd_trails_find_extent (tracks->trails);
+    params.view.extent = qd_trails_find_extent (tracks->trails, params.view.size);
   return (tracks->spool != NULL ? save_film : save_figure) (tracks, &params, path, job, error);
 }
 

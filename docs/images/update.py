@@ -17,6 +17,7 @@ PANES = ["kriging.jpg", "image.jpg", "telemetry.png", "flow.jpg"]
 ARGUMENTS = {name: ["--pane", Path(name).stem] for name in [*PANES, "search.png"]}
 ARGUMENTS["lab.png"] = [str(ROOT / "docs/runs/h200.json")]
 GAP = 12
+RELEASE = "XX"
 
 
 def take(quadrant: str, arguments: list[str]) -> Image.Image:
@@ -45,6 +46,15 @@ def draw_block_model(quadrant: str) -> Image.Image:
         return Image.open(picture).convert("RGB").reduce(2)
 
 
+def draw_drift(quadrant: str) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([f"{quadrant}-cli", "example", "flow", "-o", folder], check=True)
+        currents, picture = next(Path(folder).glob("*.nc")), Path(folder, "cloud.png")
+        options = [*RELEASE.split(), "--frame-size=1280x800", "-o", str(picture)]
+        subprocess.run([f"{quadrant}-cli", "drift", currents, *options], check=True)
+        return Image.open(picture).convert("RGB")
+
+
 def save(image: Image.Image, name: str, quality: int = 75) -> None:
     small = image.quantize(256, kmeans=1) if name.endswith(".png") else image
     small.save(HERE / name, optimize=True, quality=quality)
@@ -53,6 +63,7 @@ def save(image: Image.Image, name: str, quality: int = 75) -> None:
 def main(quadrant: str = str(ROOT / "build/app/quadrant")) -> None:
     shots = {name: take(quadrant, arguments) for name, arguments in ARGUMENTS.items()}
     shots["kriging-3d.jpg"] = draw_block_model(quadrant)
+    shots["drift.jpg"] = draw_drift(quadrant)
     for name, shot in shots.items():
         save(shot, name)
 

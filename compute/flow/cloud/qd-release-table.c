@@ -141,10 +141,12 @@ static void
 drop_units (QdTable *table)
 {
   const int column = find_axis (table, 0);
-  g_autofree guint8 *is_kept = memset (g_malloc (qd_table_get_n_rows (table)), 1, qd_table_get_n_rows (table));
+  g_autofree guint8 *is_kept =
+      memset (g_malloc (qd_table_get_n_rows (table)), 1, qd_table_get_n_rows (table));
 
   is_kept[0] = column < 0 || qd_table_get_n_rows (table) == 1
-               || !g_regex_match_simple ("^\\W*(deg|decimal|°|m\\b)", qd_table_get_text (table, 0, column), G_REGEX_CASELESS, 0);
+               || !g_regex_match_simple ("^\\W*(deg|decimal|°|m\\b)",
+                                         qd_table_get_text (table, 0, column), G_REGEX_CASELESS, 0);
   qd_table_keep_rows (table, is_kept);
 }
 

@@ -83,7 +83,7 @@ static void
 draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdViewport *viewport)
 {
   const QdRect *frame = &viewport->view.frame;
-  const double radius = state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 3,
+  const double radius = state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
                opacity = CLAMP (110 / sqrt (cloud->counts[state]), 0.25, 1);
   double scale = VECTOR_SCALE, left = INFINITY, top = INFINITY, right = 0, bottom = 0;
   g_autoptr (QdSurface) mask = NULL;
@@ -174,7 +174,7 @@ qd_trails_draw (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
 
   cairo_save (cr);
   qd_paint_clip (cr, &viewport->view.frame);
-  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   for (gsize i = 0; i < trails->n_trails; i++)
     draw_trail (cr, trails, i, viewport);
   for (QdParticleState state = 0; state < QD_N_PARTICLE_STATES; state++)
@@ -242,10 +242,13 @@ choose_corner (const QdTrails *trails, const QdViewport *viewport)
 
   for (gsize i = 0; i < n_all; i += 1 + i / 1000)
     {
-      const QdVector3 seen = qd_viewport_project (viewport, i < n ? trails->cloud->places[i] : trails->past[i - n]);
-      const double x = seen.x - frame->x - frame->width / 2, y = seen.y - frame->y - frame->height / 2;
+      const QdVector3 seen =
+          qd_viewport_project (viewport, i < n ? trails->cloud->places[i] : trails->past[i - n]);
+      const double x = seen.x - frame->x - frame->width / 2,
+                   y = seen.y - frame->y - frame->height / 2;
 
-      hidden[(x > 0) + 2 * (y > 0)] += fabs (x) > frame->width / 2 - KEY_ROOM.width && fabs (y) > frame->height / 2 - KEY_ROOM.height
+      hidden[(x > 0) + 2 * (y > 0)] += fabs (x) > frame->width / 2 - KEY_ROOM.width
+                                       && fabs (y) > frame->height / 2 - KEY_ROOM.height
                                        && qd_rect_contains (frame, seen.x, seen.y);
     }
   for (int corner = 1; corner < 4; corner++)
@@ -257,7 +260,8 @@ void
 qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
 {
   g_autofree char *when = qd_flow_slice_describe_time (trails->release->slice);
-  const QdRect room = qd_rect_inset (viewport->view.frame, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN);
+  const QdRect room =
+      qd_rect_inset (viewport->view.frame, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN);
   const int corner = choose_corner (trails->whole != NULL ? trails->whole : trails, viewport);
   QdRect plate = { .height = KEY_MARGIN };
   char *rows[2 + QD_N_PARTICLE_STATES] = {

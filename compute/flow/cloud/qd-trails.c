@@ -1,11 +1,12 @@
 #include "qd-trails.h"
 
-#define TRAILS_OF_A_CLOUD 40
+#define TRAILS_OF_A_CLOUD 24
 #define MAX_MOMENTS 1024
 
-/* A drift is framed by this part of its size on each side, in a picture of this shape. */
+/* A drift is framed by this part of its size on each side, in a picture of about this shape. */
 #define MARGIN 0.15
-#define SHAPE 1.6
+#define LEAST_SHAPE 1.25
+#define MOST_SHAPE 1.6
 #define MIN_CELLS_SHOWN 10
 
 static void
@@ -104,13 +105,14 @@ fit_span (double *low, double *high, double length, double lowest, double highes
 }
 
 QdExtent
-qd_trails_find_extent (const QdTrails *self)
+qd_trails_find_extent (const QdTrails *self, QdSize size)
 {
   const QdRelease *release = self->release;
   const QdFlowGrid *grid = release->slice->series->grid;
   const double middle = grid->x.is_periodic ? release->middle
                                             : (grid->extent.x_min + grid->extent.x_max) / 2,
                reach = MIN (qd_extent_width (&grid->extent), 360) / 2;
+  const double shape = size.width > 0 ? (double) size.width / size.height : 0;
   QdExtent box = QD_EXTENT_EMPTY;
   double shortening, width, height;
 
@@ -121,9 +123,9 @@ qd_trails_find_extent (const QdTrails *self)
   shortening = MAX (cos ((box.y_min + box.y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
   width = (1 + 2 * MARGIN) * qd_extent_width (&box) * shortening;
   height = MAX ((1 + 2 * MARGIN) * qd_extent_height (&box), MIN_CELLS_SHOWN * grid->spacing);
-  fit_span (&box.x_min, &box.x_max, MAX (width, 1.25 * height) / shortening, middle - reach,
+  fit_span (&box.x_min, &box.x_max, MAX (width, (shape > 0 ? shape : LEAST_SHAPE) * height) / shortening, middle - reach,
             middle + reach);
-  fit_span (&box.y_min, &box.y_max, MAX (height, width / SHAPE), grid->extent.y_min,
+  fit_span (&box.y_min, &box.y_max, MAX (height, width / (shape > 0 ? shape : MOST_SHAPE)), grid->extent.y_min,
             grid->extent.y_max);
   return qd_flow_get_coordinates (release->ground, box);
 }

@@ -35,12 +35,27 @@ get_place (const Writer *writer, const Track *track, gsize i)
                                                 : writer->tracks->cloud->places[track->particle]);
 }
 
+/* With up to eight decimals. Finding the shortest digits would take most of the time. */
+static char *
+put_fixed (char *out, double value)
+{
+  const guint64 parts = fabs (value) * QD_DIGITS_PAST_EIGHT + 0.5;
+
+  *out = '-';
+  out = qd_digits_put_unsigned (out + (value < 0 && parts > 0), parts / QD_DIGITS_PAST_EIGHT);
+  *out++ = '.';
+  out = qd_digits_put_padded (out, parts % QD_DIGITS_PAST_EIGHT, 8);
+  while (out[-1] == '0')
+    out--;
+  return out - (out[-1] == '.');
+}
+
 static char *
 put_place (char *out, QdLonLat coordinates)
 {
-  out = qd_digits_put_double (out, coordinates.longitude);
+  out = put_fixed (out, coordinates.longitude);
   *out++ = ',';
-  return qd_digits_put_double (out, coordinates.latitude);
+  return put_fixed (out, coordinates.latitude);
 }
 
 static void
@@ -64,7 +79,7 @@ append_rows (const Writer *writer, const Track *track, GString *text)
       out = stpcpy (out, qd_particle_state_names[is_last ? tracks->cloud->states[track->particle]
                                                          : QD_PARTICLE_AFLOAT]);
       *out++ = ',';
-      out = qd_digits_put_double (out, is_last ? age_s : qd_tracks_get_elapsed (tracks, i));
+      out = put_fixed (out, is_last ? age_s : qd_tracks_get_elapsed (tracks, i));
       qd_digits_commit (text, out);
       if (writer->has_names)
         qd_text_append_cell (g_string_append_c (text, ','), track->name);
@@ -86,7 +101,7 @@ static QdLonLat
 to_position (QdLonLat place)
 {
 
-  return (QdLonLat){ rint (qd_longitude_from (place.longitude, -180) * 1e8) / 1e8, place.latitude };
+  return (QdLonLat){ qd_longitude_from (place.longitude, -180), place.latitude };
 }
 
 /* A line is cut where it crosses 180° (RFC 7946, 3.1.9). Returns whether it was. */
