@@ -16,7 +16,7 @@
       <li>Fit a variogram to a table of measurements and krige or simulate a map or a block model</li>
       <li>Remove noise from an image, sharpen it or find its edges</li>
       <li>Decode CCSDS frames and packets to calibrated values</li>
-      <li>Draw and animate the ocean currents of NetCDF files</li>
+      <li>Draw and animate the ocean currents of NetCDF files, and follow what drifts in them</li>
     </ul>
   </description>
   <launchable type="desktop-id">app.quadrant.Quadrant.desktop</launchable>

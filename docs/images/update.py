@@ -17,7 +17,6 @@ PANES = ["kriging.jpg", "image.jpg", "telemetry.png", "flow.jpg"]
 ARGUMENTS = {name: ["--pane", Path(name).stem] for name in [*PANES, "search.png"]}
 ARGUMENTS["lab.png"] = [str(ROOT / "docs/runs/h200.json")]
 GAP = 12
-RELEASE = "XX"
 
 
 def take(quadrant: str, arguments: list[str]) -> Image.Image:
@@ -50,7 +49,8 @@ def draw_drift(quadrant: str) -> Image.Image:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([f"{quadrant}-cli", "example", "flow", "-o", folder], check=True)
         currents, picture = next(Path(folder).glob("*.nc")), Path(folder, "cloud.png")
-        options = [*RELEASE.split(), "--frame-size=1280x800", "-o", str(picture)]
+        options = ["--release=-43,33.9", "--count=20000", "--radius=50", "--diffusivity=50"]
+        options += ["--days=20", "--size=1100x620", "-o", str(picture)]
         subprocess.run([f"{quadrant}-cli", "drift", currents, *options], check=True)
         return Image.open(picture).convert("RGB")
 

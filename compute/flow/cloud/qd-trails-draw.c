@@ -83,7 +83,8 @@ static void
 draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdViewport *viewport)
 {
   const QdRect *frame = &viewport->view.frame;
-  const double radius = state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
+  const double radius =
+                   state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
                opacity = CLAMP (110 / sqrt (cloud->counts[state]), 0.25, 1);
   double scale = VECTOR_SCALE, left = INFINITY, top = INFINITY, right = 0, bottom = 0;
   g_autoptr (QdSurface) mask = NULL;

@@ -123,10 +123,11 @@ qd_trails_find_extent (const QdTrails *self, QdSize size)
   shortening = MAX (cos ((box.y_min + box.y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
   width = (1 + 2 * MARGIN) * qd_extent_width (&box) * shortening;
   height = MAX ((1 + 2 * MARGIN) * qd_extent_height (&box), MIN_CELLS_SHOWN * grid->spacing);
-  fit_span (&box.x_min, &box.x_max, MAX (width, (shape > 0 ? shape : LEAST_SHAPE) * height) / shortening, middle - reach,
+  fit_span (&box.x_min, &box.x_max,
+            MAX (width, (shape > 0 ? shape : LEAST_SHAPE) * height) / shortening, middle - reach,
             middle + reach);
-  fit_span (&box.y_min, &box.y_max, MAX (height, width / (shape > 0 ? shape : MOST_SHAPE)), grid->extent.y_min,
-            grid->extent.y_max);
+  fit_span (&box.y_min, &box.y_max, MAX (height, width / (shape > 0 ? shape : MOST_SHAPE)),
+            grid->extent.y_min, grid->extent.y_max);
   return qd_flow_get_coordinates (release->ground, box);
 }
 

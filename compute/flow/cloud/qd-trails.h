@@ -33,7 +33,8 @@ void qd_trails_unref (QdTrails *self);
 /* The QdLonLat of a trail, up to where its particle is now. Longitudes have no jumps. */
 GArray *qd_trails_dup_line (const QdTrails *self, gsize trail);
 
-/* What the trails and the cloud cover, with a margin, as users give an extent. It has the shape of @size unless that is empty. */
+/* What the trails and the cloud cover, with a margin, as users give an extent. It has the shape of
+ * @size unless that is empty. */
 QdExtent qd_trails_find_extent (const QdTrails *self, QdSize size);
 
 #define QD_EXTENT_EMPTY ((QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY })
