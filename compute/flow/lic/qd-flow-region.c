@@ -39,16 +39,21 @@ qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *param
              : qd_flow_grid_suggest_projection (grid);
 }
 
+/* On Mercator's map, a wide region that goes beyond the latitude @most is cut short of the pole. */
+static QdExtent
+project_extent (QdProjectionKind kind, QdExtent extent, double most)
+{
+  if (kind == QD_PROJECTION_MERCATOR && extent.y_max > most && extent.y_min < 75)
+    extent.y_max = MERCATOR_LATITUDE;
+  if (kind == QD_PROJECTION_MERCATOR && extent.y_min < -most && extent.y_max > -75)
+    extent.y_min = -MERCATOR_LATITUDE;
+  return qd_projection_project_extent (kind, extent);
+}
+
 QdExtent
 qd_flow_grid_project_extent (const QdFlowGrid *grid, QdProjectionKind kind)
 {
-  QdExtent extent = grid->extent;
-
-  if (kind == QD_PROJECTION_MERCATOR && extent.y_max > 85 && extent.y_min < 75)
-    extent.y_max = MERCATOR_LATITUDE;
-  if (kind == QD_PROJECTION_MERCATOR && extent.y_min < -85 && extent.y_max > -75)
-    extent.y_min = -MERCATOR_LATITUDE;
-  return qd_projection_project_extent (kind, extent);
+  return project_extent (kind, grid->extent, 85);
 }
 
 /* Returns whether @outline circles the globe. */
@@ -184,7 +189,7 @@ choose_cylinder (QdFlowView *view, const QdFlowGrid *grid, const QdFlowViewParam
 {
   const QdProjectionKind kind = view->projection.kind;
   const QdExtent extent = qd_extent_is_set (&params->extent)
-                              ? qd_projection_project_extent (kind, view->extent)
+                              ? project_extent (kind, view->extent, 89.5)
                               : qd_flow_grid_project_extent (grid, kind);
   const double width = qd_extent_width (&extent), height = qd_extent_height (&extent);
   const double aspect = qd_map_get_aspect (
