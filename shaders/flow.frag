@@ -6,6 +6,7 @@ uniform usampler2D palette; // a row of shades for each colour
 uniform ivec3 weights;      // of the texture and the ripple's cosine and sine; they give the phase
 uniform int look[8];        // QdFlowLook
 uniform int gap_mark, no_scalar_mark; // both 0 for a picture without gaps
+uniform int side_shift;
 uniform int hatch_period, darkest_grey, lightest_grey, wet_shore, wet_shore_strength, min_cover;
 
 const int DRY = 0, EDGE = 1, OUTSIDE = 2, LAND = 3, SHORE = 4, PAPER = 5, INK = 6, HATCH_WIDTH = 7;
@@ -40,11 +41,11 @@ void main()
   int shade = clamp(grey, 0, 0xFFFF) * shades >> 16;
   vec3 water = unpack(texelFetch(palette, ivec2(shade, texel >> 16 & 255), 0).r).rgb;
   int shore = int(texelFetch(shores, at, 0).r), outside = int(texelFetch(outsides, at, 0).r);
+  int marks = gap_mark != 0 ? int(texelFetch(gaps, at, 0).r) : 0;
   vec3 ground = lay(rgb(look[DRY]), rgb(look[EDGE]), min(4 * cover, 255));
 
-  if (gap_mark != 0)
+  if (marks != 0)
     {
-      int marks = int(texelFetch(gaps, at, 0).r);
       float line = floor((float(at.x + at.y) + 0.5) / float(look[HATCH_WIDTH]));
 
       if ((marks & no_scalar_mark) != 0)
@@ -57,6 +58,14 @@ void main()
   ground = lay(ground, rgb(look[LAND]), int(texelFetch(lands, at, 0).r));
   ground = lay(ground, rgb(look[SHORE]), shore);
   water = lay(water, rgb(wet_shore), shore * wet_shore_strength >> 8);
-  pixel = vec4(lay(ground, water, clamp(2 * (cover - min_cover), 0, 255) * (256 - outside) >> 8),
-               255.0) / 255.0;
+  water = lay(ground, water, clamp(2 * (cover - min_cover), 0, 255) * (256 - outside) >> 8);
+
+  if (marks >> side_shift != 0)
+    {
+      vec3 middle = unpack(texelFetch(palette, ivec2(shades / 2, texel >> 16 & 255), 0).r).rgb;
+      float ink = (cover < 128 ? water : middle).g < 208.0 ? 255.0 : 0.0;
+
+      water = blend(water, vec3(ink), 2 * (marks >> side_shift));
+    }
+  pixel = vec4(water, 255.0) / 255.0;
 }

@@ -55,7 +55,15 @@ shade_row (const QdFlowShading *shading,
     pixels[x] = qd_flow_shade_pixel (*shading, palette, texels[x]);
 }
 
+static void
+find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots)
+{
+  for (int i = 0; i < QD_FLOW_RUN; i++)
+    spots[i] = qd_flow_find_spot (*lens, x + i, y);
+}
+
 static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, resample_globe_row, resample_cells_row,
-                                              convolve_row, sharpen_row,        shade_row };
+                                              convolve_row, sharpen_row,        shade_row,
+                                              find_spots };
 
 QD_DEFINE_DSP (QdFlowDsp, qd_flow_dsp)

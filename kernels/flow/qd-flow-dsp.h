@@ -40,6 +40,9 @@ typedef struct
                      const uint32_t *texels,
                      uint32_t *pixels,
                      int width);
+
+  /* Of a run of pixels of the picture. */
+  void (*find_spots) (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots);
 } QdFlowDsp;
 
 const QdFlowDsp *qd_flow_dsp (QdCpuLevel level);

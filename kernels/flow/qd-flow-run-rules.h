@@ -9,6 +9,7 @@
 #include "qd-flow-lens.h"
 
 #define QD_FLOW_RUN 16
+#define QD_FLOW_OFF_GRID (-2.0f)
 
 /* The water fades out over this many pixels beyond a mesh. That smooths its edge, and keeps a river
  * in sight however thin it is. */
@@ -127,12 +128,12 @@ qd_flow_sample_mesh (QdFlowRun *run, QdFlowSpot spot)
   return sum;
 }
 
-/* The fractional column and row of a curvilinear grid at @spot; both -2 off the grid. */
+/* The fractional column and row of a curvilinear grid at @spot, or QD_FLOW_OFF_GRID. */
 QD_FN QdFlowVector
 qd_flow_find_index (QdFlowRun *run, QdFlowSpot spot)
 {
   const int32_t stride = run->cells.columns + 2;
-  QdFlowVector index = { -2.0f, -2.0f };
+  QdFlowVector index = { QD_FLOW_OFF_GRID, QD_FLOW_OFF_GRID };
 
   if (qd_flow_move_run (run, spot))
     {
@@ -145,14 +146,10 @@ qd_flow_find_index (QdFlowRun *run, QdFlowSpot spot)
   return index;
 }
 
-/* Starts a run at a pixel of the picture. Along most, the index of a curvilinear grid changes
- * evenly to within a fifth of a pixel, so that three places stand for all. */
+/* Sets the fringe for a pixel of the picture. */
 QD_FN void
-qd_flow_start_run (QdFlowRun *run, QdFlowLens lens, int32_t x, int32_t y)
+qd_flow_aim_run (QdFlowRun *run, QdFlowLens lens, int32_t x, int32_t y)
 {
-  const QdFlowVector zero = { 0.0f, 0.0f };
-  QdFlowVector middle = zero, end = zero, bend;
-
   run->fringe = QD_FLOW_FRINGE * QD_FLOW_RADIUS * lens.step_y;
   if (lens.kind == QD_FLOW_LENS_MERCATOR)
     {
@@ -161,6 +158,17 @@ qd_flow_start_run (QdFlowRun *run, QdFlowLens lens, int32_t x, int32_t y)
 
       run->fringe *= qd_flow_get_frame (point).north[2];
     }
+}
+
+/* Starts a run at a pixel of the picture. Along most, the index of a curvilinear grid changes
+ * evenly to within a fifth of a pixel, so that three places stand for all. */
+QD_FN void
+qd_flow_start_run (QdFlowRun *run, QdFlowLens lens, int32_t x, int32_t y)
+{
+  const QdFlowVector zero = { 0.0f, 0.0f };
+  QdFlowVector middle = zero, end = zero, bend;
+
+  qd_flow_aim_run (run, lens, x, y);
   run->hit.triangle = -1;
   run->hit.gap = run->clearance = 0.0f;
 
@@ -170,7 +178,7 @@ qd_flow_start_run (QdFlowRun *run, QdFlowLens lens, int32_t x, int32_t y)
       run->start = middle;
       middle = end;
       end = qd_flow_find_index (run, qd_flow_find_spot (lens, (float) at, (float) y));
-      run->is_even = end.x > -2.0f && run->hit.gap == 0.0f;
+      run->is_even = end.x != QD_FLOW_OFF_GRID && run->hit.gap == 0.0f;
     }
   run->step = qd_flow_along (zero, 1.0f / QD_FLOW_RUN, qd_flow_along (end, -1.0f, run->start));
   bend = qd_flow_along (qd_flow_along (run->start, 0.5f * QD_FLOW_RUN, run->step), -1.0f, middle);
@@ -195,7 +203,7 @@ qd_flow_sample_run (QdFlowRun *run, int32_t i, QdFlowSpot spot)
 
   if (run->cells.columns == 0)
     return qd_flow_sample_mesh (run, spot);
-  if ((index = qd_flow_get_index (run, i, spot)).x == -2.0f)
+  if ((index = qd_flow_get_index (run, i, spot)).x == QD_FLOW_OFF_GRID)
     return dry;
   qd_flow_set_tap (&column, index.x, run->cells.columns, run->cells.is_periodic);
   qd_flow_set_tap (&row, index.y, run->cells.rows, 0);

@@ -392,4 +392,5 @@ shade_row (const QdFlowShading *settings,
 }
 
 const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, resample_globe_row, resample_cells_row,
-                                              convolve_row, sharpen_row,        shade_row };
+                                              convolve_row, sharpen_row,        shade_row,
+                                              find_spots };

@@ -1,5 +1,7 @@
 #include "qd-flow-map-gl.h"
 
+#include "qd-flow-marks.h"
+
 enum
 {
   TEXELS,
@@ -52,6 +54,7 @@ qd_flow_shade_gl (QdShader *shader,
   glUniform1iv (qd_shader_find (shader, "look"), sizeof look / sizeof (GLint),
                 (const GLint *) &look);
   qd_shader_set_int (shader, "gap_mark", has_gaps ? QD_FLOW_GAP : 0);
+  qd_shader_set_int (shader, "side_shift", QD_FLOW_SIDE_SHIFT);
   qd_shader_set_int (shader, "no_scalar_mark", has_gaps ? QD_FLOW_NO_SCALAR : 0);
   qd_shader_set_int (shader, "hatch_period", QD_FLOW_HATCH_PERIOD);
   qd_shader_set_int (shader, "darkest_grey", QD_FLOW_DARKEST_GREY);

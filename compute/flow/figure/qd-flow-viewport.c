@@ -13,7 +13,7 @@ qd_flow_get_map (const QdFlowGrid *grid, QdProjectionKind kind)
     .y_kind = QD_AXIS_LATITUDE,
     .has_title = TRUE,
     .has_colorbar = TRUE,
-    .min_span = grid->spacing * MIN_CELLS_SHOWN,
+    .min_span = grid->finest * MIN_CELLS_SHOWN,
     .exaggeration = kind == QD_PROJECTION_MERCATOR,
     .has_scale_bar = TRUE,
   };

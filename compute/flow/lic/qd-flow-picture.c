@@ -1,5 +1,7 @@
 #include "qd-flow-picture.h"
 
+#include "qd-flow-marks.h"
+
 /* A scale that follows the view is fitted to this many points each way, at so many times. */
 #define SCALE_POINTS 96
 #define SCALE_STEPS 8
@@ -58,7 +60,7 @@ choose_scale (QdFlowView *view,
   return done;
 }
 
-/* Gaps are drawn from the texels, so a field that has any is shaded later. */
+/* Gaps and the mesh are drawn from the texels, so a picture that has any is shaded later. */
 gboolean
 qd_flow_choose_view (QdFlowView *view,
                      const QdFlowSlice *slice,
@@ -66,11 +68,16 @@ qd_flow_choose_view (QdFlowView *view,
                      QdJob *job,
                      GError **error)
 {
+  if (params->shows_mesh && params->texture_only)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The mesh cannot be drawn on the texture alone."));
+
   *view = (QdFlowView){ .steps = params->steps,
                         .passes = params->passes,
                         .method = params->method,
-                        .is_shaded = !params->texture_only && slice->field->native.marks == NULL,
-                        .is_grey = params->texture_only };
+                        .is_shaded = !params->texture_only && !params->shows_mesh
+                                     && slice->field->native.marks == NULL,
+                        .is_grey = params->texture_only,
+                        .shows_mesh = params->shows_mesh };
   return qd_flow_choose_region (view, slice->series->grid, params, job, error)
          && qd_flow_choose_ftle (view, slice, params->ftle_days, error)
          && choose_scale (view, slice, params, job, error);
@@ -112,84 +119,6 @@ qd_flow_hold_scale (const QdFlowSlice *slice, QdFlowViewParams *params, QdJob *j
   return TRUE;
 }
 
-/* Those of a mesh are its nearest value's. */
-static void
-find_cell_gaps (const QdFlowField *field, const QdFlowView *view, int y, guint8 *gaps)
-{
-  const QdFlowLens lens = qd_flow_view_get_lens (view);
-  QdFlowRun run = { field->grid->cells->layout, field->grid->cells->tables };
-  const QdFlowHit *hit = &run.hit;
-
-  for (int x = 0; x < view->size.width; x++)
-    {
-      if (x % QD_FLOW_RUN == 0)
-        qd_flow_start_run (&run, lens, x, y);
-      if (run.cells.columns > 0)
-        {
-          const QdFlowVector at =
-              qd_flow_get_index (&run, x % QD_FLOW_RUN,
-                                 run.is_even ? (QdFlowSpot){ 0 } : qd_flow_find_spot (lens, x, y));
-
-          gaps[x] = at.x > -2 ? qd_flow_lattice_sample_marks (&field->native, at.x, at.y) : 0;
-        }
-      else if (qd_flow_move_run (&run, qd_flow_find_spot (lens, x, y)))
-        {
-          const int k = hit->shares[2] > MAX (hit->shares[0], hit->shares[1])
-                            ? 2
-                            : hit->shares[1] > hit->shares[0];
-
-          gaps[x] =
-              field->native.marks[run.cells.has_face_values
-                                      ? qd_flow_get_face (run.cells, run.tables, hit->triangle)
-                                      : hit->nodes[k]]
-              & (QD_FLOW_GAP | QD_FLOW_NO_SCALAR);
-        }
-    }
-}
-
-/* The marks of each pixel. */
-static guint8 *
-find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
-{
-  const gsize width = view->size.width;
-  const QdViewport viewport = qd_flow_view_get_viewport (view);
-  const int threads = qd_flow_limit_threads (qd_job_get_threads (job), width * view->size.height);
-  guint8 *gaps = qd_try_alloc (view->size.height, width, error);
-  g_autofree double *columns = g_new (double, width);
-
-  if (gaps == NULL)
-    return NULL;
-  if (!qd_flow_grid_is_regular (field->grid))
-    {
-#pragma omp parallel for schedule(dynamic, 8) num_threads(threads)
-      for (int y = 0; y < view->size.height; y++)
-        find_cell_gaps (field, view, y, gaps + y * width);
-      return gaps;
-    }
-
-  for (gsize x = 0; x < width; x++)
-    columns[x] =
-        qd_flow_grid_find_column (field->grid, qd_extent_column_centre (&view->extent, x, width));
-
-#pragma omp parallel for num_threads(threads)
-  for (int y = 0; y < view->size.height; y++)
-    {
-      QdLonLat place;
-      const double row = qd_viewport_find_place (&viewport, 0, y + 0.5, &place)
-                             ? qd_flow_grid_find_row (field->grid, place.latitude)
-                             : NAN;
-
-      for (gsize x = 0; x < width; x++)
-        if (!qd_projection_is_azimuthal (&view->projection))
-          gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->native, columns[x], row);
-        else if (qd_viewport_find_place (&viewport, x + 0.5, y + 0.5, &place))
-          gaps[y * width + x] = qd_flow_lattice_sample_marks (
-              &field->native, qd_flow_grid_find_column (field->grid, place.longitude),
-              qd_flow_grid_find_row (field->grid, place.latitude));
-    }
-  return gaps;
-}
-
 QdFlowPicture *
 qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
 {
@@ -197,8 +126,8 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
 
   *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view, .lowest = slice->lowest,
                               .highest = slice->highest };
-  if (slice->field->native.marks != NULL && !view->is_grey
-      && (picture->gaps = find_gaps (slice->field, view, job, error)) == NULL)
+  if ((slice->field->native.marks != NULL || view->shows_mesh) && !view->is_grey
+      && (picture->gaps = qd_flow_find_marks (slice->field, view, job, error)) == NULL)
     return NULL;
   return g_steal_pointer (&picture);
 }

@@ -195,7 +195,8 @@ choose_cylinder (QdFlowView *view, const QdFlowGrid *grid, const QdFlowViewParam
   const double aspect = qd_map_get_aspect (
       &(QdMap){ extent, .x_kind = kind == QD_PROJECTION_MAP ? QD_AXIS_LONGITUDE : QD_AXIS_NUMBER });
   const double shape = height / (width * aspect),
-               cells = grid->columns * width / qd_extent_width (&grid->extent);
+               cells = grid->rows > 1 ? grid->columns * width / qd_extent_width (&grid->extent)
+                                      : width / grid->spacing;
   double misfit, x, y;
 
   view->extent = extent;

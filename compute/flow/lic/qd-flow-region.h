@@ -22,7 +22,7 @@ typedef struct
 
   int steps, passes;
   int method; /* QdFlowMethod */
-  gboolean texture_only;
+  gboolean texture_only, shows_mesh;
   int scale_fit; /* QdFlowScaleFit */
   int colormap;  /* QdColormap */
   double max_speed;

@@ -1,5 +1,6 @@
 #include "qd-flow-shade.h"
 
+#include "qd-flow-marks.h"
 #include "qd-memory-cap.h"
 
 /* How far the darkest shade goes towards black, and the lightest towards white. */
@@ -159,6 +160,25 @@ compose_row (const QdFlowPicture *picture,
     }
 }
 
+/* Sides are light on dark colours and dark on light ones. The texture has no say in that. */
+static void
+draw_sides (const QdFlowPicture *picture, const guint32 *palette, gsize y, guint32 *pixels)
+{
+  for (gsize x = 0, i = y * picture->view.size.width; x < (gsize) picture->view.size.width;
+       x++, i++)
+    if (picture->gaps[i] >> QD_FLOW_SIDE_SHIFT != 0)
+      {
+        const guint32
+            texel = picture->texels[i],
+            under = QD_FLOW_COVER (texel) < 128
+                        ? pixels[x]
+                        : palette[QD_FLOW_COLOUR (texel) * QD_FLOW_SHADES + QD_FLOW_SHADES / 2];
+
+        pixels[x] = qd_flow_mix (pixels[x], (under >> 8 & 0xFF) < 208 ? 0xFFFFFF : 0,
+                                 2 * (picture->gaps[i] >> QD_FLOW_SIDE_SHIFT));
+      }
+}
+
 void
 qd_flow_shade_on_threads (const QdFlowPicture *picture,
                           double phase,
@@ -183,6 +203,8 @@ qd_flow_shade_on_threads (const QdFlowPicture *picture,
       if (!view->is_shaded)
         dsp->shade_row (&shading, palette->colors, texels, row, width);
       compose_row (picture, &look, shading, y, zeros, view->is_shaded ? texels : row, row);
+      if (view->shows_mesh)
+        draw_sides (picture, palette->colors, y, row);
     }
 }
 

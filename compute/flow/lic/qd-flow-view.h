@@ -34,6 +34,7 @@ typedef struct
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
   gboolean is_shaded;  /* convolve to the finished pixels of a still, in place of texels */
   gboolean is_grey;    /* only the texture is wanted */
+  gboolean shows_mesh;
 } QdFlowView;
 
 /* Its frame is the picture's own pixels. */

@@ -10,9 +10,17 @@ typedef struct
   QdFlowView view; /* but for its extent and its colours */
   QdRungs rungs;
   gboolean is_quick, is_resident;
+  QdFlowFixture kind;
 } Case;
 
 #define WIDE (QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES)
+
+/* The same picture from grids of every kind. A mesh on these nodes has a million triangles. */
+#define ON_GRID(name, layout)                                                                      \
+  {                                                                                                \
+    name, { 944, 532 }, { .size = { 1920, 1080 }, 30, 2, .is_shaded = TRUE }, QD_RUNGS_TUNED,      \
+        .kind = (layout)                                                                           \
+  }
 
 static const Case cases[] = {
   { "exact 1920x1080 one pass",
@@ -49,6 +57,16 @@ static const Case cases[] = {
   { "exact 60x34 still", { 240, 135 }, { .size = { 60, 34 }, 30, 2, .is_shaded = TRUE }, WIDE },
   { "exact 240x135 still", { 240, 135 }, { .size = { 240, 135 }, 30, 2, .is_shaded = TRUE }, WIDE },
   { "exact 960x540 still", { 240, 135 }, { .size = { 960, 540 }, 30, 2, .is_shaded = TRUE }, WIDE },
+  ON_GRID ("regular 944x532", QD_FLOW_REGULAR),
+  ON_GRID ("curvilinear 944x532", QD_FLOW_CURVILINEAR),
+  ON_GRID ("mesh 1M even", QD_FLOW_EVEN_MESH),
+  ON_GRID ("mesh 1M uneven", QD_FLOW_UNEVEN_MESH),
+  { "mesh 2k uneven",
+    { 43, 25 },
+    { .size = { 240, 135 }, 30, 2 },
+    WIDE,
+    TRUE,
+    .kind = QD_FLOW_UNEVEN_MESH },
 };
 
 static gpointer
@@ -64,8 +82,13 @@ measure (QdBench *bench, const Case *test, GError **error)
                                    .run = run,
                                    .result_unref = (GDestroyNotify) g_bytes_unref,
                                    .agree = g_bytes_equal };
-  g_autoptr (QdFlowField) field =
-      qd_flow_make_eddies (test->grid, 0, qd_bench_get_job (bench), error);
+  QdJob *job = qd_bench_get_job (bench);
+  const double width = MIN (test->grid.width, 240) / 6.0,
+               height = width * test->grid.height / test->grid.width;
+  g_autoptr (QdFlowGrid) grid = qd_flow_make_grid (
+      test->kind, test->grid, (QdExtent){ 0, -height / 2, width - 1 / 6.0, height / 2 - 1 / 6.0 },
+      qd_job_get_threads (job), error);
+  g_autoptr (QdFlowField) field = qd_flow_make_eddies_on (grid, 0, job, error);
   QdFlowView view = test->view;
 
   if (field == NULL)

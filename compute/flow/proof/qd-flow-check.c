@@ -19,6 +19,7 @@ typedef struct
   gboolean is_global;
   QdFlowView view;
   gboolean is_large;
+  QdFlowFixture kind;
 } Case;
 
 static const Case cases[] = {
@@ -61,6 +62,33 @@ static const Case cases[] = {
       .shows_scalar = TRUE,
       { QD_COLORMAP_SWIRL, -0.2, 0.2 },
       .is_shaded = TRUE } },
+  { "uneven mesh",
+    SEA_ROUGH,
+    FALSE,
+    { { -5, -70, 50, 70 }, { 37, 21 }, 2, 1, 1 },
+    .kind = QD_FLOW_UNEVEN_MESH },
+  { "faces, polar",
+    SEA_ROUGH,
+    TRUE,
+    { .size = { 29, 19 }, 2, 1, 1, .projection = { QD_PROJECTION_POLAR, { 20, 80 }, 3 } },
+    .kind = QD_FLOW_UNEVEN_FACES },
+  { "curvilinear, round the globe",
+    SEA_EDDIES,
+    TRUE,
+    { { -180, -90, 180, 90 }, { 41, 11 }, 2, 1, 1, .projection = { QD_PROJECTION_MERCATOR } },
+    .kind = QD_FLOW_CURVILINEAR },
+  { "middle of a mesh",
+    SEA_EDDIES,
+    FALSE,
+    { { 21, -3, 25, 3 }, { 301, 283 }, 4, 1, 1 },
+    TRUE,
+    QD_FLOW_UNEVEN_FACES },
+  { "curvilinear globe",
+    SEA_EDDIES,
+    FALSE,
+    { .size = { 301, 283 }, 4, 1, 1, .projection = { QD_PROJECTION_GLOBE, { 0, 30 }, 1 } },
+    TRUE,
+    QD_FLOW_CURVILINEAR },
   { "whole globe",
     SEA_EDDIES,
     TRUE,
@@ -117,13 +145,16 @@ make_field (const Case *test, QdJob *job, GError **error)
   for (int j = 0; j < ROWS; j++)
     latitudes[j] = -90 * cos (j * G_PI / (ROWS - 1));
 
-  grid =
-      qd_flow_grid_new (&(QdFlowCoordinates){ COLUMNS, ROWS, TRUE, longitudes, latitudes }, error);
+  grid = test->kind == QD_FLOW_REGULAR
+             ? qd_flow_grid_new (&(QdFlowCoordinates){ COLUMNS, ROWS, TRUE, longitudes, latitudes },
+                                 error)
+             : qd_flow_make_grid (test->kind, (QdSize){ COLUMNS, ROWS },
+                                  (QdExtent){ 0, -88, longitudes[COLUMNS - 1], 88 }, 1, error);
   field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
   if (field == NULL)
     return NULL;
 
-  for (int i = 0; i < COLUMNS * ROWS; i++)
+  for (int i = 0; i < grid->columns * grid->rows; i++)
     field->native.nodes[i] = make_node (test->sea, i % COLUMNS, i / COLUMNS, rand);
   qd_flow_field_finish (field, test->view.shows_scalar);
   return field;

@@ -17,3 +17,19 @@ GBytes *qd_flow_convolve_bytes (const QdFlowField *field,
 
 /* The benchmarks' sea, moved west by @shift radians of its pattern. */
 QdFlowField *qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error);
+
+typedef enum
+{
+  QD_FLOW_REGULAR,
+  QD_FLOW_CURVILINEAR,
+  QD_FLOW_EVEN_MESH,
+  QD_FLOW_UNEVEN_MESH,  /* its triangles shrink towards the middle, to a 10,000th on a large one */
+  QD_FLOW_UNEVEN_FACES, /* the same, with values on its faces and with holes */
+} QdFlowFixture;
+
+/* A grid of @size nodes over @extent. */
+QdFlowGrid *
+qd_flow_make_grid (QdFlowFixture kind, QdSize size, QdExtent extent, int threads, GError **error);
+
+/* That sea on any @grid, which may be NULL after a failure. */
+QdFlowField *qd_flow_make_eddies_on (QdFlowGrid *grid, double shift, QdJob *job, GError **error);
