@@ -1,11 +1,16 @@
 /* The commands krige, simulate, variogram and cross-validate, once or for each group of rows. */
 
 #include "qd-cli-kriging-report.h"
+#include "qd-coast.h"
 #include "qd-figure.h"
 #include "qd-file.h"
+#include "qd-kriging-figure.h"
 #include "qd-kriging.h"
 
 #define PLACEHOLDER "{}"
+
+/* About the pixels across the map of a PNG. */
+#define MAP_WIDTH 1920
 
 /* Takes over @result, which is NULL after an error. */
 static gboolean
@@ -183,6 +188,23 @@ share_scale (QdCall *call, const QdSampleTable *whole, GStrv values)
   qd_params_free (table, group);
 }
 
+/* Loading netCDF-C for the coast takes as long as many a kriging. */
+static gboolean
+run_once (QdCall *call, GError **error)
+{
+  QdSite *site = qd_call_load (call, error);
+  const gboolean reads_ahead =
+      site != NULL && call->common->output != NULL && qd_job_get_threads (call->job) > 1
+      && qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS " .html")
+      && qd_params_find (call->command->workload->params, "no-coast") != NULL
+      && qd_kriging_wants_coast (site->samples, &((QdKrigingParams *) call->params)->figure);
+  GThread *reader = reads_ahead ? qd_coast_start_reading (&site->samples->extent, MAP_WIDTH) : NULL;
+  gpointer result = qd_call_use_source (call, site, error);
+
+  g_clear_pointer (&reader, g_thread_join);
+  return report_result (call, result);
+}
+
 /* Once or, with --by, for each value of that column. */
 static gboolean
 run_groups (QdCall *call, GError **error)
@@ -195,7 +217,7 @@ run_groups (QdCall *call, GError **error)
   guint n_timed = 0;
 
   if (params->by == NULL)
-    return report_result (call, qd_call_run_workload (call, error));
+    return run_once (call, error);
   if (call->common->output != NULL && strstr (call->common->output, PLACEHOLDER) == NULL)
     return qd_fail (
         error, QD_ERROR_USAGE,

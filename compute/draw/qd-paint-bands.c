@@ -121,15 +121,34 @@ typedef struct
 {
   cairo_path_t *path;
   cairo_fill_rule_t rule;
+  cairo_antialias_t antialias;
   cairo_pattern_t *source;
 } Shape;
 
+/* A ring that lies wholly above or below the band adds nothing to it. */
 static void
 draw_shape (cairo_t *band, double top, double bottom, gconstpointer data)
 {
   const Shape *shape = data;
+  cairo_path_data_t *words = shape->path->data;
+  const int n = shape->path->num_data;
 
-  cairo_append_path (band, shape->path);
+  for (int first = 0, end = 0; first < n; first = end)
+    {
+      double high = INFINITY, low = -INFINITY;
+
+      do
+        for (int left = words[end++].header.length - 1; left > 0; left--, end++)
+          {
+            high = MIN (high, words[end].point.y);
+            low = MAX (low, words[end].point.y);
+          }
+      while (end < n && words[end].header.type != CAIRO_PATH_MOVE_TO);
+      if (low > top && high < bottom)
+        cairo_append_path (band,
+                           &(cairo_path_t){ CAIRO_STATUS_SUCCESS, words + first, end - first });
+    }
+  cairo_set_antialias (band, shape->antialias);
   cairo_set_fill_rule (band, shape->rule);
   cairo_set_source (band, shape->source);
   cairo_fill (band);
@@ -138,7 +157,8 @@ draw_shape (cairo_t *band, double top, double bottom, gconstpointer data)
 void
 qd_paint_fill_large_path (cairo_t *cr)
 {
-  const Shape shape = { cairo_copy_path (cr), cairo_get_fill_rule (cr), cairo_get_source (cr) };
+  const Shape shape = { cairo_copy_path (cr), cairo_get_fill_rule (cr), cairo_get_antialias (cr),
+                        cairo_get_source (cr) };
 
   cairo_new_path (cr);
   qd_paint_in_bands (cr, draw_shape, &shape);

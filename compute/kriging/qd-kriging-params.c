@@ -378,6 +378,8 @@ static const QdParamSpec specs[] = {
     AT (figure.no_samples), .flags = QD_PARAM_PRESENTS },
   { "no-scale-bar", N_ ("Hide scale bar"), N_ ("Leave the scale bar out of a figure"),
     QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_PRESENTS },
+  { "no-coast", N_ ("Hide coast"), N_ ("Leave the coast out of a map in longitude and latitude"),
+    QD_PARAM_FLAG, AT (figure.no_coast), .flags = QD_PARAM_PRESENTS },
 
   { "realisations", N_ ("Realisations"), N_ ("How many fields to draw"), QD_PARAM_INT,
     AT (simulation.realisations), "100", "N", 1, 1000000 },

@@ -44,6 +44,12 @@ end (QdSize size)
   return picture;
 }
 
+static cairo_surface_t *
+new_mask (QdSize size)
+{
+  return cairo_image_surface_create (CAIRO_FORMAT_A8, size.width, size.height);
+}
+
 static void
 test_flow (void)
 {
@@ -52,8 +58,7 @@ test_flow (void)
   g_autofree guint32 *texels = g_new (guint32, count), *zeros = g_new0 (guint32, count);
   g_autofree guint8 *gaps = g_malloc (count);
   g_autoptr (QdSurface) expected = qd_surface_new (size.width, size.height, NULL);
-  g_autoptr (QdSurface) land = qd_mask_new (size, NULL), shore = qd_mask_new (size, NULL),
-                        outside = qd_mask_new (size, NULL);
+  g_autoptr (QdSurface) land = new_mask (size), shore = new_mask (size), outside = new_mask (size);
 
   for (gsize i = 0; i < count; i++)
     {
@@ -67,7 +72,7 @@ test_flow (void)
     }
   for (guint i = 0; i < 4; i++)
     {
-      QdFlowBackdrop backdrop = { land, shore, outside, i % 2, qd_stamp_new () };
+      QdBackdrop backdrop = { land, shore, outside, i % 2, qd_stamp_new () };
       QdFlowPicture picture = { NULL,
                                 { .size = size, .scale = { i }, .lacks_land = i == 2 },
                                 i >= 2 ? gaps : NULL,

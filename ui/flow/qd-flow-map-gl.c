@@ -35,7 +35,7 @@ qd_flow_shade_gl (QdShader *shader,
   const QdFlowView *view = &picture->view;
   const QdFlowShading shading = qd_flow_get_shading (phase);
   const QdFlowLook look = qd_flow_get_look (picture, theme);
-  const QdFlowBackdrop *backdrop = picture->backdrop;
+  const QdBackdrop *backdrop = picture->backdrop;
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const gboolean has_gaps = picture->gaps != NULL;
   const guint first = place * SLOTS_PER_PICTURE;

@@ -13,6 +13,7 @@ static void
 drop_scene (QdKrigingLayers *layers)
 {
   g_clear_pointer (&layers->scene, qd_scene_unref);
+  g_clear_object (&layers->land);
   g_clear_object (&layers->cells);
   g_clear_object (&layers->picture);
   g_clear_object (&layers->insets);
@@ -141,6 +142,8 @@ qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanv
   shown = get_picture (layers->scene);
   if (layers->cells == NULL && shown->figure->values != NULL)
     layers->cells = shade_cells (layers, shown->figure, canvas);
+  if (layers->land == NULL && shown->land != NULL)
+    layers->land = qd_texture_new_take (cairo_surface_reference (shown->land));
   if (layers->picture == NULL)
     layers->picture = qd_texture_new_take (cairo_surface_reference (shown->picture));
 
@@ -148,6 +151,7 @@ qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanv
   place = qd_kriging_fills_frame (view, extent) ? qd_canvas_place_frame (canvas)
                                                 : qd_view_to_rect (view, extent);
   qd_snapshot_push_clip (snapshot, view->frame);
+  qd_snapshot_append_texture (snapshot, canvas, layers->land, place);
   qd_snapshot_append_texture (snapshot, canvas, layers->cells, place);
   qd_snapshot_append_texture (snapshot, canvas, layers->picture, place);
   append_insets (layers, snapshot, canvas);

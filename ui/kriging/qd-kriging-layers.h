@@ -1,5 +1,5 @@
-/* What lies in the frame of the kriging map, as textures that GTK slides and scales: the cells, the
- * contours and samples, and the insets. */
+/* What lies in the frame of the kriging map, as textures that GTK slides and scales: the land, the
+ * cells, the contours and samples, and the insets. */
 
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct
   QdScene *scene; /* NULL without a figure */
   QdGlLayer gl;
   QdHeldValues held;
-  GdkTexture *cells, *picture, *insets;
+  GdkTexture *land, *cells, *picture, *insets;
   QdView insets_view;
   const QdTheme *insets_theme;
 } QdKrigingLayers;

@@ -1,10 +1,21 @@
 #include "qd-coast.h"
 
 #include "qd-alloc.h"
+#include "qd-memory-cap.h"
+#include "qd-paint-bands.h"
 
 /* A piece that starts so far behind the globe is all hidden, and may lie round the far point, from
  * where it could not be led round the limb. */
 #define HIDDEN_DEPTH (-0.5)
+
+/* A draft and a whole picture, and one more for a pane or a file beside them. */
+#define N_KEPT 3
+
+/* These suit a light and a dark ground, and the shore shows on every colour of a map. */
+#define LAND ((QdColor){ 0.7, 0.56, 0.28, 0.18 })
+#define SHORE ((QdColor){ 0.14, 0.13, 0.12, 0.85 })
+#define HALO ((QdColor){ 1, 1, 1, 0.5 })
+#define SHORE_WIDTH 0.6
 
 typedef struct
 {
@@ -28,8 +39,8 @@ trace_piece (const GArray *places, gconstpointer data)
     }
 }
 
-gboolean
-qd_coast_trace (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, GError **error)
+static gboolean
+trace (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, GError **error)
 {
   const QdExtent region = qd_viewport_get_region (viewport);
 
@@ -38,46 +49,39 @@ qd_coast_trace (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, GEr
                          &(Pen){ cr, viewport, shape }, error);
 }
 
-cairo_surface_t *
-qd_mask_new (QdSize size, GError **error)
+static cairo_surface_t *
+new_mask (const QdRect *frame, GError **error)
 {
   g_autoptr (QdSurface) mask =
-      cairo_image_surface_create (CAIRO_FORMAT_A8, size.width, size.height);
+      cairo_image_surface_create (CAIRO_FORMAT_A8, frame->width, frame->height);
 
   if (!qd_paint_check_status (cairo_surface_status (mask), error) || !qd_paint_check_room (error))
     return NULL;
-  qd_ask_for_huge_pages (cairo_image_surface_get_data (mask), (gsize) size.width * size.height);
+  qd_ask_for_huge_pages (qd_mask_row (mask, 0), frame->width * frame->height);
   return g_steal_pointer (&mask);
 }
 
-cairo_surface_t *
-qd_coast_new_land (const QdViewport *viewport, GError **error)
+static gboolean
+fill_land (cairo_surface_t *land, const QdViewport *viewport, int threads, GError **error)
 {
-  g_autoptr (QdSurface) land = qd_mask_new (
-      (QdSize){ ceil (viewport->view.frame.width), ceil (viewport->view.frame.height) }, error);
-  gboolean is_traced;
-  cairo_t *cr;
+  cairo_t *cr = cairo_create (land);
+  GError *failure = NULL;
 
-  if (land == NULL)
-    return NULL;
-
-  cr = cairo_create (land);
-  is_traced = qd_coast_trace (cr, viewport, QD_GSHHG_LAND, error);
-  cairo_fill (cr);
-  return qd_paint_finish (cr, is_traced ? error : NULL) && is_traced ? g_steal_pointer (&land)
-                                                                     : NULL;
+  if (!trace (cr, viewport, QD_GSHHG_LAND, &failure))
+    qd_paint_keep_failure (cr, failure);
+  qd_paint_set_threads (cr, threads);
+  cairo_set_antialias (cr, CAIRO_ANTIALIAS_FAST);
+  qd_paint_fill_large_path (cr);
+  return qd_paint_finish (cr, error);
 }
 
-/* The line is strongest where the blurred land is one half. */
-cairo_surface_t *
-qd_coast_new_shore (cairo_surface_t *land, int threads, GError **error)
+/* The line is strongest where the blurred land is one half. It follows land that was amended, and
+ * takes far less time than a stroke. */
+static void
+outline_land (cairo_surface_t *land, cairo_surface_t *shore, int threads)
 {
   const int width = cairo_image_surface_get_width (land),
             height = cairo_image_surface_get_height (land);
-  cairo_surface_t *shore = qd_mask_new ((QdSize){ width, height }, error);
-
-  if (shore == NULL)
-    return NULL;
 
 #pragma omp parallel for num_threads(threads)
   for (int y = 0; y < height; y++)
@@ -98,5 +102,138 @@ qd_coast_new_shore (cairo_surface_t *land, int threads, GError **error)
         }
     }
   cairo_surface_mark_dirty (shore);
-  return shore;
+}
+
+static QdBackdrop *
+make_backdrop (const QdBackdropRequest *request, int threads, GError **error)
+{
+  const QdRect *frame = &request->viewport.view.frame;
+  g_autoptr (QdBackdrop) self = g_atomic_rc_box_new (QdBackdrop);
+
+  *self = (QdBackdrop){ .has_coast = request->has_coast, .stamp = qd_stamp_new () };
+  if ((self->land = new_mask (frame, error)) == NULL
+      || (self->shore = new_mask (frame, error)) == NULL
+      || (self->outside = new_mask (frame, error)) == NULL
+      || (self->has_coast && !fill_land (self->land, &request->viewport, threads, error))
+      || (request->amend != NULL && !request->amend (self, request->data, error)))
+    return NULL;
+
+  if (self->has_coast)
+    outline_land (self->land, self->shore, threads);
+  return g_steal_pointer (&self);
+}
+
+QdBackdrop *
+qd_backdrop_get (const QdBackdropRequest *request, int threads, GError **error)
+{
+  static QdBackdropRequest requests[N_KEPT];
+  static QdBackdrop *kept[N_KEPT];
+  static guint newest;
+  static GMutex lock;
+  QD_LOCK_SCOPE (&lock);
+
+  for (guint i = 0; i < N_KEPT; i++)
+    if (kept[i] != NULL && requests[i].key == request->key
+        && qd_viewport_equal (&requests[i].viewport, &request->viewport))
+      return g_atomic_rc_box_acquire (kept[i]);
+
+  newest = (newest + 1) % N_KEPT;
+  g_clear_pointer (&kept[newest], qd_backdrop_unref);
+  requests[newest] = *request;
+  kept[newest] = make_backdrop (request, threads, error);
+  return kept[newest] != NULL ? g_atomic_rc_box_acquire (kept[newest]) : NULL;
+}
+
+static void
+clear_backdrop (gpointer data)
+{
+  QdBackdrop *backdrop = data;
+
+  cairo_surface_destroy (backdrop->land);
+  cairo_surface_destroy (backdrop->shore);
+  cairo_surface_destroy (backdrop->outside);
+}
+
+void
+qd_backdrop_unref (QdBackdrop *backdrop)
+{
+  g_atomic_rc_box_release_full (backdrop, clear_backdrop);
+}
+
+/* With the image's own pixels. The halo is the shore, moved by one of them each way. */
+static gboolean
+paint_masks (cairo_t *cr,
+             const QdViewport *viewport,
+             QdGshhgShape shape,
+             int threads,
+             GError **error)
+{
+  const QdRect *frame = &viewport->view.frame;
+  QdBackdropRequest request = { *viewport, .has_coast = TRUE };
+  g_autoptr (QdBackdrop) backdrop = NULL;
+  double scale, scale_y;
+
+  cairo_surface_get_device_scale (cairo_get_target (cr), &scale, &scale_y);
+  cairo_user_to_device_distance (cr, &scale, &scale_y);
+  request.viewport.view.frame =
+      (QdRect){ 0, 0, ceil (scale * frame->width), ceil (scale * frame->height) };
+  if ((backdrop = qd_backdrop_get (&request, threads, error)) == NULL)
+    return FALSE;
+
+  cairo_translate (cr, frame->x, frame->y);
+  cairo_scale (cr, 1 / scale, 1 / scale);
+  qd_paint_set_color (cr, qd_color_fade (HALO, 0.7));
+  for (int i = 1; shape == QD_GSHHG_SHORES && i < 9; i += 2)
+    cairo_mask_surface (cr, backdrop->shore, i % 3 - 1, (i >= 3) + (i >= 6) - 1);
+  qd_paint_set_color (cr, shape == QD_GSHHG_LAND ? LAND : SHORE);
+  cairo_mask_surface (cr, shape == QD_GSHHG_LAND ? backdrop->land : backdrop->shore, 0, 0);
+  return TRUE;
+}
+
+static gboolean
+paint_paths (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, GError **error)
+{
+  const gboolean is_traced = trace (cr, viewport, shape, error);
+
+  qd_paint_set_color (cr, LAND);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  if (shape == QD_GSHHG_LAND)
+    cairo_fill (cr);
+  else
+    qd_paint_stroke_with_halo (cr, SHORE_WIDTH, SHORE, HALO);
+  return is_traced;
+}
+
+void
+qd_coast_draw (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, int threads)
+{
+  GError *failure = NULL;
+
+  cairo_save (cr);
+  if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE
+          ? !paint_masks (cr, viewport, shape, threads, &failure)
+          : !paint_paths (cr, viewport, shape, &failure))
+    qd_paint_keep_failure (cr, failure);
+  cairo_restore (cr);
+}
+
+/* A failure will come again, when the coast is drawn. */
+static gpointer
+read_ahead (gpointer data)
+{
+  g_autofree QdView *view = data;
+
+  qd_gshhg_visit (QD_GSHHG_LAND, &view->extent, qd_extent_width (&view->extent) / view->frame.width,
+                  NULL, NULL, NULL);
+  return NULL;
+}
+
+GThread *
+qd_coast_start_reading (const QdExtent *region, int width)
+{
+  const QdView view = { { .width = width }, *region };
+
+  return qd_memory_is_capped ()
+             ? NULL
+             : g_thread_new ("coast", read_ahead, g_memdup2 (&view, sizeof view));
 }

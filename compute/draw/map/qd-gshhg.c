@@ -20,11 +20,12 @@
 
 #define GROUNDING_LINE_LEVEL 6
 
-/* In pixels: how far a shore may stray, the least step along it, and the least that is drawn. */
+/* In pixels: how far a shore may stray, the least step along it, and the side of a square as large
+ * as the least that is drawn. */
 #define TOLERANCE 0.75
 #define LEAST_STEP 0.7
-#define LEAST_ISLAND 1.0
-#define LEAST_LAKE 7.0
+#define LEAST_ISLAND 0.7
+#define LEAST_LAKE 10.0
 
 /* The points of one row of bins. */
 typedef struct
@@ -278,20 +279,15 @@ add_segment (Visit *visit, int segment, gboolean forwards)
 }
 
 static gboolean
-spans (const Visit *visit, int segment, double pixels)
+is_large_enough (const Visit *visit, int segment, double pixels)
 {
   const Row *row = visit->row;
   const guint16 *x = row->x + row->first_points[segment], *y = row->y + row->first_points[segment];
-  int west = BIN_UNITS, south = BIN_UNITS, east = 0, north = 0;
+  double area = 0;
 
-  for (guint i = 0; i < row->headers[segment] >> 9; i++)
-    {
-      west = MIN (west, x[i]);
-      east = MAX (east, x[i]);
-      south = MIN (south, y[i]);
-      north = MAX (north, y[i]);
-    }
-  return MAX (east - west, north - south) >= to_units (visit, pixels);
+  for (guint i = 1; i < row->headers[segment] >> 9; i++)
+    area += (x[i] - x[i - 1]) / 2.0 * (y[i] + y[i - 1]);
+  return fabs (area) >= pow (to_units (visit, pixels), 2);
 }
 
 static void
@@ -362,7 +358,8 @@ visit_bin (Visit *visit, int column)
       const gboolean is_closed = (row->headers[segment] & 7) == N_SIDES;
 
       if (level == GROUNDING_LINE_LEVEL || row->headers[segment] >> 9 == 0
-          || (is_closed && !spans (visit, segment, level > 1 ? LEAST_LAKE : LEAST_ISLAND)))
+          || (is_closed
+              && !is_large_enough (visit, segment, level > 1 ? LEAST_LAKE : LEAST_ISLAND)))
         continue;
       if (is_closed || visit->shape == QD_GSHHG_SHORES)
         {
@@ -402,7 +399,7 @@ qd_gshhg_visit (QdGshhgShape shape,
                      ends = g_array_new (FALSE, FALSE, sizeof (End));
   Visit visit = { shape, pixel, func, data, places, ends };
 
-  for (int row = first_row; rows != NULL && row <= last_row; row++)
+  for (int row = first_row; rows != NULL && func != NULL && row <= last_row; row++)
     for (int i = first_column; i <= last_column; i++)
       {
         visit.row = rows[row];

@@ -19,7 +19,8 @@ typedef enum
 typedef void (*QdGshhgFunc) (const GArray *places, gconstpointer data);
 
 /* Hands @func what lies in and round @region, in the detail that suits a @pixel of so many degrees
- * of arc. Each piece spans at most 20°, between 0° and 360°. Antarctica ends at its ice front. */
+ * of arc. Each piece spans at most 20°, between 0° and 360°. Antarctica ends at its ice front.
+ * With no @func it only reads. */
 gboolean qd_gshhg_visit (QdGshhgShape shape,
                          const QdExtent *region,
                          double pixel,

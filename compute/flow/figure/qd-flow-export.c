@@ -28,7 +28,7 @@ static void
 page_clear (Page *page)
 {
   g_free (page->caption);
-  g_clear_pointer (&page->picture.backdrop, qd_flow_backdrop_unref);
+  g_clear_pointer (&page->picture.backdrop, qd_backdrop_unref);
   g_clear_pointer (&page->image, cairo_surface_destroy);
 }
 
@@ -45,7 +45,7 @@ static cairo_surface_t *
 make_image (const QdFlowPicture *picture, double phase, int threads, GError **error)
 {
   const QdSize size = picture->view.size;
-  cairo_surface_t *image = qd_surface_new (size.width, size.height, error);
+  cairo_surface_t *image = qd_flow_image_new (size, error);
   guint32 *pixels;
 
   if (image == NULL)
@@ -232,6 +232,10 @@ cut_out (const QdFlowPicture *picture, int threads, GError **error)
 
   if (cut == NULL)
     return NULL;
+
+  for (gsize i = 0; view->is_mesh && i < (gsize) view->size.width * view->size.height; i++)
+    if (QD_FLOW_COVER (picture->texels[i]) < 128)
+      qd_surface_row (whole, 0)[i] = 0;
 
   cr = cairo_create (cut);
   cairo_set_antialias (cr, CAIRO_ANTIALIAS_NONE);

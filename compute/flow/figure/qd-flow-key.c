@@ -19,7 +19,7 @@ typedef struct
 static Shown
 find_shown (const QdFlowPicture *picture)
 {
-  const QdFlowBackdrop *backdrop = picture->backdrop;
+  const QdBackdrop *backdrop = picture->backdrop;
   const QdViewport viewport = qd_flow_view_get_viewport (&picture->view);
   const QdSize size = picture->view.size;
   Shown shown = { 0 };
@@ -98,9 +98,12 @@ qd_flow_draw_key (cairo_t *cr,
                 theme);
   if (no_value != NULL)
     draw_entry (cr, &swatch, grey, grey, no_value, theme);
-  if (shown.dry && picture->backdrop->has_coast && look.dry != look.outside)
+  if (shown.dry && (picture->backdrop->has_coast || picture->view.is_mesh))
     draw_entry (cr, &swatch, look.dry, look.dry,
-                slice->series->lacks_land ? _ ("Never has data") : _ ("Dry in the model"), theme);
-  if (shown.outside || (shown.dry && look.dry == look.outside))
+                picture->view.is_mesh       ? _ ("Outside the mesh, or dry")
+                : slice->series->lacks_land ? _ ("Never has data")
+                                            : _ ("Dry in the model"),
+                theme);
+  if (shown.outside)
     draw_entry (cr, &swatch, look.outside, look.outside, _ ("Outside the grid"), theme);
 }

@@ -2,12 +2,6 @@
 
 #include "qd-alloc.h"
 
-/* A draft and a whole picture. */
-#define N_KEPT 2
-
-/* How far GSHHG's shore lies from the true one, in degrees of arc: some 700 m. */
-#define SHORE_ERROR 0.0063
-
 /* The lengths of a step along a row and along a diagonal, in a distance map. */
 #define STRAIGHT 5
 #define DIAGONAL 7
@@ -15,11 +9,11 @@
 
 typedef struct
 {
-  guint64 series;
-  int level;
-  QdViewport viewport;
-  QdFlowBackdrop *backdrop;
-} Kept;
+  const QdFlowSlice *slice;
+  const QdFlowView *view;
+  const guint32 *texels;
+  const guint8 *gaps;
+} Water;
 
 /* A ring on a sphere has two insides. A few points of the picture tell which one the path has. */
 static gboolean
@@ -54,21 +48,6 @@ qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *g
     cairo_rectangle (cr, disc.x - 8, disc.y - 8, disc.width + 16, disc.height + 16);
 }
 
-static gboolean
-mask_outside (cairo_surface_t *mask,
-              const QdViewport *viewport,
-              const QdFlowGrid *grid,
-              GError **error)
-{
-  const QdRect *frame = &viewport->view.frame;
-  cairo_t *cr = cairo_create (mask);
-
-  qd_flow_trace_grid (viewport, cr, grid);
-  cairo_rectangle (cr, -2, -2, frame->width + 4, frame->height + 4);
-  cairo_fill (cr);
-  return qd_paint_finish (cr, error);
-}
-
 /* Turns zeros and FAR into the distance from the nearest zero, in two sweeps (Borgefors, 1986). No
  * way leads over a zero of @walls, which may be NULL. */
 static void
@@ -91,13 +70,10 @@ spread_distances (guint16 *distances, const guint16 *walls, QdSize size)
 /* Moves the shore to the edge of a model that is finer than GSHHG: its water is not land, and nor
  * is a strip between the two sea, if that is less than @reach pixels wide. */
 static gboolean
-fit_land (QdFlowBackdrop *backdrop,
-          const guint32 *texels,
-          const guint8 *gaps,
-          QdSize size,
-          double reach,
-          GError **error)
+fit_land (QdBackdrop *backdrop, const Water *water, double reach, GError **error)
 {
+  const QdSize size = water->view->size;
+  const guint32 *texels = water->texels;
   const gsize n = (gsize) size.width * size.height;
   g_autofree guint16 *to_land = qd_try_alloc_unfilled (n, 2 * sizeof (guint16), error);
   guint16 *to_water;
@@ -122,12 +98,13 @@ fit_land (QdFlowBackdrop *backdrop,
 
       for (int x = 0; x < size.width; x++, i++)
         {
-          const int strip =
-                        (MIN (STRAIGHT * reach, FAR) - to_land[i] - to_water[i]) * 255 / STRAIGHT,
-                    water = qd_flow_get_opacity (texels[i]) * (255 - outside[x]) / 255;
+          const gsize inner = i + (x < size.width - 1) - (x > 0);
+          const int strip = (MIN (STRAIGHT * reach, FAR) - to_land[inner] - to_water[inner]) * 255
+                            / STRAIGHT,
+                    wet = qd_flow_get_opacity (texels[i]) * (255 - outside[x]) / 255;
 
-          if (gaps == NULL || (gaps[i] & QD_FLOW_GAP) == 0)
-            land[x] = MIN (MAX (land[x], strip), 255 - water);
+          if (water->gaps == NULL || (water->gaps[i] & QD_FLOW_GAP) == 0)
+            land[x] = MIN (MAX (land[x], strip), 255 - wet);
         }
     }
   cairo_surface_mark_dirty (backdrop->land);
@@ -140,80 +117,44 @@ has_better_shore (const QdFlowSlice *slice)
 {
   const QdFlowMetadata *metadata = slice->series->metadata;
 
-  return metadata->grid->spacing < SHORE_ERROR && metadata->is_water
+  return metadata->grid->spacing < QD_COAST_ERROR && metadata->is_water
          && (metadata->is_sigma || slice->which.level == metadata->surface_level);
 }
 
-static QdFlowBackdrop *
-make_backdrop (const QdFlowSlice *slice,
-               const QdViewport *viewport,
-               const guint32 *texels,
-               const guint8 *gaps,
-               int threads,
-               GError **error)
+/* A mesh has no outline: what its water does not cover is outside. */
+static gboolean
+amend (QdBackdrop *backdrop, gconstpointer data, GError **error)
 {
-  const QdSize size = { viewport->view.frame.width, viewport->view.frame.height };
-  g_autoptr (QdFlowBackdrop) self = g_atomic_rc_box_new (QdFlowBackdrop);
+  const Water *water = data;
+  const QdViewport viewport = qd_flow_view_get_viewport (water->view);
+  cairo_t *cr = cairo_create (backdrop->outside);
 
-  *self = (QdFlowBackdrop){ .outside = qd_mask_new (size, error),
-                            .has_coast = slice->series->has_coast,
-                            .stamp = qd_stamp_new () };
-  if (self->outside == NULL || !mask_outside (self->outside, viewport, slice->series->grid, error))
-    return NULL;
-
-  self->land = self->has_coast ? qd_coast_new_land (viewport, error) : qd_mask_new (size, error);
-  if (self->land == NULL
-      || (self->has_coast && has_better_shore (slice)
-          && !fit_land (self, texels, gaps, size, SHORE_ERROR * qd_viewport_get_scale (viewport),
-                        error)))
-    return NULL;
-
-  self->shore = self->has_coast ? qd_coast_new_shore (self->land, threads, error)
-                                : cairo_surface_reference (self->land);
-  return self->shore != NULL ? g_steal_pointer (&self) : NULL;
+  qd_flow_trace_grid (&viewport, cr, water->slice->series->grid);
+  cairo_rectangle (cr, -2, -2, water->view->size.width + 4, water->view->size.height + 4);
+  if (!water->view->is_mesh)
+    cairo_fill (cr);
+  return qd_paint_finish (cr, error)
+         && (!backdrop->has_coast || !has_better_shore (water->slice)
+             || fit_land (backdrop, water, QD_COAST_ERROR * qd_viewport_get_scale (&viewport),
+                          error));
 }
 
-QdFlowBackdrop *
-qd_flow_backdrop_get (const QdFlowSlice *slice,
+QdBackdrop *
+qd_flow_get_backdrop (const QdFlowSlice *slice,
                       const QdFlowView *view,
                       const guint32 *texels,
                       const guint8 *gaps,
                       int threads,
                       GError **error)
 {
-  static Kept kept[N_KEPT];
-  static guint oldest;
-  static GMutex lock;
-  Kept wanted = { slice->series->stamp, slice->which.level, qd_flow_view_get_viewport (view) };
-  QD_LOCK_SCOPE (&lock);
+  QdBackdropRequest request = { qd_flow_view_get_viewport (view), slice->series->has_coast, amend,
+                                &(Water){ slice, view, texels, gaps }, slice->series->stamp };
+  guint64 checksum = 0;
 
-  for (guint i = 0; i < N_KEPT; i++)
-    if (kept[i].series == wanted.series && kept[i].level == wanted.level
-        && qd_viewport_equal (&kept[i].viewport, &wanted.viewport))
-      return g_atomic_rc_box_acquire (kept[i].backdrop);
-
-  wanted.backdrop = make_backdrop (slice, &wanted.viewport, texels, gaps, threads, error);
-  if (wanted.backdrop == NULL)
-    return NULL;
-
-  g_clear_pointer (&kept[oldest].backdrop, qd_flow_backdrop_unref);
-  kept[oldest] = wanted;
-  oldest = (oldest + 1) % N_KEPT;
-  return g_atomic_rc_box_acquire (wanted.backdrop);
-}
-
-static void
-clear_backdrop (gpointer data)
-{
-  QdFlowBackdrop *backdrop = data;
-
-  cairo_surface_destroy (backdrop->land);
-  cairo_surface_destroy (backdrop->shore);
-  cairo_surface_destroy (backdrop->outside);
-}
-
-void
-qd_flow_backdrop_unref (QdFlowBackdrop *backdrop)
-{
-  g_atomic_rc_box_release_full (backdrop, clear_backdrop);
+  /* The edge of the water can move with the tide. */
+  if (request.has_coast && has_better_shore (slice))
+    for (gsize i = 0; i < (gsize) view->size.width * view->size.height; i++)
+      checksum += QD_FLOW_COVER (texels[i]) * (i + 1);
+  request.key += checksum << 20;
+  return qd_backdrop_get (&request, threads, error);
 }

@@ -6,24 +6,13 @@
 #include "qd-flow-slice.h"
 #include "qd-flow-view.h"
 
-/* Immutable, and an atomic reference-counted box. */
-typedef struct
-{
-  cairo_surface_t *land, *shore, *outside; /* masks with the picture's pixels */
-  gboolean has_coast;                      /* otherwise the first two are clear */
-  guint64 stamp;
-} QdFlowBackdrop;
-
-/* For the @texels and the @gaps of a picture. The last few are kept, so that a film makes one. */
-QdFlowBackdrop *qd_flow_backdrop_get (const QdFlowSlice *slice,
-                                      const QdFlowView *view,
-                                      const guint32 *texels,
-                                      const guint8 *gaps,
-                                      int threads,
-                                      GError **error);
-void qd_flow_backdrop_unref (QdFlowBackdrop *backdrop);
+/* For the @texels and the @gaps of a picture. */
+QdBackdrop *qd_flow_get_backdrop (const QdFlowSlice *slice,
+                                  const QdFlowView *view,
+                                  const guint32 *texels,
+                                  const guint8 *gaps,
+                                  int threads,
+                                  GError **error);
 
 /* Makes the path of what @grid covers, to be filled by the even-odd rule. */
 void qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *grid);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowBackdrop, qd_flow_backdrop_unref)

@@ -1,5 +1,7 @@
 #include "qd-flow-picture.h"
 
+#include "qd-flow-mesh.h"
+
 #include "qd-flow-marks.h"
 
 /* A scale that follows the view is fitted to this many points each way, at so many times. */
@@ -40,6 +42,7 @@ choose_scale (QdFlowView *view,
 
   view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
   view->lacks_land = slice->series->lacks_land;
+  view->is_mesh = qd_flow_grid_is_mesh (slice->series->grid);
   view->shows_scalar = slice->which.colouring != NULL;
   view->scale = slice->scale;
   if (!view->shows_scalar)
@@ -135,7 +138,7 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
 gboolean
 qd_flow_picture_add_backdrop (QdFlowPicture *picture, int threads, GError **error)
 {
-  picture->backdrop = qd_flow_backdrop_get (picture->slice, &picture->view, picture->texels,
+  picture->backdrop = qd_flow_get_backdrop (picture->slice, &picture->view, picture->texels,
                                             picture->gaps, threads, error);
   return picture->backdrop != NULL;
 }
@@ -148,7 +151,7 @@ clear_picture (gpointer data)
   qd_flow_slice_unref (picture->slice);
   g_free (picture->gaps);
   g_clear_pointer (&picture->ftle, qd_flow_ftle_unref);
-  g_clear_pointer (&picture->backdrop, qd_flow_backdrop_unref);
+  g_clear_pointer (&picture->backdrop, qd_backdrop_unref);
   qd_memory_free (picture->texels);
 }
 

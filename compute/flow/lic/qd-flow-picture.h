@@ -22,11 +22,11 @@ typedef struct
 {
   QdFlowSlice *slice;
   QdFlowView view;
-  guint8 *gaps;             /* as qd_flow_find_marks () gives them; NULL for none */
-  guint32 *texels;          /* as qd_flow_convolve () gives them */
-  QdFlowBackdrop *backdrop; /* may be NULL */
-  QdFlowFtle *ftle;         /* NULL unless the colours show it */
-  double lowest, highest;   /* like the slice's, but FTLE has those of the pixels */
+  guint8 *gaps;           /* as qd_flow_find_marks () gives them; NULL for none */
+  guint32 *texels;        /* as qd_flow_convolve () gives them */
+  QdBackdrop *backdrop;   /* may be NULL */
+  QdFlowFtle *ftle;       /* NULL unless the colours show it */
+  double lowest, highest; /* like the slice's, but FTLE has those of the pixels */
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */

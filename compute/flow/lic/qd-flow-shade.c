@@ -84,13 +84,15 @@ qd_flow_get_look (const QdFlowPicture *picture, const QdTheme *theme)
   QdFlowLook look = looks[theme->is_dark != 0];
 
   look.hatch_width = MAX (picture->view.size.width / HATCH_WIDTH, 1);
-  if (picture->backdrop != NULL && picture->backdrop->has_coast)
-    return look;
+  if (picture->view.is_mesh)
+    look.dry = look.edge = look.outside;
+  else if (picture->backdrop == NULL || !picture->backdrop->has_coast)
+    {
+      const guint32 unknown = theme->is_dark ? 0x50555E : 0xD3D6DB;
 
-  look.dry = look.land;
-  look.edge = look.shore;
-  if (picture->view.lacks_land)
-    look.dry = look.edge = theme->is_dark ? 0x50555E : 0xD3D6DB;
+      look.dry = picture->view.lacks_land ? unknown : look.land;
+      look.edge = picture->view.lacks_land ? unknown : look.shore;
+    }
   return look;
 }
 
@@ -120,7 +122,7 @@ compose_row (const QdFlowPicture *picture,
              const guint32 *water,
              guint32 *pixels)
 {
-  const QdFlowBackdrop *backdrop = picture->backdrop;
+  const QdBackdrop *backdrop = picture->backdrop;
   const gsize width = picture->view.size.width;
   const guint8 *land = backdrop != NULL ? qd_mask_row (backdrop->land, y) : zeros,
                *shore = backdrop != NULL ? qd_mask_row (backdrop->shore, y) : zeros,
@@ -177,6 +179,23 @@ draw_sides (const QdFlowPicture *picture, const guint32 *palette, gsize y, guint
         pixels[x] = qd_flow_mix (pixels[x], (under >> 8 & 0xFF) < 208 ? 0xFFFFFF : 0,
                                  2 * (picture->gaps[i] >> QD_FLOW_SIDE_SHIFT));
       }
+}
+
+cairo_surface_t *
+qd_flow_image_new (QdSize size, GError **error)
+{
+  static const cairo_user_data_key_t pixels_key;
+  const gsize stride = sizeof (guint32) * size.width;
+  guint8 *pixels = qd_memory_new (stride * size.height, NULL, error);
+  cairo_surface_t *image;
+
+  if (pixels == NULL)
+    return NULL;
+
+  image = cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, size.width, size.height,
+                                               stride);
+  cairo_surface_set_user_data (image, &pixels_key, pixels, qd_memory_free);
+  return image;
 }
 
 void

@@ -43,6 +43,10 @@ typedef struct
 
 QdFlowLook qd_flow_get_look (const QdFlowPicture *picture, const QdTheme *theme);
 
+/* An ARGB32 surface whose pixels are not yet set. It takes the memory that a convolution has left.
+ */
+cairo_surface_t *qd_flow_image_new (QdSize size, GError **error);
+
 /* Makes cairo's pixels of a picture, with its backdrop if it has one. */
 void qd_flow_shade_on_threads (const QdFlowPicture *picture,
                                double phase,

@@ -32,8 +32,9 @@ typedef struct
   QdFlowScale scale;
   double ftle_days;    /* 0 unless the colours show FTLE */
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
-  gboolean is_shaded;  /* convolve to the finished pixels of a still, in place of texels */
-  gboolean is_grey;    /* only the texture is wanted */
+  gboolean is_mesh;
+  gboolean is_shaded; /* convolve to the finished pixels of a still, in place of texels */
+  gboolean is_grey;   /* only the texture is wanted */
   gboolean shows_mesh;
 } QdFlowView;
 

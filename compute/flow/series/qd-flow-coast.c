@@ -5,9 +5,6 @@
 /* The model is compared with the Earth at this many places each way. */
 #define SIDE 96
 
-/* Water counts as inland if the shore is further than a cell and this many degrees of arc. */
-#define SHORE_SLACK 0.01
-
 /* Further south, models have water under the ice shelves, which GSHHG counts as land. */
 #define ICE_SHELVES (-60)
 
@@ -27,6 +24,7 @@ typedef struct
   double inland;         /* of the wet */
 } Overlap;
 
+/* Further from the shore than a cell, each way. */
 static gboolean
 is_inland (cairo_surface_t *land, int x, int y, int reach_x, int reach_y)
 {
@@ -41,7 +39,7 @@ static Overlap
 measure_overlap (const QdFlowField *surface, cairo_surface_t *land)
 {
   const QdExtent *extent = &surface->grid->extent;
-  const double reach = SIDE * (surface->grid->spacing + SHORE_SLACK);
+  const double reach = SIDE * (surface->grid->spacing + QD_COAST_ERROR);
   Overlap overlap = { 0 };
 
   for (int y = 0; y < SIDE; y += 2)
@@ -53,7 +51,7 @@ measure_overlap (const QdFlowField *surface, cairo_surface_t *land)
         const gboolean is_land = qd_mask_row (land, y)[x] >= 128 && place.latitude > ICE_SHELVES,
                        is_wet = !isnan (qd_flow_field_probe (surface, place).east);
 
-        if (is_wet || qd_flow_grid_contains (surface->grid, place))
+        if (is_wet || qd_flow_grid_locate (surface->grid, place, &(QdFlowStencil){ 0 }))
           (is_wet ? overlap.wet : overlap.dry)[is_land] += area;
         if (is_wet && is_land
             && is_inland (land, x, y, MIN (reach / qd_extent_width (extent) / area, SIDE) + 1,
@@ -68,9 +66,9 @@ measure_overlap (const QdFlowField *surface, cairo_surface_t *land)
 static gboolean
 check_fits_earth (QdFlowSeries *series, const QdFlowField *surface, GError **error)
 {
-  g_autoptr (QdSurface) land =
-      qd_coast_new_land (&(QdViewport){ { { 0, 0, SIDE, SIDE }, surface->grid->extent } }, error);
-  const Overlap areas = land != NULL ? measure_overlap (surface, land) : (Overlap){ 0 };
+  const QdBackdropRequest request = { { { { 0, 0, SIDE, SIDE }, surface->grid->extent } }, TRUE };
+  g_autoptr (QdBackdrop) earth = qd_backdrop_get (&request, 1, error);
+  const Overlap areas = earth != NULL ? measure_overlap (surface, earth->land) : (Overlap){ 0 };
   const double wet = areas.wet[0] + areas.wet[1], dry = areas.dry[0] + areas.dry[1];
   const gboolean has_false_land =
       !series->lacks_land && surface->gap_cells == 0 && areas.dry[0] > 0.8 * dry
@@ -84,7 +82,7 @@ check_fits_earth (QdFlowSeries *series, const QdFlowField *surface, GError **err
                          N_ ("The coast is the grid’s own, since it does not fit today’s land."),
                          NULL, NULL);
     }
-  return land != NULL;
+  return earth != NULL;
 }
 
 gboolean

@@ -50,7 +50,7 @@ make_texture (const QdKrigingFigure *figure, double width, double height, GError
 
   draped.is_draped = TRUE;
   draped.shows_samples = FALSE;
-  return qd_kriging_map_render (&draped, &figure->surface->grid.extent,
+  return qd_kriging_map_render (&draped, QD_KRIGING_CONTENTS, &figure->surface->grid.extent,
                                 (QdSize){ ceil (units * width), ceil (units * height) },
                                 TEXTURE_SCALE, error);
 }

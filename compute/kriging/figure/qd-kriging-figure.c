@@ -1,5 +1,6 @@
 #include "qd-kriging-figure.h"
 
+#include "qd-coast.h"
 #include "qd-contour-levels.h"
 
 /* The fade, the coarse field and its contours, whatever the grid. */
@@ -186,6 +187,14 @@ check_params (const QdKrigingSurface *surface, const QdKrigingFigureParams *para
          || qd_fail (error, QD_ERROR_USAGE, _ ("Only a grid can show the device split."));
 }
 
+gboolean
+qd_kriging_wants_coast (const QdSamples *samples, const QdKrigingFigureParams *params)
+{
+  return samples->lonlat && !params->no_coast
+         && MAX (qd_extent_width (&samples->extent), qd_extent_height (&samples->extent))
+                > 10 * QD_COAST_ERROR;
+}
+
 static void
 take_site (QdKrigingFigure *figure, const QdKrigingFigureParams *params)
 {
@@ -198,6 +207,8 @@ take_site (QdKrigingFigure *figure, const QdKrigingFigureParams *params)
     {
       figure->boundary = targets->site->boundary;
       figure->length_unit = params->no_scale_bar ? NULL : unit;
+      figure->has_coast =
+          qd_kriging_wants_coast (figure->surface->samples, params) && qd_gshhg_is_installed ();
     }
 }
 

@@ -13,7 +13,7 @@ typedef struct
   QdKrigingUnits units;
   QdQuantity quantity;
   int threads; /* that make it and render it */
-  gboolean shows_samples;
+  gboolean shows_samples, has_coast;
   gboolean is_draped;    /* over a shape in space, where labels could not be read */
   gboolean is_of_points; /* and so has no cells */
 
@@ -42,6 +42,9 @@ QdKrigingFigure *qd_kriging_figure_new (QdKrigingSurface *surface,
                                         int threads,
                                         GError **error);
 void qd_kriging_figure_free (QdKrigingFigure *figure);
+
+/* Whether a map of @samples should have the coast, which a small site is too fine for. */
+gboolean qd_kriging_wants_coast (const QdSamples *samples, const QdKrigingFigureParams *params);
 
 QdColor qd_kriging_lane_color (guint lane);
 

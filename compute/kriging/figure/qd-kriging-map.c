@@ -1,5 +1,6 @@
 #include "qd-kriging-map.h"
 
+#include "qd-coast.h"
 #include "qd-kriging-overlay.h"
 #include "qd-map-layer.h"
 #include "qd-paint-bands.h"
@@ -55,6 +56,13 @@ draw_lanes (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 }
 
 static void
+draw_land (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
+{
+  if (figure->has_coast)
+    qd_coast_draw (cr, &(QdViewport){ *view }, QD_GSHHG_LAND, figure->threads);
+}
+
+static void
 draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
   const QdRect cells = qd_view_to_rect (view, &figure->surface->grid.extent);
@@ -71,17 +79,20 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
                               ? CAIRO_FILTER_NEAREST
                               : CAIRO_FILTER_BILINEAR);
   cairo_restore (cr);
+  if (figure->has_coast)
+    qd_coast_draw (cr, &(QdViewport){ *view }, QD_GSHHG_SHORES, figure->threads);
   qd_kriging_overlay_draw (figure, cr, view);
 }
 
 cairo_surface_t *
 qd_kriging_map_render (const QdKrigingFigure *figure,
+                       QdKrigingMapPart part,
                        const QdExtent *extent,
                        QdSize size,
                        double scale,
                        GError **error)
 {
-  cairo_surface_t *picture = qd_surface_new (scale * size.width, scale * size.height, error);
+  g_autoptr (QdSurface) picture = qd_surface_new (scale * size.width, scale * size.height, error);
   cairo_t *cr;
 
   if (picture == NULL)
@@ -90,12 +101,12 @@ qd_kriging_map_render (const QdKrigingFigure *figure,
   cr = cairo_create (picture);
   qd_paint_set_threads (cr, figure->threads);
   cairo_scale (cr, scale, scale);
-  draw_contents (figure, cr,
-                 &(QdView){ { 0, 0, size.width, size.height },
-                            *extent,
-                            qd_kriging_map (figure->surface->samples, extent).x_kind });
-  cairo_destroy (cr);
-  return picture;
+  (part == QD_KRIGING_LAND ? draw_land : draw_contents) (
+      figure, cr,
+      &(QdView){ { 0, 0, size.width, size.height },
+                 *extent,
+                 qd_kriging_map (figure->surface->samples, extent).x_kind });
+  return qd_paint_finish (cr, error) ? g_steal_pointer (&picture) : NULL;
 }
 
 gboolean
@@ -161,6 +172,7 @@ qd_kriging_map_draw (const QdKrigingFigure *figure,
   qd_kriging_map_draw_ground (cr, view, theme);
   cairo_save (cr);
   qd_paint_clip (cr, &view->frame);
+  draw_land (figure, cr, view);
   draw_contents (figure, cr, view);
   qd_kriging_map_draw_insets (figure, cr, view, theme);
   cairo_restore (cr);

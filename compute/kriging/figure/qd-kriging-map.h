@@ -17,9 +17,17 @@ qd_kriging_shows_cells (double width, int columns)
   return width > 6 * columns;
 }
 
-/* The contours and samples of @extent in a frame of @size, at @scale pixels to the unit, over the
- * cells if the figure has their image. Drawing those takes too long for a window's main thread. */
+typedef enum
+{
+  QD_KRIGING_LAND,
+  QD_KRIGING_CONTENTS, /* shore, contours and samples, over the cells if the figure has their image
+                        */
+} QdKrigingMapPart;
+
+/* A @part of @extent in a frame of @size, at @scale pixels to the unit. Drawing those takes too
+ * long for a window's main thread. */
 cairo_surface_t *qd_kriging_map_render (const QdKrigingFigure *figure,
+                                        QdKrigingMapPart part,
                                         const QdExtent *extent,
                                         QdSize size,
                                         double scale,

@@ -1,6 +1,7 @@
 #include "qd-kriging-pages.h"
 
 #include "qd-diagram-view.h"
+#include "qd-gshhg.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
 #include "qd-variogram-plots.h"
@@ -139,6 +140,12 @@ qd_kriging_save_map (QdKrigingSurface *surface,
     }
 
   size = qd_kriging_map_measure_page (figure, MAP_FRAME);
+  if (qd_kriging_wants_coast (surface->samples, params) && !qd_gshhg_is_installed ())
+    {
+      g_autofree char *others = g_steal_pointer (&notes);
+
+      notes = g_strdup_printf (_ ("%s The coast needs the package %s."), others, QD_GSHHG_PACKAGE);
+    }
   caption = make_caption (figure, size, notes);
   view = qd_kriging_map_lay_out_page (figure, &(QdRect){ 0, 0, size.width, size.height });
   return save_page (&(Page){ qd_kriging_map_draw_page, figure, size, view.frame.x, caption }, path,

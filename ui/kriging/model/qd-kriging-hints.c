@@ -108,6 +108,7 @@ hint_figure (QdModel *model, const QdKrigingFigure *figure)
   qd_model_set_applies (model, "length-unit",
                         params->length_unit != QD_PARAM_UNSET || length_unit == NULL);
   qd_model_set_applies (model, "no-scale-bar", length_unit != NULL);
+  qd_model_set_applies (model, "no-coast", figure->has_coast || params->no_coast);
 }
 
 static void

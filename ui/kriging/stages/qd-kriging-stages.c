@@ -50,6 +50,7 @@ free_picture (gpointer data)
   g_clear_pointer (&picture->diagram, qd_diagram_free);
   g_clear_pointer (&picture->figure, qd_kriging_figure_free);
   cairo_surface_destroy (picture->picture);
+  cairo_surface_destroy (picture->land);
 }
 
 static gboolean
@@ -94,9 +95,15 @@ add_map (QdKrigingPicture *self, const QdKrigingSettings *settings, GError **err
   self->extent = magnifies_grid (settings) && settings->frame.width > 0
                      ? settings->window
                      : self->figure->surface->grid.extent;
-  self->picture = settings->frame.width > 0 ? qd_kriging_map_render (
-                      self->figure, &self->extent, settings->frame, settings->scale, error)
-                                            : cairo_surface_reference (self->figure->image);
+  if (self->figure->has_coast && settings->frame.width > 0
+      && (self->land = qd_kriging_map_render (self->figure, QD_KRIGING_LAND, &self->extent,
+                                              settings->frame, settings->scale, error))
+             == NULL)
+    return;
+  self->picture = settings->frame.width > 0
+                      ? qd_kriging_map_render (self->figure, QD_KRIGING_CONTENTS, &self->extent,
+                                               settings->frame, settings->scale, error)
+                      : cairo_surface_reference (self->figure->image);
 }
 
 static QdKrigingPicture *

@@ -10,8 +10,9 @@ typedef struct
 {
   QdKrigingFigure *figure;
   cairo_surface_t *picture;
-  QdExtent extent;    /* of the picture */
-  QdDiagram *diagram; /* only for the 3-D view */
+  cairo_surface_t *land; /* under the cells, or NULL */
+  QdExtent extent;       /* of the picture */
+  QdDiagram *diagram;    /* only for the 3-D view */
 } QdKrigingPicture;
 
 /* NULL without samples, or without a @scene. */

@@ -31,7 +31,7 @@ typedef struct
   char *title, *unit;
   int colours;     /* a QdColormap */
   int length_unit; /* among qd_length_units */
-  gboolean log_scale, no_scale_bar;
+  gboolean log_scale, no_scale_bar, no_coast;
   QdNumbers contours; /* their levels, in place of an interval */
 
   QdCutParams cut; /* what is shown of a volume */
