@@ -279,6 +279,13 @@ def test_metres_serve_where_the_degrees_are_all_zero(write):
     np.testing.assert_allclose(found, expected(), atol=1e-6)
 
 
+def test_degrees_come_before_metres_for_currents_that_point_east(write):
+    variables = ugrid() | {"x": ("node", 700 * COLUMN, METRES), "y": ("node", 1100 * ROW, METRES)}
+    variables["mesh"][2]["node_coordinates"] = "x y east north"
+    variables["u"][2]["long_name"] = "eastward current"
+    np.testing.assert_allclose(probe(write(variables), *centres())[1], expected(), atol=1e-4)
+
+
 def test_nodes_without_units_are_asked_about(write):
     path = write(adcirc() | {"x": ("node", LON, {}), "y": ("node", LAT, {})})
     question = refusal(path)
@@ -310,6 +317,28 @@ def test_faces_fall_dry_and_flood_again(way, write):
     np.testing.assert_allclose(
         probe(path, *centres(), options=["--time=1"])[1], expected() / 2, atol=1e-6
     )
+
+
+def test_adcirc_is_dry_where_its_other_file_has_no_elevation(write):
+    elevations = {name: adcirc()[name] for name in ("x", "y", "element", "time")}
+    heights = [np.where(COLUMN == 0, -99999, ROW), ROW]
+    elevations["zeta"] = ("time node", heights, METRES | {"_FillValue": -99999.0})
+    paths = [write(elevations, "fort.63.nc"), write(adcirc(), "fort.64.nc")]
+    report, _ = probe(paths, (LON[7], LAT[7]), options=["--colour=zeta"])
+    assert (report["wet_cells"], report["probes"][0]["value"]) == (16, pytest.approx(1, abs=1e-3))
+
+
+def test_contours_of_unequal_cells_make_a_flat_mesh(write):
+    """As 3Di writes them: the corners of two small cells lie on the side of a large one."""
+    x = np.array([[0.0, 200, 200, 0], [200, 300, 300, 200], [200, 300, 300, 200]])
+    y = np.array([[0.0, 0, 200, 200], [0, 0, 100, 100], [100, 100, 200, 200]])
+    variables = {"time": HOURS}
+    for axis, corners in (("x", x), ("y", y)):
+        variables[f"Mesh2DFace_{axis}cc"] = ("cell", corners.mean(1), METRES)
+        variables[f"Mesh2DContour_{axis}"] = ("cell corner", corners, METRES)
+        variables[f"Mesh2D_uc{axis}"] = ("time cell", twice(corners.mean(1) / 1000), SPEED)
+    _, found = probe(write(variables), (199, 120), (201, 99), (201, 101))
+    np.testing.assert_allclose(found, [[0.1, 0.1], [0.25, 0.05], [0.25, 0.15]], atol=1e-6)
 
 
 def test_still_water_on_a_mesh_is_not_land(write):
@@ -349,7 +378,10 @@ def test_schism_keeps_mesh_components_and_dry_faces_in_files_of_their_own(write,
     np.testing.assert_allclose(found, 2 * expected(MIXED), atol=2e-4)
     assert (report["u"], len(report["times"]), report["wet_cells"]) == ("horizontalVelX", 4, 20)
     assert not report["warnings"]
-    assert probe(tmp_path, options=["--time=3"])[0]["wet_cells"] == 19
+    for patterns in (["out2d*", "horizontal*"], ["horizontalVelY*"]):
+        paths = [path for pattern in patterns for path in sorted(tmp_path.glob(pattern))]
+        report, _ = probe(paths, options=["--time=3"])
+        assert (report["u"], report["wet_cells"]) == ("horizontalVelX", 19)
     assert probe(tmp_path / "out2d_1.nc")[0]["quantity"] == "Depth mean currents"
 
 

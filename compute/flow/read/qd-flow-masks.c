@@ -16,9 +16,11 @@ typedef enum
   ON_ANY,
 } Points;
 
-/* SCHISM's flags are 1 where it is dry. D-Flow FM has none, but leaves at most this many metres. */
+/* Where a mesh is dry, SCHISM's flags are 1, D-Flow FM has at most this many metres of water, and
+ * ADCIRC has no elevation. */
 #define DRY_FLAGS "wetdry_node wetdry_elem dryFlagNode dryFlagElement"
 #define DRY_DEPTH 1e-4
+#define DRY_ELEVATION (-99999)
 
 /* The masks of ROMS, NEMO, MOM6, MITgcm, POM and FVCOM, which are all 0 on land. */
 static const char *const model_masks[] = {
@@ -230,6 +232,13 @@ add_mesh_masks (GArray *masks, const QdFlowLayout *layout, gboolean is_averaged)
         continue;
       if (variable->n_dims >= 2 && qd_flow_matches ("(^|_)waterdepth$", variable->name))
         add_mask (masks, layout, (QdFlowMask){ variable, QD_FLOW_BY_MASK, .is_depth = TRUE });
+      else if (g_str_equal (variable->name, "zeta") && get_fill (variable) == DRY_ELEVATION)
+        add_mask (masks, layout,
+                  (QdFlowMask){ variable,
+                                QD_FLOW_BY_MASK,
+                                { DRY_ELEVATION },
+                                .n_rejected = 1,
+                                .rejects_missing = TRUE });
       else
         add_mask (masks, layout, read_mask (variable));
     }

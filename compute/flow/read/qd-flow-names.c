@@ -126,7 +126,9 @@ qd_flow_is_vector (const QdVariable *variable)
 {
   const int last = variable->n_dims - 1;
 
-  return last > 0 && variable->lengths[last] == 2 && g_str_equal (variable->dim_names[last], "two");
+  return last > 1 && variable->lengths[last] == 2
+         && strstr (variable->dim_names[1], "hgrid") != NULL
+         && g_str_equal (variable->dim_names[last], "two");
 }
 
 QdFlowRole

@@ -35,7 +35,7 @@ gboolean qd_flow_is_projected (const QdVariable *variable);
 gboolean qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role);
 gboolean qd_flow_is_lon_or_lat (const QdVariable *variable);
 
-/* Whether its last dimension holds both components, as SCHISM's "two" does. */
+/* Whether its last dimension holds both components, as in SCHISM's older files. */
 gboolean qd_flow_is_vector (const QdVariable *variable);
 
 /* The size of a variable's unit; NaN if it is of another kind, or if @variable is NULL. */

@@ -2,7 +2,7 @@
 
 #include "qd-flow-file.h"
 
-#define GRID_NAMES "(grid|grd|mesh|static|domain|coord|out2d).*\\.nc4?$"
+#define GRID_NAMES "(grid|grd|mesh|static|domain|coord).*\\.nc4?$"
 
 /* More files than this that are named like a grid's are not looked into. */
 #define MAX_GRIDS 12
@@ -85,7 +85,7 @@ opens (const char *const part[2],
   return file != NULL;
 }
 
-/* NULL unless just one makes @part open. SCHISM repeats its mesh in a file for each period. */
+/* NULL unless just one makes @part open. */
 static char *
 find_grid (const char *const part[2],
            const GPtrArray *neighbours,
@@ -93,7 +93,7 @@ find_grid (const char *const part[2],
            QdJob *job)
 {
   g_autoptr (GPtrArray) grids = g_ptr_array_new ();
-  const char *found = NULL, *period = strrchr (part[0], '_');
+  const char *found = NULL;
 
   if (opens (part, grids, params, job))
     return NULL;
@@ -101,8 +101,7 @@ find_grid (const char *const part[2],
     {
       g_autofree char *name = g_path_get_basename (neighbours->pdata[i]);
 
-      if (!g_regex_match_simple (GRID_NAMES, name, G_REGEX_CASELESS, 0)
-          || (g_str_has_prefix (name, "out2d") && g_strcmp0 (strrchr (name, '_'), period) != 0))
+      if (!g_regex_match_simple (GRID_NAMES, name, G_REGEX_CASELESS, 0))
         continue;
 
       n++;
@@ -133,6 +132,14 @@ qd_flow_look_beside (const QdFlowSeries *series, const QdFlowReadParams *params,
   for (guint i = 0; i < n_given && !qd_job_check_cancelled (job, NULL); i++)
     if ((found = find_partner (series->paths[i], neighbours, params)) != NULL)
       g_ptr_array_add (paths, found);
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_autofree char *mesh = qd_flow_dup_schism_mesh_path (paths->pdata[i]);
+
+      if (mesh != NULL && g_ptr_array_find_with_equal_func (neighbours, mesh, g_str_equal, NULL))
+        g_ptr_array_add (paths, g_steal_pointer (&mesh));
+    }
 
   /* The grid is tried with the first file, and its partner if it has one. */
   for (guint i = 1; i < paths->len && part[1] == NULL; i++)

@@ -1,7 +1,6 @@
 #include "qd-flow-series-list.h"
 
 #include "qd-file.h"
-#include "qd-flow-mesh.h"
 #include "qd-question.h"
 #include "qd-sort.h"
 
@@ -232,6 +231,20 @@ add_files (Listing *listing, GError **error)
   return TRUE;
 }
 
+/* Those files would also open by themselves, with their depth means. */
+static void
+add_schism_meshes (QdFlowSeries *series)
+{
+  for (GStrv path = series->paths; *path != NULL; path++)
+    {
+      g_autofree char *mesh = qd_flow_dup_schism_mesh_path (*path);
+
+      for (GStrv other = series->paths; mesh != NULL && *other != NULL; other++)
+        if (g_str_equal (*other, mesh))
+          g_ptr_array_add (series->grid_paths, *other);
+    }
+}
+
 /* A grid file shows itself only by not opening, and the others are then read again with it. */
 static gboolean
 add_parts (Listing *listing, GError **error)
@@ -239,15 +252,10 @@ add_parts (Listing *listing, GError **error)
   QdFlowSeries *series = listing->series;
   const QdFlowReadParams given = series->params;
 
+  if (given.u_name == NULL || g_str_has_prefix (given.u_name, "horizontalVel"))
+    add_schism_meshes (series);
   if (!add_files (listing, error))
     return FALSE;
-
-  /* SCHISM keeps the mesh of its two components in the file of its depth means. */
-  if (listing->halves[0]->len > 0 && listing->halves[1]->len > 0 && series->grid != NULL
-      && qd_flow_grid_is_mesh (series->grid))
-    for (guint i = 0; i < series->parts->len; i++)
-      g_ptr_array_add (series->grid_paths,
-                       (gpointer) ((QdFlowPart *) series->parts->pdata[i])->paths[0]);
 
   if (series->grid_paths->len > 0 && series->grid_paths->len < g_strv_length (series->paths))
     {

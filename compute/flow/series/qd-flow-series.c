@@ -42,6 +42,16 @@ expand_folders (const char *const *paths)
   return g_strv_builder_end (builder);
 }
 
+char *
+qd_flow_dup_schism_mesh_path (const char *path)
+{
+  const char *word = g_strrstr (path, "horizontalVelX");
+
+  return word != NULL && strchr (word, '/') == NULL ? g_strdup_printf (
+             "%.*sout2d%s", (int) (word - path), path, word + strlen ("horizontalVelX"))
+                                                    : NULL;
+}
+
 QdFlowSeries *
 qd_flow_series_new (const char *const *paths, const QdFlowReadParams *params)
 {

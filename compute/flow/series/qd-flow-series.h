@@ -89,3 +89,6 @@ char *qd_flow_series_describe_mean (const QdFlowSeries *series, QdFlowSliceParam
 
 /* For g_ptr_array_sort (). */
 int qd_flow_compare_strings (gconstpointer a, gconstpointer b);
+
+/* SCHISM keeps the mesh of horizontalVelX_1.nc in out2d_1.nc. NULL for the path of any other. */
+char *qd_flow_dup_schism_mesh_path (const char *path);

@@ -64,24 +64,34 @@ are_usable (const Nodes *nodes, gboolean are_degrees)
   return low < high && (!are_degrees || MAX (-low, high) <= 90.001);
 }
 
-/* Takes the first pair that can be used. Metres come first if the user wants the mesh's own axes.
- */
+static QdFlowAxes
+find_axes (const QdFlowLayout *u)
+{
+  return u->params->axes != QD_FLOW_AXES_AUTO ? u->params->axes
+                                              : qd_flow_find_stated_axes (u->variable);
+}
+
+/* Takes the first pair that can be used. A first round tries only metres if the user wants the
+ * mesh's own axes, and only degrees for currents that point east. */
 static gboolean
 read_nodes (const QdFlowGeometry *geometry, Nodes *nodes, GError **error)
 {
   const QdFlowTopology *topology = geometry->centres.topology;
   const QdFlowReadParams *params = geometry->centres.params;
   const int n_pairs = topology->n_pairs, n_dims = topology->table != NULL ? 1 : 2;
-  const gboolean wants_metres = params->is_flat || params->axes == QD_FLOW_AXES_GRID;
+  const gboolean wants_metres = params->is_flat || params->axes == QD_FLOW_AXES_GRID,
+                 has_wish =
+                     params->lon_name == NULL
+                     && (wants_metres || find_axes (&geometry->centres) == QD_FLOW_AXES_EARTH);
 
   nodes->n = n_dims == 1 ? (gsize) topology->faces.n_nodes
                          : (gsize) topology->faces.n_faces * topology->faces.max_corners;
-  for (int i = wants_metres ? 0 : n_pairs; i < 2 * n_pairs; i++)
+  for (int i = has_wish ? 0 : n_pairs; i < 2 * n_pairs; i++)
     {
       const QdFlowNodePair *pair = nodes->pair = &topology->pairs[i % n_pairs];
       const gboolean are_degrees = is_geographic (pair->label, params);
 
-      if (i < n_pairs && are_degrees)
+      if (i < n_pairs && are_degrees == wants_metres)
         continue;
       nodes_clear (nodes);
       if ((nodes->x = read_last (pair->x, n_dims, geometry->threads, error)) == NULL
@@ -168,12 +178,15 @@ read_table (QdFlowTopology *topology, int threads, GPtrArray *notes, GError **er
   return TRUE;
 }
 
+/* Adding 0 turns -0 into 0. Older versions of g_double_hash () drop the fraction. */
 static guint
 hash_point (gconstpointer key)
 {
   const QdLonLat *point = key;
+  guint64 bits[2];
 
-  return g_double_hash (&point->longitude) * 31 + g_double_hash (&point->latitude);
+  memcpy (bits, (double[]){ point->longitude + 0, point->latitude + 0 }, sizeof bits);
+  return ((bits[0] ^ bits[0] >> 32) * 0x9E3779B97F4A7C15u + bits[1]) * 0x9E3779B97F4A7C15u >> 32;
 }
 
 static gboolean
@@ -304,16 +317,13 @@ place_nodes (const QdFlowGeometry *geometry,
              GError **error)
 {
   const QdFlowLayout *u = &geometry->centres;
-  const QdFlowAxes axes = u->params->axes != QD_FLOW_AXES_AUTO
-                              ? u->params->axes
-                              : qd_flow_find_stated_axes (u->variable);
   const gboolean is_on_faces = u->topology->faces.has_face_values;
   g_auto (Nodes) centres = { nodes->pair, u->lengths[QD_FLOW_Y] };
   g_autofree double *angles = NULL;
 
   if (is_geographic (nodes->pair->label, u->params))
     return TRUE;
-  if (axes == QD_FLOW_AXES_EARTH)
+  if (find_axes (u) == QD_FLOW_AXES_EARTH)
     return unproject (geometry, nodes, NULL, ground, error);
 
   if ((angles = qd_try_alloc_unfilled (centres.n, sizeof *angles, error)) == NULL

@@ -5,33 +5,20 @@
 /* A table that is wider than this has a column for each face. */
 #define USUAL_MAX_CORNERS 12
 
-/* What models write without UGRID. The nodes are pairs of x and y, and are counted from 1. */
-static const struct
-{
-  const char *tables, *nodes;
-} dialects[] = {
-  { "nv ele", "lon lat x y" },                  /* FVCOM, SELFE */
-  { "element elements face_nodes tri", "x y" }, /* ADCIRC, FESOM, WAVEWATCH */
-  { "SCHISM_hgrid_face_nodes", "SCHISM_hgrid_node_x SCHISM_hgrid_node_y" },
-  { "NetElemNode", "NetNode_x NetNode_y" },    /* D-Flow FM */
-  { "cell_node", "node_X node_Y" },            /* TUFLOW FV */
-  { "verticesOnCell", "lonVertex latVertex" }, /* MPAS */
-  { "vertex_of_cell", "vlon vlat" },           /* ICON */
-};
-
-#define USUAL_NODES "lon lat longitude latitude x y"
-
-/* The position of a table's faces. Tools that join files may have put time before it. */
-static int
-find_face_position (const QdFlowTopology *topology)
-{
-  return topology->table->n_dims - 2 + topology->is_transposed;
-}
+/* What models write without UGRID, counting nodes from 1: FVCOM, SELFE, ADCIRC, SCHISM, D-Flow FM,
+ * TUFLOW FV, FESOM, WAVEWATCH, MPAS and ICON. The nodes are pairs of x and y. */
+#define TABLES                                                                                     \
+  "nv ele element SCHISM_hgrid_face_nodes NetElemNode cell_node elements face_nodes tri "          \
+  "verticesOnCell vertex_of_cell"
+#define NODES                                                                                      \
+  "SCHISM_hgrid_node_x SCHISM_hgrid_node_y NetNode_x NetNode_y node_x node_y lonVertex latVertex " \
+  "vlon vlat lon lat longitude latitude x y"
 
 static gboolean
 is_northing (const QdVariable *variable)
 {
   return qd_flow_is_coordinate (variable, QD_FLOW_Y)
+         || qd_flow_matches ("(^|_)yc*$", variable->name)
          || qd_variable_text_is (variable, "standard_name", "projection_y_coordinate");
 }
 
@@ -48,7 +35,7 @@ add_pairs (const GPtrArray *variables, const char *names, QdFlowTopology *topolo
       const int dim = x != NULL && x->n_dims > 0 ? x->dims[x->n_dims - 1] : -1;
 
       if (dim < 0 || y == NULL || y->n_dims == 0 || y->dims[y->n_dims - 1] != dim
-          || dim == topology->table->dims[find_face_position (topology)]
+          || qd_variable_find_dim (topology->table, dim) >= 0
           || (topology->n_pairs > 0 && dim != topology->dim)
           || topology->n_pairs == QD_FLOW_MAX_NODE_PAIRS)
         continue;
@@ -82,24 +69,20 @@ is_transposed (const Search *search, const QdVariable *table, const QdVariable *
          || table->lengths[first + 1] > MAX (table->lengths[first], USUAL_MAX_CORNERS);
 }
 
-/* @mesh is the UGRID variable that names @table, or NULL. */
+/* @mesh is the UGRID variable that names @table, or NULL. Tools that join files may have put time
+ * before the two dimensions of the table. */
 static void
 add_table (Search *search, const QdVariable *table, const QdVariable *mesh)
 {
   g_autofree char *nodes = mesh != NULL ? qd_variable_dup_text (mesh, "node_coordinates") : NULL;
   QdFlowTopology topology = { table, is_transposed (search, table, mesh) };
-  const int position = find_face_position (&topology);
+  const int position = table->n_dims - 2 + topology.is_transposed;
 
   add_pairs (search->variables, search->chosen_nodes, &topology);
   add_pairs (search->variables, nodes, &topology);
-  for (guint i = 0; i < G_N_ELEMENTS (dialects); i++)
-    if (qd_text_is_one_of (table->name, dialects[i].tables))
-      {
-        add_pairs (search->variables, dialects[i].nodes, &topology);
-        topology.usual_start = mesh == NULL;
-      }
-  add_pairs (search->variables, USUAL_NODES, &topology);
+  add_pairs (search->variables, NODES, &topology);
 
+  topology.usual_start = mesh == NULL && qd_text_is_one_of (table->name, TABLES);
   topology.other_dim = table->dims[position];
   topology.faces.n_faces = MIN (table->lengths[position], G_MAXINT);
   topology.faces.max_corners =
@@ -136,10 +119,19 @@ find_own_mesh (const QdVariable *variable, QdVariable *mesh)
 static gboolean
 is_table (const QdVariable *variable)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (dialects); i++)
-    if (qd_text_is_one_of (variable->name, dialects[i].tables))
-      return TRUE;
-  return qd_variable_text_is (variable, "cf_role", "face_node_connectivity");
+  return qd_text_is_one_of (variable->name, TABLES)
+         || qd_variable_text_is (variable, "cf_role", "face_node_connectivity");
+}
+
+/* 3Di does not name them. */
+static const QdVariable *
+find_bounds (const GPtrArray *variables, const QdVariable *centres)
+{
+  if (qd_text_is_one_of (centres->name, "Mesh2DFace_xcc Mesh2DFace_ycc"))
+    return qd_netcdf_find_variable (variables, g_str_has_suffix (centres->name, "_xcc")
+                                                   ? "Mesh2DContour_x"
+                                                   : "Mesh2DContour_y");
+  return follow (variables, centres, "bounds");
 }
 
 /* CF 7.1: the x and then the y of a list of cells, each with the bounds of three corners or more.
@@ -147,7 +139,7 @@ is_table (const QdVariable *variable)
 static void
 add_bounds (Search *search, const QdVariable *y)
 {
-  const QdVariable *y_bounds = follow (search->variables, y, "bounds");
+  const QdVariable *y_bounds = find_bounds (search->variables, y);
 
   if (y_bounds == NULL || y_bounds->n_dims != 2 || y_bounds->dims[0] != y->dims[0]
       || y_bounds->lengths[1] < 3 || !is_northing (y))
@@ -156,7 +148,7 @@ add_bounds (Search *search, const QdVariable *y)
   for (guint i = 0; i < search->variables->len; i++)
     {
       const QdVariable *x = search->variables->pdata[i];
-      const QdVariable *x_bounds = x->n_dims == 1 ? follow (search->variables, x, "bounds") : NULL;
+      const QdVariable *x_bounds = x->n_dims == 1 ? find_bounds (search->variables, x) : NULL;
 
       if (x_bounds != NULL && x_bounds->n_dims == 2 && x_bounds->dims[0] == y_bounds->dims[0]
           && x_bounds->dims[1] == y_bounds->dims[1] && !is_northing (x)
