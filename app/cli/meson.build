@@ -7,7 +7,7 @@ foreach name : workloads
   cli_sources += files('qd-cli-@0@.c'.format(name))
 endforeach
 if 'flow' in workloads
-  cli_sources += files('qd-cli-drift.c')
+  cli_sources += files('qd-cli-drift.c', 'qd-cli-flow-measure.c')
 endif
 if 'kriging' in workloads
   cli_sources += files('qd-cli-kriging-report.c')

@@ -1,10 +1,9 @@
 /* The flow command, and its report on one time step or a film. */
 
 #include "qd-batch-chart.h"
-#include "qd-cli.h"
+#include "qd-cli-flow-measure.h"
 #include "qd-file.h"
-#include "qd-flow-time-series.h"
-#include "qd-flow.h"
+#include "qd-flow-section.h"
 #include "qd-text.h"
 
 static void
@@ -13,15 +12,6 @@ add_date (QdJson *json, QdFlowDate date)
   g_autofree char *text = qd_flow_date_to_iso (&date);
 
   qd_json_add_string (json, NULL, text);
-}
-
-static void
-add_pair (QdJson *json, const char *name, double first, double second)
-{
-  qd_json_begin_array (json, name);
-  qd_json_add_double (json, NULL, first);
-  qd_json_add_double (json, NULL, second);
-  qd_json_end_array (json);
 }
 
 static void
@@ -47,112 +37,12 @@ report_times (QdJson *json, const QdFlowSeries *series)
 }
 
 static void
-report_streamline (QdCall *call, const QdFlowField *field, QdLonLat start, double length_km)
+report_source (QdCall *call, const QdFlowPicture *picture)
 {
-  g_autoptr (GArray) line = qd_flow_trace_streamline (field, start, length_km);
-  const QdLonLat *places = (const QdLonLat *) line->data;
-  g_autofree char *end = qd_flow_describe_place (&field->grid->ground, places[line->len - 1]);
-
-  qd_json_begin_array (call->json, "streamline");
-  for (guint i = 0; i < line->len; i++)
-    {
-      const QdLonLat point = qd_ground_get_coordinates (&field->grid->ground, places[i]);
-
-      add_pair (call->json, NULL, point.longitude, point.latitude);
-    }
-  qd_json_end_array (call->json);
-  qd_call_print (call, _ ("  Its streamline ends at %s"), end);
-}
-
-static gboolean
-report_time_series (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GError **error)
-{
-  const QdFlowParams *params = call->params;
-  g_autofree QdFlowNode *currents =
-      qd_flow_read_time_series (slice->reader, slice->which.level, place, call->job, error);
-
-  if (currents == NULL)
-    return FALSE;
-
-  qd_json_begin_array (call->json, "series");
-  for (int step = 0; step < slice->series->n_steps; step++)
-    {
-      g_autofree char *when = qd_flow_series_describe_step (slice->series, step);
-      g_autofree char *text = qd_flow_describe_current (&slice->series->grid->ground, place,
-                                                        currents[step], params->figure.units);
-
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_double (call->json, "east", currents[step].east);
-      qd_json_add_double (call->json, "north", currents[step].north);
-      qd_json_end_object (call->json);
-      qd_call_print (call, "  %s · %s", when, text);
-    }
-  qd_json_end_array (call->json);
-  return TRUE;
-}
-
-static gboolean
-report_probe (QdCall *call,
-              const QdFlowSlice *slice,
-              QdLonLat place,
-              const float *ftle,
-              GError **error)
-{
-  const QdFlowParams *params = call->params;
-  const QdGround *ground = &slice->series->grid->ground;
-  const QdLonLat given = qd_ground_get_coordinates (ground, place);
-  const QdFlowNode current = qd_flow_field_probe (slice->field, place);
-  g_autofree char *text =
-      qd_flow_describe_current (&slice->series->grid->ground, place, current, params->figure.units);
-
-  qd_call_print (call, "%s", text);
-  if (ftle != NULL && !isnan (*ftle))
-    qd_call_print (call, _ ("  FTLE %s per day"), qd_label_number (*ftle, 4).text);
-  qd_json_begin_object (call->json, NULL);
-  qd_json_add_double (call->json, ground->is_flat ? "x" : "lon", given.longitude);
-  qd_json_add_double (call->json, ground->is_flat ? "y" : "lat", given.latitude);
-  qd_json_add_double (call->json, "east", current.east);
-  qd_json_add_double (call->json, "north", current.north);
-  qd_json_add_double (call->json, "speed", hypotf (current.east, current.north));
-  qd_json_add_double (call->json, "toward_deg", qd_flow_get_bearing (&current));
-  if (slice->which.colouring != NULL)
-    qd_json_add_double (call->json, "value", ftle != NULL ? *ftle : current.scalar);
-  if (!isnan (params->figure.streamline_km))
-    report_streamline (call, slice->field, place, params->figure.streamline_km);
-  if (params->lists_time_series && !report_time_series (call, slice, place, error))
-    return FALSE;
-  qd_json_end_object (call->json);
-  return TRUE;
-}
-
-static gboolean
-report_probes (QdCall *call, const QdFlowPicture *picture, const GArray *probes, GError **error)
-{
-  const QdLonLat *places = (const QdLonLat *) probes->data;
-  qd_automemory float *ftle = NULL;
-
-  if (picture->view.ftle_days != 0)
-    {
-      const QdFtle plan = qd_ftle_plan (picture->slice, picture->view.ftle_days);
-
-      if ((ftle = qd_ftle_measure (&plan, places, probes->len, call->job, error)) == NULL)
-        return FALSE;
-    }
-
-  qd_json_begin_array (call->json, "probes");
-  for (guint i = 0; i < probes->len; i++)
-    if (!report_probe (call, picture->slice, places[i], ftle != NULL ? &ftle[i] : NULL, error))
-      return FALSE;
-  qd_json_end_array (call->json);
-  return TRUE;
-}
-
-static void
-report_source (QdCall *call, const QdFlowSeries *series)
-{
+  const QdFlowSeries *series = picture->slice->series;
   const QdFlowMetadata *metadata = series->metadata;
   g_autofree char *grid = qd_flow_metadata_describe_grid (metadata);
-  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
+  g_auto (GStrv) conventions = qd_flow_list_conventions (series, picture->sections);
 
   qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), _ (metadata->subject),
                  metadata->u_name, metadata->v_name, series->n_steps, metadata->n_levels);
@@ -180,10 +70,8 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
       qd_flow_metadata_describe_depth (slice->series->metadata, slice->which.level);
   g_autofree char *title = qd_flow_describe_title (slice, &params->figure),
                   *subtitle = qd_flow_describe_subtitle (slice, &params->figure);
-  g_autoptr (GArray) probes =
-      qd_flow_parse_places (params->figure.probes, &slice->series->grid->ground, NULL);
 
-  report_source (call, slice->series);
+  report_source (call, picture);
   if (depth != NULL)
     qd_call_print (call, _ ("Level %d is at %s"), slice->which.level, depth);
   if (slice->field->wet_cells > 0)
@@ -198,20 +86,22 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
 
   qd_json_add_string (call->json, "title", title);
   qd_json_add_string (call->json, "subtitle", subtitle);
+  qd_json_add_int (call->json, "step", slice->which.time);
+  qd_json_add_int (call->json, "steps_averaged", slice->which.n_averaged);
   qd_json_add_int (call->json, "level", slice->which.level);
   qd_json_add_int (call->json, "wet_cells", slice->field->wet_cells);
   qd_json_add_int (call->json, "gap_cells", slice->field->gap_cells);
   qd_json_add_int (call->json, "flagged_cells", slice->field->flagged_cells);
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
   qd_json_add_double (call->json, "scale_speed", picture->view.top_speed);
-  add_pair (call->json, "scale", picture->view.scale.low, picture->view.scale.high);
-  add_pair (call->json, "extremes", picture->lowest, picture->highest);
+  qd_cli_add_pair (call->json, "scale", picture->view.scale.low, picture->view.scale.high);
+  qd_cli_add_pair (call->json, "extremes", picture->lowest, picture->highest);
   if (picture->view.ftle_days != 0)
     qd_json_add_double (call->json, "days", picture->view.ftle_days);
   qd_json_add_int (call->json, "width", picture->view.size.width);
   qd_json_add_int (call->json, "height", picture->view.size.height);
 
-  return report_probes (call, picture, probes, error);
+  return qd_cli_report_measures (call, picture, error);
 }
 
 static void
@@ -345,11 +235,10 @@ check_options (QdCall *call)
   /* A GIS gives a GeoTIFF its shape. */
   params->view.keeps_extent =
       call->common->output != NULL && qd_file_has_extension (call->common->output, ".tif .tiff");
-  if (!g_hash_table_contains (call->given, "probe"))
-    {
-      qd_call_warn_idle (call, "series", "probe");
-      qd_call_warn_idle (call, "streamline", "probe");
-    }
+  if (params->figure.probes == NULL && params->figure.sections == NULL)
+    qd_call_warn_idle (call, "series", "probe");
+  if (params->figure.probes == NULL)
+    qd_call_warn_idle (call, "streamline", "probe");
 }
 
 static gboolean
@@ -364,10 +253,11 @@ run (QdCall *call, GError **error)
                     _ ("NetCDF cannot be read from standard input. Save it as a file first."));
 
   if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".csv")
-      && !g_hash_table_contains (call->given, "probe") && !is_film)
+      && !g_hash_table_contains (call->given, "probe")
+      && !g_hash_table_contains (call->given, "section") && !is_film)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _ ("A table holds the currents at a probe over time. Give a place with --probe."));
+        _ ("A table holds the currents at a probe over time. Give a place with --probe, or a line with --section."));
 
   check_options (call);
   picture = is_film ? run_film (call, error) : qd_call_run_workload (call, error);

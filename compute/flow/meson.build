@@ -1,4 +1,5 @@
-foreach stage : ['field', 'read', 'series', 'drift', 'lic', 'cloud', 'figure', 'film', 'tracks']
+foreach stage : ['field', 'read', 'series', 'drift', 'measure', 'lic', 'cloud', 'figure', 'film',
+  'tracks']
   subdir(stage)
 endforeach
 

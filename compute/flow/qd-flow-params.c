@@ -205,7 +205,7 @@ static const QdParamSpec specs[] = {
   { "series", N_ ("Time series"), N_ ("Report each probe at every time step"), QD_PARAM_FLAG,
     AT (lists_time_series) },
   { "times", N_ ("Time steps"),
-    N_ ("The steps of a film, a mean or a series: from number A up to but not including B, from date A to date B inclusive, a month such as 2002-01, or all"),
+    N_ ("The steps of a film, a mean, a table or NetCDF: from number A up to but not including B, from date A to date B inclusive, a month such as 2002-01, or all"),
     QD_PARAM_STRING, AT (film.times), .metavar = "A:B|all", .flags = QD_PARAM_PER_FILE },
   { "mean", N_ ("Mean"), N_ ("Average the currents over --times, or over all steps"), QD_PARAM_FLAG,
     AT (film.is_mean), .flags = QD_PARAM_PER_FILE },
@@ -244,7 +244,8 @@ qd_flow_choose_reading (const QdFlowParams *params)
   QdFlowReadParams reading = params->read;
 
   reading.is_flat |= qd_flow_places_are_metres (params->release.places)
-                     || qd_flow_places_are_metres (params->figure.probes);
+                     || qd_flow_places_are_metres (params->figure.probes)
+                     || qd_flow_places_are_metres (params->figure.sections);
   return reading;
 }
 

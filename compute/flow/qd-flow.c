@@ -1,8 +1,9 @@
 #include "qd-flow.h"
 
 #include "qd-file.h"
+#include "qd-flow-dates.h"
 #include "qd-flow-lic.h"
-#include "qd-flow-time-series.h"
+#include "qd-flow-numbers.h"
 #include "qd-store.h"
 
 /* The classic formats, HDF5 or GRIB. */
@@ -40,13 +41,20 @@ run (gpointer input, gconstpointer values, QdJob *job, GError **error)
   const QdFlowParams *params = values;
   QdFlowSlice *slice = input;
   QdFlowViewParams framed = params->view;
+  g_autoptr (GPtrArray) sections =
+      qd_flow_sections_measure (slice, params->figure.sections, job, error);
+  QdFlowPicture *picture;
   QdFlowView view;
 
-  if (!qd_flow_fit_frame (slice, &params->figure, &framed, job, error)
+  if (sections == NULL || !qd_flow_fit_frame (slice, &params->figure, &framed, job, error)
       || !qd_flow_choose_view (&view, slice, &framed, job, error)
       || !qd_flow_check_places (params->figure.probes, slice->series->grid, job, error))
     return NULL;
-  return qd_flow_render (slice, &view, job, error);
+
+  picture = qd_flow_render (slice, &view, job, error);
+  if (picture != NULL)
+    picture->sections = g_steal_pointer (&sections);
+  return picture;
 }
 
 static gboolean
@@ -87,6 +95,33 @@ qd_flow_save_film (QdFlowReader *reader,
                              report, error);
 }
 
+/* The times choose the steps of the series and, unless they are averaged, of the maps. */
+static gboolean
+save_numbers (const QdFlowPicture *picture,
+              const QdFlowParams *params,
+              const char *path,
+              QdJob *job,
+              GError **error)
+{
+  const QdFlowSlice *slice = picture->slice;
+  g_autoptr (GArray) probes =
+      qd_flow_parse_places (params->figure.probes, &slice->series->grid->ground, error);
+  QdFlowNumbers numbers = { slice,
+                            NULL,
+                            probes,
+                            picture->sections,
+                            .has_every_step = params->film.times != NULL && !params->film.is_mean,
+                            .has_section_series = params->lists_time_series,
+                            .ftle_days = picture->view.ftle_days };
+  g_autofree char *title = qd_flow_describe_subtitle (slice, &params->figure);
+
+  numbers.title = title;
+  return probes != NULL
+         && qd_flow_series_find_steps (slice->series, params->film.times, &numbers.steps, error)
+         && (qd_file_has_extension (path, ".nc") ? qd_flow_save_netcdf
+                                                 : qd_flow_save_table) (&numbers, path, job, error);
+}
+
 static gboolean
 write_result (gpointer result, gconstpointer values, const char *path, QdJob *job, GError **error)
 {
@@ -103,8 +138,8 @@ write_result (gpointer result, gconstpointer values, const char *path, QdJob *jo
 
   if (!qd_file_check_not_input (path, (const char *const *) picture->slice->series->paths, error))
     return FALSE;
-  if (qd_file_has_extension (path, ".csv"))
-    return qd_flow_save_time_series (picture->slice, params->figure.probes, path, job, error);
+  if (qd_file_has_extension (path, ".csv .nc"))
+    return save_numbers (picture, params, path, job, error);
   return qd_flow_save_picture (picture, &params->figure, path, job, error);
 }
 
@@ -114,7 +149,7 @@ const QdWorkload qd_flow_workload = {
   .title = N_ ("Flow"),
   .params = &qd_flow_params,
   .program = &qd_flow_program,
-  .output_formats = QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS " .csv",
+  .output_formats = QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS " .csv .nc",
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_flow_reader_unref,

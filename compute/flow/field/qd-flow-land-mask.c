@@ -143,46 +143,40 @@ qd_flow_land_mask_finish (QdFlowLandMask *land, gboolean is_staggered, gboolean 
         seen->marks[(gsize) row * seen->columns + column] |= ZERO_LAND;
 }
 
-gsize
-qd_flow_land_mask_dry_row (const QdFlowLandMask *land,
-                           int row,
-                           float still_speed,
-                           QdFlowNode *nodes)
+void
+qd_flow_land_mask_apply_at (const QdFlowLandMask *land,
+                            gsize i,
+                            float still_speed,
+                            QdFlowNode *node,
+                            guint8 *mark)
 {
-  gsize n = 0;
+  const guint8 seen = land->seen.marks != NULL ? land->seen.marks[i] : 0;
 
-  if (!(land->has_zero_land || land->has_masked_land))
-    return 0;
-
-  for (int i = 0; i < land->seen.columns; i++)
-    if (is_land (land->seen.marks[(gsize) row * land->seen.columns + i])
-        && is_still (&nodes[i], still_speed))
-      {
-        nodes[i] = (QdFlowNode){ 0 };
-        n++;
-      }
-  return n;
+  if (is_land (seen) && is_still (node, still_speed))
+    *node = (QdFlowNode){ 0 };
+  if (node->wetness == 0 && seen != 0 && (*mark == 0 || (seen & ZERO_LAND)))
+    *mark = is_land (seen) ? QD_FLOW_LAND : seen & WATER ? QD_FLOW_GAP : 0;
 }
 
 void
 qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field)
 {
   QdFlowLattice *native = &field->native;
-  const guint8 *seen = land->seen.marks;
+  const gsize n = land->seen.marks != NULL ? qd_flow_lattice_count (native) : 0;
+  const float still_speed = field->is_masked ? NAN : field->still_speed;
+  gsize n_dried = 0;
 
-  for (int row = 0; row < native->rows && !field->is_masked; row++)
-    field->wet_cells -= qd_flow_land_mask_dry_row (land, row, field->still_speed,
-                                                   native->nodes + (gsize) row * native->columns);
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native)) reduction(+ : n_dried)
+  for (gsize i = 0; i < n; i++)
+    {
+      const gboolean was_wet = native->nodes[i].wetness != 0;
+
+      qd_flow_land_mask_apply_at (land, i, still_speed, &native->nodes[i], &native->marks[i]);
+      n_dried += was_wet && native->nodes[i].wetness == 0;
+    }
+  field->wet_cells -= n_dried;
   if (field->wet_cells == 0)
     field->max_speed = NAN;
-  if (seen == NULL)
-    return;
-
-#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native))
-  for (gsize i = 0; i < qd_flow_lattice_count (native); i++)
-    if (native->nodes[i].wetness == 0 && seen[i] != 0
-        && (native->marks[i] == 0 || (seen[i] & ZERO_LAND)))
-      native->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;
 }
 
 gboolean

@@ -22,11 +22,12 @@ void qd_flow_land_mask_finish (QdFlowLandMask *land, gboolean is_staggered, gboo
  * over a file's mask whose land side showed in some steps only. */
 void qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field);
 
-/* Makes the land dry in one row of @nodes, and returns how many that were. */
-gsize qd_flow_land_mask_dry_row (const QdFlowLandMask *land,
-                                 int row,
+/* The same for the @node and the @mark at one index. No current is still at a speed of NaN. */
+void qd_flow_land_mask_apply_at (const QdFlowLandMask *land,
+                                 gsize i,
                                  float still_speed,
-                                 QdFlowNode *nodes);
+                                 QdFlowNode *node,
+                                 guint8 *mark);
 
 void qd_flow_land_mask_free (QdFlowLandMask *land);
 

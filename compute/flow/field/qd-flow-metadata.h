@@ -58,9 +58,10 @@ typedef struct
   gboolean is_staggered, is_rotated;
   gboolean is_water;       /* not wind or ice, which may be still anywhere, and much faster */
   gboolean is_named_water; /* by its standard name, so it cannot be a wind that does not say so */
-  gboolean lacks_units;    /* and so is taken to be in m/s */
-  GArray *scalars;         /* of QdFlowScalar */
-  GPtrArray *notes;        /* the conventions that were followed: see qd_flow_notes_add () */
+  gboolean is_depth_mean;
+  gboolean lacks_units; /* and so is taken to be in m/s */
+  GArray *scalars;      /* of QdFlowScalar */
+  GPtrArray *notes;     /* the conventions that were followed: see qd_flow_notes_add () */
 
   char *member; /* which one is read; NULL unless there are several */
   int n_members;

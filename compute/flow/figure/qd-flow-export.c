@@ -1,6 +1,7 @@
 #include "qd-flow-export.h"
 
 #include "qd-file.h"
+#include "qd-flow-section-plot.h"
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
 #include "qd-paint-bands.h"
@@ -11,6 +12,7 @@
 #define LEAST_FRAME ((QdSize){ 560, 360 })
 
 #define CAPTION_MARGIN 12
+#define PLOT_HEIGHT 240
 
 typedef struct
 {
@@ -105,6 +107,7 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
   const QdSize frame = page->figure.params->frame_size;
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH },
                inner = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, &trial).view.frame;
+  GStrv sections = page->figure.params->sections;
   const double beside = trial.width - inner.width;
   double below = trial.height - inner.height - inner.y, caption = 0;
 
@@ -116,6 +119,7 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
   page->room.width = frame.width > 0 ? frame.width / page->scale - beside
                                      : MAX (map.width / page->scale, QD_FLOW_LEAST_ROOM.width);
   page->paper.width = lround ((page->room.width + beside) * page->scale);
+  below += sections != NULL ? PLOT_HEIGHT * g_strv_length (sections) : 0;
   if (page->room.width < QD_FLOW_KEY_ROW.width)
     below += QD_FLOW_KEY_ROW.height;
   if (!measure_caption (page, series, &caption, error))
@@ -196,12 +200,20 @@ static void
 draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data)
 {
   const Page *page = data;
+  const GPtrArray *sections = page->figure.picture->sections;
   const QdRect area = { 0, 0, paper->width / page->scale, paper->height / page->scale };
 
   cairo_scale (cr, page->scale, page->scale);
   qd_paint_large_image (cr, page->image, &page->figure.viewport.view.frame, CAIRO_FILTER_NEAREST);
   if (!page->figure.picture->view.is_grey)
     qd_flow_figure_draw (&page->figure, cr, &area, theme);
+  for (guint i = 0; sections != NULL && i < sections->len && !page->figure.picture->view.is_grey;
+       i++)
+    qd_flow_section_draw_plot (
+        sections->pdata[i], page->figure.params->units, cr,
+        &(QdRect){ 0, round (page->caption_y - PLOT_HEIGHT * (sections->len - i)), area.width,
+                   PLOT_HEIGHT },
+        theme);
   if (page->caption != NULL)
     {
       qd_paint_set_color (cr, theme->dim_text);

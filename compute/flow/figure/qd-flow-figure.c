@@ -3,6 +3,7 @@
 #include "qd-axes.h"
 #include "qd-flow-arrows.h"
 #include "qd-flow-key.h"
+#include "qd-flow-section-plot.h"
 #include "qd-graticule.h"
 #include "qd-map-layer.h"
 #include "qd-paint-bands.h"
@@ -273,6 +274,18 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
                                    .highest = figure->picture->highest * factor, .label = label });
 }
 
+static void
+draw_sections (cairo_t *cr, const QdFlowFigure *figure)
+{
+  GStrv texts = figure->params->sections;
+  QdLonLat ends[2];
+
+  for (guint i = 0; texts != NULL && texts[i] != NULL; i++)
+    if (qd_flow_section_parse (texts[i], &figure->picture->slice->series->grid->ground, ends, NULL))
+      qd_flow_section_draw_line (cr, &figure->viewport, ends[0], ends[1],
+                                 qd_flow_section_name (i).text);
+}
+
 void
 qd_flow_figure_draw (const QdFlowFigure *figure,
                      cairo_t *cr,
@@ -298,6 +311,7 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
     draw_limb (cr, viewport, theme);
   if (!figure->is_moving && !params->no_arrows)
     qd_flow_draw_arrows (cr, viewport, figure->picture);
+  draw_sections (cr, figure);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
     draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));
   if (params->overlay.draw != NULL)

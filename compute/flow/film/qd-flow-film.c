@@ -5,6 +5,7 @@
 #include "qd-flow-frame-folder.h"
 #include "qd-flow-lic.h"
 #include "qd-flow-pace.h"
+#include "qd-flow-section.h"
 #include "qd-flow-shade.h"
 #include "qd-flow-video.h"
 #include "qd-memory-cap.h"
@@ -202,12 +203,17 @@ read_slice (Run *run, guint number, QdJob *job, QdFlowSlice **slice, GError **er
 static QdFlowPicture *
 make_picture (const Run *run, QdFlowSlice *slice, QdJob *job, GError **error)
 {
+  g_autoptr (GPtrArray) sections =
+      qd_flow_sections_measure (slice, run->film->figure->sections, job, error);
+  QdFlowPicture *picture;
   QdFlowView view;
 
-  if (!qd_flow_choose_view (&view, slice, &run->view, job, error))
+  if (sections == NULL || !qd_flow_choose_view (&view, slice, &run->view, job, error))
     return NULL;
   view.is_shaded &= !qd_flow_is_video (run->film->path);
-  return qd_flow_picture_new (slice, &view, job, error);
+  if ((picture = qd_flow_picture_new (slice, &view, job, error)) != NULL)
+    picture->sections = g_steal_pointer (&sections);
+  return picture;
 }
 
 static gboolean

@@ -149,6 +149,7 @@ clear_picture (gpointer data)
   QdFlowPicture *picture = data;
 
   qd_flow_slice_unref (picture->slice);
+  g_clear_pointer (&picture->sections, g_ptr_array_unref);
   g_free (picture->gaps);
   g_clear_pointer (&picture->ftle, qd_flow_ftle_unref);
   g_clear_pointer (&picture->backdrop, qd_backdrop_unref);

@@ -27,6 +27,7 @@ typedef struct
   QdBackdrop *backdrop;   /* may be NULL */
   QdFlowFtle *ftle;       /* NULL unless the colours show it */
   double lowest, highest; /* like the slice's, but FTLE has those of the pixels */
+  GPtrArray *sections;    /* of QdFlowSection, for a figure to plot; may be NULL */
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */

@@ -18,33 +18,6 @@ static const Limits unitless_limits = { 9, 9000 };
 /* A mask without levels is of the surface, which reaches this many metres down. */
 #define SURFACE_DEPTH 5
 
-/* Rows of the cells in use, in the file's order. NaN in the first is a cell with no current. */
-typedef struct
-{
-  QdFlowStrip strip;
-  QdFlowRows east, north;
-  gboolean is_masked; /* a mask says that what it does not reject is water */
-  gsize wet_cells, still_cells;
-  double max_speed;
-} Currents;
-
-static void
-rows_clear (QdFlowRows *rows)
-{
-  g_free (rows->values);
-  g_free (rows->reasons);
-}
-
-static void
-currents_clear (Currents *currents)
-{
-  rows_clear (&currents->east);
-  rows_clear (&currents->north);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdFlowRows, rows_clear)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Currents, currents_clear)
-
 static guint8
 get_reasons (const QdFlowRows *component, gsize i)
 {
@@ -173,7 +146,7 @@ read_face (const Faces *faces,
 }
 
 static void
-average_faces (const Faces *faces, Currents *currents)
+average_faces (const Faces *faces, QdFlowCurrents *currents)
 {
   const QdFlowGeometry *geometry = &faces->file->geometry;
   const gsize u_columns = faces->file->geometry.components[0].lengths[QD_FLOW_X],
@@ -190,24 +163,28 @@ average_faces (const Faces *faces, Currents *currents)
                         j * u_columns + qd_flow_fold (x + geometry->shift[0] + 1, u_columns, TRUE);
         const gsize below = j * v_columns + x, above = below + v_columns;
         FaceCounts counts = { 0 };
-        double u = read_face (faces, faces->u, left, is_land (faces, x - 1, y), &counts),
-               v = read_face (faces, faces->v, below, is_land (faces, x, y - 1), &counts);
+        double speeds[4];
         gboolean is_on_land;
 
-        u += read_face (faces, faces->u, right, is_land (faces, x + 1, y), &counts);
-        v += read_face (faces, faces->v, above, is_land (faces, x, y + 1), &counts);
+        speeds[0] = read_face (faces, faces->u, left, is_land (faces, x - 1, y), &counts);
+        speeds[1] = read_face (faces, faces->u, right, is_land (faces, x + 1, y), &counts);
+        speeds[2] = read_face (faces, faces->v, below, is_land (faces, x, y - 1), &counts);
+        speeds[3] = read_face (faces, faces->v, above, is_land (faces, x, y + 1), &counts);
         is_on_land = is_land (faces, x, y) || (!faces->is_masked && counts.n_masked == 4);
 
-        currents->east.values[i] =
-            is_on_land || (!faces->is_masked && counts.n_missing == 4) ? NAN : u / 2;
-        currents->north.values[i] = v / 2;
+        for (int f = 0; f < 4 && currents->keeps_faces; f++)
+          currents->faces[i][f] = speeds[f];
+        currents->east.values[i] = is_on_land || (!faces->is_masked && counts.n_missing == 4)
+                                       ? NAN
+                                       : (speeds[0] + speeds[1]) / 2;
+        currents->north.values[i] = (speeds[2] + speeds[3]) / 2;
         currents->east.reasons[i] =
             is_on_land ? QD_FLOW_BY_MASK : counts.is_flagged * QD_FLOW_BY_FLAG;
       }
 }
 
 static gboolean
-read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
+read_staggered (const QdFlowFile *file, QdFlowCurrents *currents, GError **error)
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const gsize n = (gsize) geometry->count[0] * currents->strip.n_rows;
@@ -226,7 +203,9 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
       || !qd_flow_apply_masks (&geometry->centres, file->masks[QD_FLOW_CENTRES], &mask, error)
       || (currents->east.values = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (currents->east.reasons = qd_try_alloc (n, 1, error)) == NULL
-      || (currents->north.values = qd_try_alloc (n, sizeof (double), error)) == NULL)
+      || (currents->north.values = qd_try_alloc (n, sizeof (double), error)) == NULL
+      || (currents->keeps_faces
+          && (currents->faces = qd_try_alloc (n, sizeof *currents->faces, error)) == NULL))
     return FALSE;
 
   currents->is_masked = proves_water (file, file->masks[QD_FLOW_CENTRES], currents->strip.level);
@@ -235,7 +214,7 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
 }
 
 static gboolean
-read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
+read_collocated (const QdFlowFile *file, QdFlowCurrents *currents, GError **error)
 {
   const QdFlowStrip strip = currents->east.strip = currents->north.strip = currents->strip;
   const gsize n = (gsize) file->geometry.count[0] * strip.n_rows;
@@ -262,7 +241,7 @@ read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 
 /* Turns the currents, makes a cell dry if either component is, and counts the rest. */
 static void
-rotate_and_count (const QdFlowFile *file, Currents *currents)
+rotate_and_count (const QdFlowFile *file, QdFlowCurrents *currents)
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const double still_square = (double) file->still_speed * file->still_speed;
@@ -309,8 +288,8 @@ check_open (const QdFlowFile *file, GError **error)
   return TRUE;
 }
 
-static gboolean
-read_currents (const QdFlowFile *file, Currents *currents, GError **error)
+gboolean
+qd_flow_file_read_currents (const QdFlowFile *file, QdFlowCurrents *currents, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   if (!check_open (file, error)
@@ -337,16 +316,10 @@ read_scalar (const QdFlowFile *file, const char *name, QdFlowStrip strip, GError
   return qd_flow_layout_read (centres, variable, &strip, error);
 }
 
-static int
-find_stored (const QdFlowGrid *grid, const QdFlowAxis *axis, int index)
-{
-  return qd_flow_grid_is_regular (grid) ? axis->stored_at[index] : index;
-}
-
 /* What a cell without a current is. Nothing is marked where this step alone cannot tell. A model on
  * a mesh leaves out only what is dry. */
-static guint8
-mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
+guint8
+qd_flow_file_mark_dry (const QdFlowFile *file, const QdFlowCurrents *currents, gsize i)
 {
   const guint8 reasons = get_reasons (&currents->east, i) | get_reasons (&currents->north, i);
 
@@ -360,7 +333,7 @@ mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
 /* Fills a row of nodes and of their marks, in the grid's order. */
 static void
 fill_row (const QdFlowFile *file,
-          const Currents *currents,
+          const QdFlowCurrents *currents,
           const double *scalars,
           int row,
           QdFlowNode *nodes,
@@ -368,18 +341,18 @@ fill_row (const QdFlowFile *file,
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const QdFlowGrid *grid = geometry->grid;
-  const gsize y = find_stored (grid, &grid->y, row) - currents->strip.first_row;
+  const gsize y = qd_flow_find_stored (grid, &grid->y, row) - currents->strip.first_row;
   const double *east = currents->east.values + y * geometry->count[0],
                *north = currents->north.values + y * geometry->count[0];
 
   for (int column = 0; column < grid->columns; column++)
     {
-      const int x = find_stored (grid, &grid->x, column);
+      const int x = qd_flow_find_stored (grid, &grid->x, column);
 
       if (isnan (east[x]))
         {
           nodes[column] = (QdFlowNode){ 0 };
-          marks[column] = mark_dry (file, currents, y * geometry->count[0] + x);
+          marks[column] = qd_flow_file_mark_dry (file, currents, y * geometry->count[0] + x);
         }
       else
         nodes[column] = (QdFlowNode){ east[x], north[x], 1 };
@@ -388,7 +361,7 @@ fill_row (const QdFlowFile *file,
   for (int column = 0; scalars != NULL && column < grid->columns; column++)
     {
       const double scalar = scalars[y * geometry->centres.lengths[QD_FLOW_X] + geometry->first[0]
-                                    + find_stored (grid, &grid->x, column)];
+                                    + qd_flow_find_stored (grid, &grid->x, column)];
 
       if (nodes[column].wetness == 0)
         continue;
@@ -399,15 +372,19 @@ fill_row (const QdFlowFile *file,
     }
 }
 
-static QdFlowField *
-read_field (const QdFlowFile *file, QdFlowStrip all, const char *scalar, QdJob *job, GError **error)
+QdFlowField *
+qd_flow_file_read_field (const QdFlowFile *file,
+                         QdFlowStrip all,
+                         const char *scalar,
+                         QdJob *job,
+                         GError **error)
 {
-  g_auto (Currents) currents = { all };
+  g_auto (QdFlowCurrents) currents = { all };
   g_autoptr (QdFlowField) field = NULL;
   g_autofree double *scalars = NULL;
   QdFlowLattice *native;
 
-  if (!read_currents (file, &currents, error)
+  if (!qd_flow_file_read_currents (file, &currents, error)
       || (scalar != NULL && (scalars = read_scalar (file, scalar, all, error)) == NULL)
       || (field = qd_flow_field_new (file->geometry.grid, job, error)) == NULL)
     return NULL;
@@ -427,92 +404,4 @@ read_field (const QdFlowFile *file, QdFlowStrip all, const char *scalar, QdJob *
   field->still_speed = file->still_speed;
   field->max_speed = currents.max_speed;
   return g_steal_pointer (&field);
-}
-
-/* Reads the values from the stencil's first to its last. */
-static gboolean
-read_mesh_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **error)
-{
-  g_auto (Currents) currents = { { time, request->level, .threads = 1 } };
-  QdFlowNode nodes[4];
-  QdFlowStencil stencil;
-  const gint32 *index = stencil.index;
-
-  request->current = QD_FLOW_NO_CURRENT;
-  if (!qd_flow_grid_locate (file->geometry.grid, *request->place, &stencil))
-    return TRUE;
-
-  currents.strip.first_row = MIN (MIN (index[0], index[1]), MIN (index[2], index[3]));
-  currents.strip.n_rows =
-      MAX (MAX (index[0], index[1]), MAX (index[2], index[3])) + 1 - currents.strip.first_row;
-  if (!read_currents (file, &currents, error))
-    return FALSE;
-
-  for (int k = 0; k < 4; k++)
-    {
-      const int i = index[k] - currents.strip.first_row;
-
-      nodes[k] = isnan (currents.east.values[i])
-                     ? (QdFlowNode){ 0 }
-                     : (QdFlowNode){ currents.east.values[i], currents.north.values[i], 1 };
-      stencil.index[k] = k;
-    }
-  request->current = qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil);
-  return TRUE;
-}
-
-static gboolean
-read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **error)
-{
-  const QdFlowGrid *grid = file->geometry.grid;
-  g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * grid->columns);
-  g_autofree guint8 *marks = g_malloc0 (grid->columns);
-  g_auto (Currents) currents = { { time, request->level, .threads = 1 } };
-  int rows[2], stored[2];
-  QdFlowStencil stencil;
-
-  request->current = QD_FLOW_NO_CURRENT;
-  if (!qd_flow_grid_locate (grid, *request->place, &stencil))
-    return TRUE;
-
-  for (int j = 0; j < 2; j++)
-    {
-      rows[j] = stencil.index[j == 0 ? 0 : 3] / grid->columns;
-      stored[j] = find_stored (grid, &grid->y, rows[j]);
-    }
-  currents.strip.first_row = MIN (stored[0], stored[1]);
-  currents.strip.n_rows = ABS (stored[0] - stored[1]) + 1;
-  if (!read_currents (file, &currents, error))
-    return FALSE;
-
-  for (int j = 0; j < 2; j++)
-    {
-      fill_row (file, &currents, NULL, rows[j], nodes + j * grid->columns, marks);
-      if (!currents.is_masked)
-        qd_flow_land_mask_dry_row (request->land, rows[j], file->still_speed,
-                                   nodes + j * grid->columns);
-    }
-  for (int k = 0; k < 4; k++)
-    stencil.index[k] = k / 2 * grid->columns + stencil.index[k] % grid->columns;
-  request->current = qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil);
-  return TRUE;
-}
-
-gboolean
-qd_flow_file_read (const QdFlowFile *file,
-                   int time,
-                   QdFlowRequest *request,
-                   QdJob *job,
-                   GError **error)
-{
-  const int *count = file->geometry.count;
-  const QdFlowStrip all = { time, request->level, 0, count[1],
-                            qd_flow_limit_threads (qd_job_get_threads (job),
-                                                   (gsize) count[0] * count[1]) };
-
-  if (request->place != NULL)
-    return (qd_flow_grid_is_mesh (file->geometry.grid) ? read_mesh_place
-                                                       : read_place) (file, time, request, error);
-  request->field = read_field (file, all, request->scalar, job, error);
-  return request->field != NULL;
 }

@@ -320,6 +320,7 @@ describe_metadata (QdFlowFile *file, QdJob *job)
           : file->pair.title;
   metadata->is_water = file->pair.medium == QD_FLOW_OF_WATER;
   metadata->is_named_water = qd_flow_text_matches (u->variable, "standard_name", "sea_water");
+  metadata->is_depth_mean = g_str_has_prefix (file->pair.title, "Depth mean");
   metadata->is_staggered = file->geometry.is_staggered;
   metadata->is_rotated = file->rotation.x_axes != NULL;
   list_scalars (&file->geometry.centres, metadata->scalars);

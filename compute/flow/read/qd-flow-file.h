@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-flow-land-mask.h"
+#include "qd-flow-layer.h"
 #include "qd-flow-metadata.h"
 
 /* What a file has, even if it does not open as currents. */
@@ -31,17 +32,15 @@ QdFlowFile *qd_flow_file_open (const char *const paths[2],
                                GError **error);
 void qd_flow_file_close (QdFlowFile *file);
 
-/* Asks for a field, which is not yet finished. With a @place it asks only for the current there,
- * and reads only the rows round it. */
+/* Asks for a field, which is not yet finished. or for the nodes of a @layer. */
 typedef struct
 {
   int level;
   const char *scalar; /* for a field: the variable to colour by, or NULL */
-  const QdLonLat *place;
-  const QdFlowLandMask *land; /* for a place */
+  QdFlowLayer *layer;
+  const QdFlowLandMask *land; /* for a layer; may be NULL */
 
   QdFlowField *field;
-  QdFlowNode current;
 } QdFlowRequest;
 
 gboolean qd_flow_file_read (const QdFlowFile *file,

@@ -2,6 +2,7 @@
 
 #include "qd-flow-masks.h"
 #include "qd-flow-rotation.h"
+#include "qd-flow-thickness.h"
 
 static gboolean
 describes_grid (const QdVariable *variable)
@@ -193,7 +194,7 @@ qd_flow_borrow_grid (GPtrArray *variables,
     {
       QdVariable variable = *(const QdVariable *) grid->pdata[i];
 
-      if (!describes_grid (&variable))
+      if (!describes_grid (&variable) && !qd_flow_is_cell_size (&variable))
         continue;
       if (!match_dims (&borrower, &variable))
         return FALSE;

@@ -73,8 +73,9 @@ is_within (const QdFlowSeries *series, const Span *span, double reach)
   const double margin = MAX (reach * series->interval_s, 1);
 
   return qd_flow_date_is_known (&first->date)
-         && (first->end > first->start ? span->end > first->start
-                                       : span->end - 1 > first->seconds - margin)
+         && (first->end > first->start
+                 ? span->end > first->start
+                 : span->end > first->seconds || span->start > first->seconds - margin)
          && span->start < (last->end > last->start ? last->end : last->seconds + margin);
 }
 

@@ -198,10 +198,11 @@ checksum_answer (const QdFlowRequest *request)
 {
   const QdFlowField *field = request->field;
   const gsize n = field != NULL ? qd_flow_lattice_count (&field->native) : 0;
-  guint64 checksum = field != NULL
-                         ? checksum_node (field->wet_cells, &(QdFlowNode){ field->max_speed })
-                         : checksum_node (0, &request->current);
+  guint64 checksum =
+      field != NULL ? checksum_node (field->wet_cells, &(QdFlowNode){ field->max_speed }) : 0;
 
+  for (int i = 0; request->layer != NULL && i < request->layer->n; i++)
+    checksum = checksum_node (checksum, &request->layer->nodes[i]);
   for (gsize i = 0; i < n; i += n / CHECKSUMMED_NODES | 1)
     checksum = checksum_node (checksum, &field->native.nodes[i]);
   return checksum;

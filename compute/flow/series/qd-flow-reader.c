@@ -100,9 +100,9 @@ fetch (QdFlowReader *self, int step, QdFlowRequest *request, QdJob *job, GError 
   if (qd_job_check_cancelled (job, error))
     return FALSE;
 
-  /* A probe reads too little of a step to show that it is sound. */
+  /* A layer is too little of a step to show that it is sound. */
   done = qd_flow_file_cache_read (self->files, step, request, job, &problem);
-  if (!done || request->place == NULL)
+  if (!done || request->layer == NULL)
     g_atomic_int_set (&self->is_damaged[step], g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT));
   if (done)
     return TRUE;
@@ -340,6 +340,29 @@ qd_flow_reader_read (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GE
 }
 
 gboolean
+qd_flow_reader_read_layer (QdFlowReader *self,
+                           QdFlowSliceParams which,
+                           QdFlowLayer *layer,
+                           QdJob *job,
+                           GError **error)
+{
+  QD_LOCK_SCOPE (&self->lock);
+  const int surface = self->series->metadata->surface_level;
+  QdFlowRequest request = { .layer = layer };
+
+  if (!qd_flow_series_resolve (self->series, &which, error))
+    return FALSE;
+
+  /* A section would otherwise sample the land of every level. */
+  request.level = which.level;
+  if ((layer->faces == NULL || which.level == surface
+       || look_up_land (self, surface)->has_zero_land)
+      && (request.land = find_land (self, which.level, job, error)) == NULL)
+    return FALSE;
+  return fetch (self, which.time, &request, job, error);
+}
+
+gboolean
 qd_flow_reader_probe (QdFlowReader *self,
                       QdFlowSliceParams which,
                       QdLonLat place,
@@ -347,17 +370,18 @@ qd_flow_reader_probe (QdFlowReader *self,
                       QdJob *job,
                       GError **error)
 {
-  QD_LOCK_SCOPE (&self->lock);
-  QdFlowRequest request = { .place = &place };
+  QdFlowNode nodes[4] = { 0 };
+  QdFlowStencil stencil = { 0 };
+  const gboolean is_on_grid = qd_flow_grid_locate (self->series->grid, place, &stencil);
 
-  if (!qd_flow_series_resolve (self->series, &which, error))
+  if (!qd_flow_reader_read_layer (
+          self, which, &(QdFlowLayer){ 4, stencil.index, nodes, (guint8[4]){ 0 } }, job, error))
     return FALSE;
 
-  request.level = which.level;
-  request.land = find_land (self, which.level, job, error);
-  if (request.land == NULL || !fetch (self, which.time, &request, job, error))
-    return FALSE;
-  *current = request.current;
+  for (int i = 0; i < 4; i++)
+    stencil.index[i] = i;
+  *current = is_on_grid ? qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil)
+                        : QD_FLOW_NO_CURRENT;
   return TRUE;
 }
 

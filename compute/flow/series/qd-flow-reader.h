@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "qd-flow-layer.h"
 #include "qd-flow-series.h"
 
 typedef struct _QdFlowReader QdFlowReader;
@@ -21,6 +22,13 @@ const QdFlowSeries *qd_flow_reader_get_series (const QdFlowReader *self);
 /* A damaged step fails with QD_ERROR_INPUT, and a file that has changed with another error. */
 QdFlowField *
 qd_flow_reader_read (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error);
+
+/* The same for the nodes of @layer. */
+gboolean qd_flow_reader_read_layer (QdFlowReader *self,
+                                    QdFlowSliceParams which,
+                                    QdFlowLayer *layer,
+                                    QdJob *job,
+                                    GError **error);
 
 /* The same for one place. */
 gboolean qd_flow_reader_probe (QdFlowReader *self,

@@ -10,10 +10,3 @@ QdFlowNode *qd_flow_read_time_series (QdFlowReader *reader,
                                       QdLonLat place,
                                       QdJob *job,
                                       GError **error);
-
-/* Writes a CSV table of those at each of @probes, "LON,LAT", at the level of @slice. */
-gboolean qd_flow_save_time_series (const QdFlowSlice *slice,
-                                   GStrv probes,
-                                   const char *path,
-                                   QdJob *job,
-                                   GError **error);

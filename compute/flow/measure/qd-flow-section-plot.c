@@ -1,0 +1,223 @@
+#include "qd-flow-section-plot.h"
+
+#include "qd-plot.h"
+
+#define LINE ((QdColor) QD_RGB (0xFFFFFF))
+#define HALO ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
+#define LINE_STEPS 128
+#define ARROW_LENGTH 26
+#define ARROW_HEAD 8
+#define END_RADIUS 2.5
+
+#define LAND ((QdColor){ 0.62, 0.56, 0.44, 0.45 })
+
+/* @right is a point a little to the right of @middle. */
+static void
+trace_arrow (cairo_t *cr, QdVector3 middle, QdVector3 right)
+{
+  cairo_save (cr);
+  cairo_translate (cr, middle.x, middle.y);
+  cairo_rotate (cr, atan2 (right.y - middle.y, right.x - middle.x));
+  cairo_move_to (cr, 0, 0);
+  cairo_line_to (cr, ARROW_LENGTH, 0);
+  cairo_move_to (cr, ARROW_LENGTH - ARROW_HEAD, -0.6 * ARROW_HEAD);
+  cairo_line_to (cr, ARROW_LENGTH, 0);
+  cairo_line_to (cr, ARROW_LENGTH - ARROW_HEAD, 0.6 * ARROW_HEAD);
+  cairo_restore (cr);
+}
+
+/* Far from the frame, cairo's coordinates would overflow. */
+static gboolean
+is_shown (const QdViewport *viewport, QdVector3 pixel)
+{
+  return pixel.z >= 0 && qd_rect_contains (&viewport->view.frame, pixel.x, pixel.y);
+}
+
+void
+qd_flow_section_draw_line (cairo_t *cr,
+                           const QdViewport *viewport,
+                           QdLonLat from,
+                           QdLonLat to,
+                           const char *label)
+{
+  const QdFlowArc arc = qd_flow_arc_between (from, to);
+  const QdVector3 half = qd_flow_arc_at (&arc, arc.angle / 2);
+  const QdVector3 middle = qd_viewport_project (viewport, qd_vector_to_degrees (half)),
+                  ends[] = { qd_viewport_project (viewport, from),
+                             qd_viewport_project (viewport, to) };
+  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
+  QdLonLat place = from;
+
+  if (isnan (arc.angle))
+    return;
+
+  for (int i = 0; i <= LINE_STEPS; i++)
+    {
+      const double last = place.longitude;
+
+      place = qd_vector_to_degrees (qd_flow_arc_at (&arc, arc.angle * i / LINE_STEPS));
+      place.longitude = last + remainder (place.longitude - last, 360);
+      g_array_append_val (line, place);
+    }
+
+  cairo_save (cr);
+  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  qd_viewport_trace_line (viewport, cr, line);
+  if (is_shown (viewport, middle))
+    trace_arrow (cr, middle,
+                 qd_viewport_project (viewport, qd_vector_to_degrees (qd_vector_add (
+                                                    half, arc.angle / LINE_STEPS, arc.right))));
+  for (int i = 0; i < 2; i++)
+    if (is_shown (viewport, ends[i]))
+      {
+        cairo_new_sub_path (cr);
+        cairo_arc (cr, ends[i].x, ends[i].y, END_RADIUS, 0, 2 * G_PI);
+      }
+  qd_paint_stroke_with_halo (cr, 2, LINE, HALO);
+
+  if (label != NULL && is_shown (viewport, ends[0]))
+    {
+      const double away = atan2 (ends[0].y - middle.y, ends[0].x - middle.x);
+
+      qd_paint_badge (cr, label, ends[0].x + 18 * cos (away), ends[0].y + 18 * sin (away), 0.5,
+                      0.5);
+    }
+  cairo_restore (cr);
+}
+
+/* On whole pixels, so that neighbours leave no seam. */
+static void
+fill_stretch (cairo_t *cr,
+              const QdView *view,
+              const QdFlowStretch *stretch,
+              double low,
+              double high,
+              QdColor color)
+{
+  const double left = round (qd_view_to_x (view, stretch->start_m / 1000)),
+               right = round (qd_view_to_x (view, stretch->end_m / 1000)),
+               top = round (qd_view_to_y (view, high)), bottom = round (qd_view_to_y (view, low));
+
+  if (right > left && bottom > top)
+    qd_paint_fill (cr, &(QdRect){ left, top, right - left, bottom - top }, color);
+}
+
+/* What lies under the water of a stretch is the sea floor, unless a layer there is a gap. */
+static void
+draw_layers (cairo_t *cr,
+             const QdView *view,
+             const QdFlowSection *section,
+             const QdColorbar *bar,
+             double factor,
+             const QdTheme *theme)
+{
+  const gsize n = section->stretches->len;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      const QdFlowStretch *stretch = &g_array_index (section->stretches, QdFlowStretch, i);
+      double y = view->extent.y_max;
+      gboolean is_gap = FALSE;
+
+      for (int k = 0; k < section->n_layers; k++)
+        {
+          const QdFlowCrossing *crossing = &section->crossings[k * n + i];
+
+          is_gap |= crossing->is_gap;
+          if (isnan (crossing->speed))
+            continue;
+          if (section->n_layers == 1)
+            y = view->extent.y_min;
+          else
+            {
+              fill_stretch (cr, view, stretch, y - crossing->thickness_m, y,
+                            qd_colorbar_get_color (bar, factor * crossing->speed));
+              y -= crossing->thickness_m;
+            }
+        }
+      fill_stretch (cr, view, stretch, view->extent.y_min, y, is_gap ? theme->no_data : LAND);
+    }
+}
+
+/* The area under the curve has the colours of the two sides. */
+static void
+draw_curve (cairo_t *cr,
+            const QdView *view,
+            const QdFlowSection *section,
+            const QdColorbar *bar,
+            double factor,
+            const QdTheme *theme)
+{
+  const QdFlowStretch *stretches = (const QdFlowStretch *) section->stretches->data;
+  g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (QdPoint));
+
+  for (guint i = 0; i < section->stretches->len; i++)
+    {
+      const QdPoint point = { (stretches[i].start_m + stretches[i].end_m) / 2000,
+                              factor * section->crossings[i].speed };
+
+      if (i > 0 && stretches[i].start_m - stretches[i - 1].end_m > section->length_m / 1e4)
+        g_array_append_val (points, ((QdPoint){ point.x, NAN }));
+      g_array_append_val (points, point);
+      if (!isnan (point.y))
+        fill_stretch (
+            cr, view, &stretches[i], MIN (point.y, 0), MAX (point.y, 0),
+            qd_color_fade (qd_colorbar_get_color (bar, copysign (0.7 * bar->high, point.y)), 0.35));
+    }
+  qd_plot_level (cr, view, 0, theme->dim_text);
+  qd_plot_series (cr, view, (const QdPoint *) points->data, points->len, QD_PLOT_LINE, theme->text);
+}
+
+void
+qd_flow_section_draw_plot (const QdFlowSection *section,
+                           QdFlowUnits units,
+                           cairo_t *cr,
+                           const QdRect *area,
+                           const QdTheme *theme)
+{
+  const double factor = qd_flow_units[units].factor;
+  const gboolean has_depth = section->n_layers > 1;
+  g_autofree char *summary = qd_flow_section_describe (section),
+                  *title = g_strdup_printf (_ ("Section %s"), section->name.text),
+                  *label =
+                      g_strdup_printf (_ ("To the right (%s)"), _ (qd_flow_units[units].symbol)),
+                  *distance = g_strdup_printf (_ ("Distance from %s (km)"), section->name.text);
+  QdView view = { qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, area).view.frame,
+                  { .x_max = section->length_m / 1000 } };
+  QdExtent *extent = &view.extent;
+  QdColorbar bar = { QD_COLORMAP_DIVERGING, .label = label };
+
+  for (gsize i = 0; i < (gsize) section->n_layers * section->stretches->len; i++)
+    {
+      extent->y_min = fmin (extent->y_min, factor * section->crossings[i].speed);
+      extent->y_max = fmax (extent->y_max, factor * section->crossings[i].speed);
+    }
+  bar.high = fmax (fmax (-extent->y_min, extent->y_max), 1e-6);
+  bar.low = -bar.high;
+  qd_plot_pad_range (&extent->y_min, &extent->y_max);
+  if (has_depth)
+    {
+      extent->y_max = -section->top_m;
+      extent->y_min = extent->y_max - 1.03 * fmax (section->deepest_m - section->top_m, 1);
+    }
+
+  view.frame = qd_rect_inset (view.frame, 0, 0, 0, section->note != NULL ? 26 : 10);
+  cairo_save (cr);
+  draw_layers (cr, &view, section, &bar, factor, theme);
+  if (has_depth)
+    qd_draw_colorbar (cr, &view, theme, &bar);
+  else
+    draw_curve (cr, &view, section, &bar, factor, theme);
+  qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
+  qd_draw_title (cr, &view, theme, title, summary);
+  qd_paint_set_color (cr, theme->dim_text);
+  qd_paint_text (cr, distance, QD_TEXT_SMALL, view.frame.x + view.frame.width / 2,
+                 view.frame.y + view.frame.height + 23, 0.5, 0);
+  if (section->note != NULL)
+    qd_paint_text_within (cr, _ (section->note), QD_TEXT_SMALL, view.frame.x,
+                          view.frame.y + view.frame.height + 41, 0, 0, view.frame.width);
+  qd_paint_text_upright (cr, has_depth ? _ ("Height (m)") : label, QD_TEXT_SMALL, area->x + 12,
+                         view.frame.y + view.frame.height / 2, area->height);
+  cairo_restore (cr);
+}

@@ -1,0 +1,235 @@
+"""Transport across sections, against the reference cases, quadrature and closed forms."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from flow.currents import LAT, LON, currents, stacked, write_netcdf
+from PIL import Image
+from scipy.interpolate import RegularGridInterpolator
+from support import data_file, run_cli
+
+RADIUS = 6371e3
+DEGREE = np.radians(RADIUS)
+SPEED, METRES = {"units": "m s-1"}, {"units": "m"}
+EAST, NORTH = {"units": "degrees_east"}, {"units": "degrees_north"}
+NEMO = ["nemo_gyre_grid_U.nc", "nemo_gyre_grid_V.nc", "nemo_gyre_mesh_mask.nc"]
+NORTHWARD = (15, -1, 15, 1)
+
+
+def measure(paths, *lines, options=()):
+    paths = paths if isinstance(paths, list) else [paths]
+    sections = ["--section=" + ",".join(map(str, line)) for line in lines]
+    report = run_cli("flow", *paths, "--size=8x8", *sections, *options).json
+    return report, report["sections"]
+
+
+def vector(lon, lat):
+    lon, lat = np.radians(lon), np.radians(lat)
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
+
+
+def degrees(points):
+    x, y, z = np.moveaxis(points, -1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def components(velocity, lon, lat):
+    east = vector(lon + 90, 0 * lat)
+    return (velocity * east).sum(-1), (velocity * np.cross(vector(lon, lat), east)).sum(-1)
+
+
+def cases(name):
+    return json.loads(data_file("flow", "models", "cases.json").read_text())[name]["sections"]
+
+
+def test_the_agulhas_current(backend):
+    for case in cases("agulhas_2002.nc"):
+        options = ["--time", case["time"], "--backend", backend]
+        path = data_file("flow", "agulhas_2002.nc")
+        report, (found,) = measure(path, case["from"] + case["to"], options=options)
+        assert found["m2_per_s"] == pytest.approx(case["m2_per_s_to_the_right"], rel=0.005)
+        assert found["length_km"] == pytest.approx(case["length_km"], abs=0.01)
+        assert (found["from"], found["to"]) == (case["from"], case["to"])
+        assert (found["sverdrups"], report["warnings"]) == (None, [])
+
+
+def test_nemo_counts_its_own_faces():
+    expected = cases(" + ".join(NEMO))
+    paths = [data_file("flow", "models", name) for name in NEMO]
+    report, found = measure(paths, *(case["from_corner"] + case["to_corner"] for case in expected))
+    assert [section["sverdrups"] for section in found] == pytest.approx(
+        [case["sverdrups_towards_plus_x"] for case in expected], abs=2e-5
+    )
+    assert report["warnings"] == []
+
+
+def test_a_rough_field_is_integrated_exactly(tmp_path):
+    noise = np.random.default_rng(1).uniform(-1, 1, (2, len(LAT), len(LON)))
+    path = write_netcdf(tmp_path / "a.nc", currents(lambda *_: noise))
+    a, b = vector(10.3, -3.1), vector(19.2, 2.7)
+    right = np.cross(b, a) / np.linalg.norm(np.cross(b, a))
+    angles = (np.arange(20000)[:, None] + 0.5) / 20000 * np.arccos(a @ b)
+    lon, lat = degrees(np.cos(angles) * a + np.sin(angles) * np.cross(a, right))
+    across = sum(
+        RegularGridInterpolator((LAT, LON), values)((lat, lon)) * share
+        for values, share in zip(noise, components(right, lon, lat), strict=True)
+    )
+    _, (found,) = measure(path, (10.3, -3.1, 19.2, 2.7))
+    assert found["m2_per_s"] == pytest.approx(across.mean() * np.arccos(a @ b) * RADIUS, abs=1)
+
+
+def rotation(kind, lon, lat, axis):
+    """Solid-body rotation on a grid of that kind, which lies round the place."""
+    middle, east = vector(lon, lat), vector(lon + 90, 0)
+    i, j = np.meshgrid(*[np.linspace(-0.1, 0.1, 41)] * 2)
+    points = middle + (i + j / 3)[..., None] * east + j[..., None] * np.cross(middle, east)
+
+    def field(x, y):
+        return components(np.cross(axis, vector(x, y)), x, y)
+
+    if kind == "regular":
+        return currents(field, np.arange(0, 360.0), np.arange(-89.5, 90))
+    x, y = degrees(points)
+    dims, places = "y x", {"lon": ("y x", x, EAST), "lat": ("y x", y, NORTH)}
+    if kind != "curvilinear":
+        corner = np.arange(41 * 41, dtype="i4").reshape(41, 41)[:-1, :-1].reshape(-1, 1)
+        faces = np.concatenate([corner + [0, 1, 42], corner + [0, 42, 41]]).astype("i4")
+        mesh = {"cf_role": "mesh_topology", "topology_dimension": np.int32(2)}
+        mesh |= {"node_coordinates": "lon lat", "face_node_connectivity": "faces"}
+        places = {"lon": ("node", x.ravel(), EAST), "lat": ("node", y.ravel(), NORTH)}
+        places |= {"mesh": ("", np.int32(0), mesh), "faces": ("face three", faces, {})}
+        points = points.reshape(-1, 3)
+        dims, (x, y) = kind, degrees(points if kind == "node" else points[faces].mean(1))
+    return places | {
+        name: (dims, values, SPEED | {"standard_name": f"{way}ward_sea_water_velocity"})
+        for name, way, values in zip("uv", ("east", "north"), field(x, y), strict=True)
+    }
+
+
+@pytest.mark.parametrize("kind", ["regular", "curvilinear", "node", "face"])
+@pytest.mark.parametrize(
+    ("middle", "line"), [((180, 40), (177, 37, -176, 42)), ((0, 89), (10, 87, 150, 88))]
+)
+def test_solid_body_rotation_on_every_kind_of_grid(kind, middle, line, tmp_path):
+    axis = vector(100, 40)
+    path = write_netcdf(tmp_path / "a.nc", rotation(kind, *middle, axis))
+    report, (found,) = measure(path, line)
+    expected = RADIUS * axis @ (vector(*line[2:]) - vector(*line[:2]))
+    # A current that is constant on each face is only of the first order.
+    assert found["m2_per_s"] == pytest.approx(expected, rel=1e-2 if kind == "face" else 1e-3)
+    assert (found["outside_km"], report["warnings"]) == (0, [])
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["northward rows", "southward rows"])
+def test_a_staggered_grid_conserves_what_its_model_does(order, tmp_path):
+    stream = np.random.default_rng(2).uniform(-3e4, 3e4, (len(LAT), len(LON)))
+    x, y = (LON[1:] + LON[:-1]) / 2, (LAT[1:] + LAT[:-1]) / 2
+    u, v = np.diff(stream, axis=0) / 9e4, -np.diff(stream, axis=1) / 8e4
+    variables = {"xq": ("xq", LON, EAST), "xh": ("xh", x, EAST)}
+    variables |= {"yq": ("yq", LAT[::order], NORTH), "yh": ("yh", y[::order], NORTH)}
+    variables |= {"u": ("yh xq", u[::order], SPEED), "dyCu": ("yh xq", 0 * u + 9e4, METRES)}
+    variables |= {"v": ("yq xh", v[::order], SPEED), "dxCv": ("yq xh", 0 * v + 8e4, METRES)}
+    ring = [(11.3, -2.6), (18.9, -1.2), (14.4, 3.3)]
+    legs = [ring[i - 1] + ring[i] for i in range(3)]
+    _, (across, *sides) = measure(
+        write_netcdf(tmp_path / "a.nc", variables), (12, -3, 17, 2), *legs
+    )
+    assert across["m2_per_s"] == pytest.approx(stream[6, 7] - stream[1, 2], rel=1e-5)
+    assert min(abs(side["m2_per_s"]) for side in sides) > 1000
+    assert sum(side["m2_per_s"] for side in sides) == pytest.approx(0, abs=10)
+
+
+def terrain(name, **more):
+    terms = {"formula_terms": "sigma: level s: level C: C eta: top depth: floor depth_c: hc"}
+    level = ("level", [-0.125, -0.375, -0.625, -0.875], {"standard_name": name} | terms)
+    top, floor = (("lat lon", np.full((9, 11), metres), METRES) for metres in (2.0, 100.0))
+    return {"level": level, "top": top, "floor": floor, "hc": ("", 20.0, {})} | more
+
+
+DEPTHS = ("level", [5.0, 15, 30, 60], METRES | {"positive": "down"})
+CURVE = {"C": ("level", [-0.05, -0.2, -0.45, -0.8], {})}
+CURVE["Cs_w"] = ("w", [0, -0.1, -0.3, -0.6, -1], {})
+STRETCHED = np.array([0.1, 0.2, 0.3, 0.4])
+LAYERS = {
+    "halfway": ({"level": DEPTHS}, [10, 12.5, 22.5, 30]),
+    "bounds": (
+        {
+            "level": (*DEPTHS[:2], DEPTHS[2] | {"bounds": "ends"}),
+            "ends": ("level two", [[0.0, 10], [10, 20], [20, 40], [40, 80]], {}),
+        },
+        [10, 10, 20, 40],
+    ),
+    "thkcello": (
+        {"level": DEPTHS, "thkcello": ("level lat lon", np.full((4, 9, 11), 7.0), METRES)},
+        [7] * 4,
+    ),
+    "sigma": (terrain("ocean_sigma_coordinate"), [25.5] * 4),
+    "s, form 1": (terrain("ocean_s_coordinate_g1", **CURVE), 1.02 * (5 + 80 * STRETCHED)),
+    "s, form 2": (terrain("ocean_s_coordinate_g2", **CURVE), 102 * (5 + 100 * STRETCHED) / 120),
+}
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_layers_are_as_thick_as_the_file_says(kind, tmp_path):
+    more, thickness = LAYERS[kind]
+    east = [1, 0.5, -0.2, 0.1]
+    variables = stacked([currents(lambda *_, s=s: (s, 0.3)) for s in east], "level", **more)
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    report, (found,) = measure(path, NORTHWARD, options=["--level=1"])
+    assert found["sverdrups"] == pytest.approx(np.dot(east, thickness) * 2 * DEGREE / 1e6, rel=1e-5)
+    assert (found["m2_per_s"], found["deepest_m"]) == pytest.approx((DEGREE, sum(thickness)))
+    assert kind not in ("halfway", "bounds", "thkcello") or (kind == "halfway") == any(
+        "halfway" in note for note in report["conventions"]
+    )
+
+
+def test_a_depth_mean_current_fills_the_water(tmp_path):
+    plain = currents(lambda *_: (0.5, 0))
+    variables = {{"u": "ubar", "v": "vbar"}.get(name, name): plain[name] for name in plain}
+    variables |= {"h": terrain("")["floor"], "zeta": terrain("")["top"]}
+    _, (found,) = measure(write_netcdf(tmp_path / "a.nc", variables), NORTHWARD)
+    assert found["sverdrups"] == pytest.approx(102 * DEGREE / 1e6)
+
+
+def test_land_is_nothing_and_gaps_and_the_outside_are_reported(tmp_path):
+    variables = currents(lambda _, lat: (np.where(lat == 2, np.nan, 1), 0))
+    water = np.outer(LAT > -3, LON > 0).astype("i1")
+    variables["mask"] = ("lat lon", water, {"standard_name": "sea_binary_mask"})
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    report, (found, gap) = measure(path, (15.2, -4, 15.2, 6), (12, 2, 13, 2))
+    lengths = [found[key] * 1000 / DEGREE for key in ("land_km", "gap_km", "outside_km")]
+    assert [found["m2_per_s"] / DEGREE, *lengths] == pytest.approx([6, 1.5, 1, 1.5], rel=1e-5)
+    assert gap["m2_per_s"] is None
+    assert len(report["warnings"]) == 3
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("1,2,3", "LON,LAT,LON,LAT"), ("15,0,15,0", "the same"), ("50,0,51,0", "misses the grid")],
+)
+def test_a_line_that_cannot_be_measured_is_refused(line, cause, tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", currents(lambda *_: (1, 0)))
+    assert cause in run_cli("flow", path, "--section", line, status=2).stderr
+
+
+def test_the_transport_over_time_and_its_plot(tmp_path):
+    time = ("time", [0.0, 1, 2], {"units": "days since 2020-01-01"})
+    variables = stacked([currents(lambda *_, s=s: (s, 0)) for s in (0.5, -1, 2)], time=time)
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    _, (found,) = measure(path, NORTHWARD, options=["--mean", "--series", "-o", tmp_path / "a.csv"])
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    assert found["m2_per_s"] == pytest.approx(DEGREE)
+    for steps in (rows, found["series"]):
+        values = [float(step["m2_per_s"]) / DEGREE for step in steps]
+        assert values == pytest.approx([1, -2, 4], rel=1e-5)
+
+    # Under the map the area to the right is red, and that to the left blue.
+    measure(path, NORTHWARD, options=["--times=0:2", "-o", f"{tmp_path}/frames/"])
+    frames = sorted((tmp_path / "frames").glob("*.png"))
+    plots = [np.asarray(Image.open(frame).convert("RGB"), float)[-200:] for frame in frames]
+    assert [np.sign(np.round(np.mean(plot[..., 0] - plot[..., 2]) / 10)) for plot in plots] == [
+        1,
+        -1,
+    ]
