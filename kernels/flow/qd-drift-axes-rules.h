@@ -4,9 +4,8 @@
 #ifndef QD_DRIFT_AXES_RULES_H
 #define QD_DRIFT_AXES_RULES_H
 
-#include "qd-flow-globe-rules.h"
-
-#define QD_DRIFT_ONE 1073741824.0f
+#include "qd-flow-cell-rules.h"
+#include "qd-flow-lens.h"
 
 typedef struct
 {
@@ -17,12 +16,6 @@ typedef struct
 {
   float x, y, z;
 } QdDriftVector;
-
-typedef struct
-{
-  int32_t node[4];
-  float weight[4];
-} QdDriftStencil;
 
 /* Which way east and north point at a place. */
 typedef struct
@@ -55,11 +48,11 @@ typedef struct
 QD_FN QdDriftFrame
 qd_drift_find_frame (QdDriftPoint point)
 {
-  const float x = ((float) point.x + 1e-3f) * (1.0f / QD_DRIFT_ONE),
-              y = (float) point.y * (1.0f / QD_DRIFT_ONE);
+  const float x = ((float) point.x + 1e-3f) * (1.0f / QD_FLOW_RADIUS),
+              y = (float) point.y * (1.0f / QD_FLOW_RADIUS);
   const float square = x * x + y * y, per_axial = qd_flow_fine_rsqrt (square);
   const QdDriftFrame frame = { y * per_axial, x * per_axial,
-                               (float) point.z * (1.0f / QD_DRIFT_ONE), square * per_axial };
+                               (float) point.z * (1.0f / QD_FLOW_RADIUS), square * per_axial };
 
   return frame;
 }
@@ -79,32 +72,34 @@ qd_drift_find_angle (float sine, float cosine)
   return sine < 0.0f ? -half_turn : half_turn;
 }
 
-/* North of the middle. The sine is made of exact differences. A stage of a Runge-Kutta step lies a
- * little above the sphere, which the scale undoes. */
+/* This and the row are fractional indices or, on an uneven axis, still angles. */
 QD_FN float
-qd_drift_find_latitude (QdDriftAxes axes, QdDriftPoint point, QdDriftFrame frame)
+qd_drift_find_column (QdDriftAxes axes, QdDriftFrame frame)
+{
+  return (qd_drift_find_angle (frame.sin_longitude, frame.cos_longitude) - axes.x.first)
+         * axes.x.per_angle;
+}
+
+/* The sine of the angle from the middle is made of exact differences. A stage of a Runge-Kutta step
+ * lies a little above the sphere, which the scale undoes. */
+QD_FN float
+qd_drift_find_row (QdDriftAxes axes, QdDriftPoint point, QdDriftFrame frame)
 {
   const float rest = 1.0f - frame.cos_longitude, up = frame.sin_latitude, out = frame.cos_latitude;
-  const float outward = (float) (point.x - axes.middle.x) * (1.0f / QD_DRIFT_ONE)
+  const float outward = (float) (point.x - axes.middle.x) * (1.0f / QD_FLOW_RADIUS)
                         + 0.5f * out * (rest * rest + frame.sin_longitude * frame.sin_longitude);
-  const float upward = (float) (point.z - axes.middle.z) * (1.0f / QD_DRIFT_ONE);
+  const float upward = (float) (point.z - axes.middle.z) * (1.0f / QD_FLOW_RADIUS);
   const float scale = 1.5f - 0.5f * (out * out + up * up);
+  const float angle = qd_drift_find_angle (scale * (upward * axes.cosine - outward * axes.sine),
+                                           scale * (out * axes.cosine + up * axes.sine));
 
-  return qd_drift_find_angle (scale * (upward * axes.cosine - outward * axes.sine),
-                              scale * (out * axes.cosine + up * axes.sine));
-}
-
-/* On an uneven axis this is still the angle. */
-QD_FN float
-qd_drift_scale_angle (QdDriftAxis axis, float angle)
-{
-  return (angle - axis.first) * axis.per_angle;
+  return (angle - axes.y.first) * axes.y.per_angle;
 }
 
 QD_FN float
-qd_drift_search_axis (QdDriftAxis axis, QD_GLOBAL const QdDriftCell *tables, float angle)
+qd_drift_search_axis (QdDriftAxis axis, QD_GLOBAL const QdFlowPoint *tables, float angle)
 {
-  QD_GLOBAL const QdDriftCell *cells = tables + axis.table;
+  QD_GLOBAL const QdDriftCell *cells = (QD_GLOBAL const QdDriftCell *) tables + axis.table;
   int32_t low = 0;
 
   for (int32_t n = axis.cells; n > 1; n -= n >> 1)
@@ -114,7 +109,7 @@ qd_drift_search_axis (QdDriftAxis axis, QD_GLOBAL const QdDriftCell *tables, flo
 
 /* From fractional indices. Returns the nearest node, or -1 off the grid. */
 QD_FN int32_t
-qd_drift_make_stencil (QdDriftAxes axes, float x, float y, QdDriftStencil *stencil)
+qd_drift_make_stencil (QdDriftAxes axes, float x, float y, QdFlowStencil *stencil)
 {
   const float across = QD_CLAMP (x, 0.0f, (float) axes.x.cells),
               up = QD_CLAMP (y, 0.0f, (float) axes.y.cells);
@@ -126,28 +121,11 @@ qd_drift_make_stencil (QdDriftAxes axes, float x, float y, QdDriftStencil *stenc
   const int is_inside =
       (x >= axes.x.low) & (x <= axes.x.high) & (y >= axes.y.low) & (y <= axes.y.high);
   const int32_t nearest = (s < 0.5f ? left : right) + (t < 0.5f ? below : above);
-  const QdDriftStencil made = { { below + left, below + right, above + left, above + right },
-                                { (1.0f - s) * (1.0f - t), s * (1.0f - t), (1.0f - s) * t,
-                                  s * t } };
+  const QdFlowStencil made = { { below + left, below + right, above + left, above + right },
+                               { (1.0f - s) * (1.0f - t), s * (1.0f - t), (1.0f - s) * t, s * t } };
 
   *stencil = made;
   return is_inside ? nearest : -1;
-}
-
-QD_FN int32_t
-qd_drift_locate_on_axes (QdDriftAxes axes,
-                         QD_GLOBAL const QdDriftCell *tables,
-                         QdDriftPoint point,
-                         QdDriftFrame frame,
-                         QdDriftStencil *stencil)
-{
-  const float x = qd_drift_scale_angle (
-                  axes.x, qd_drift_find_angle (frame.sin_longitude, frame.cos_longitude)),
-              y = qd_drift_scale_angle (axes.y, qd_drift_find_latitude (axes, point, frame));
-
-  return qd_drift_make_stencil (
-      axes, axes.x.table < 0 ? x : qd_drift_search_axis (axes.x, tables, x),
-      axes.y.table < 0 ? y : qd_drift_search_axis (axes.y, tables, y), stencil);
 }
 
 #endif

@@ -8,7 +8,7 @@
 #include "qd-drift-axes-rules.h"
 
 /* The shore is found to this part of a step. */
-#define QD_DRIFT_SHORTEST_PART (1.0f / 16384.0f)
+#define QD_DRIFT_SHORTEST_PART 0x1p-20f
 
 typedef enum
 {
@@ -22,7 +22,7 @@ typedef enum
 typedef struct
 {
   QdDriftPoint place;
-  int32_t cell; /* -1 until it is known */
+  int32_t triangle; /* of a mesh or a curvilinear grid; -1 until it is known */
   int32_t state;
   float stopped_s;
 } QdParticle;
@@ -55,23 +55,23 @@ typedef struct
   float dither; /* from 0 to 1: rounding with it loses nothing of slow currents over many steps */
 } QdDriftStep;
 
-typedef struct
-{
-  QdDriftAxes axes;
-} QdDriftGrid;
-
 /* What stays the same for all the particles of a run. */
 typedef struct
 {
-  QdDriftGrid grid;
-  QD_GLOBAL const void *tables;
+  int32_t has_cells;
+  QdDriftAxes axes;
+  QdFlowCells cells;
+  int32_t marks; /* where a pair's nodes end, and the marks of a mesh's triangles start */
+  QD_GLOBAL const QdFlowPoint *tables;
   QD_GLOBAL const QdDriftNode *nodes;
 } QdDriftSea;
 
 typedef struct
 {
   QdDriftVector velocity; /* not used where it is dry */
-  int32_t cell, state;
+  int32_t state;
+  int32_t zone; /* a mesh's triangle, or else the nearest node; -1 outside */
+  int32_t triangle;
 } QdDriftSample;
 
 /* @a + @factor @b */
@@ -133,7 +133,10 @@ qd_drift_blend_open (const QdDriftNode corners[4], const float weights[4], float
 
 /* As a probe does it: between the wet corners, and dry where the nearest is. */
 QD_FN QdDriftCurrent
-qd_drift_blend_wet (QD_GLOBAL const QdDriftNode *nodes, QdDriftStencil stencil, int time)
+qd_drift_blend_wet (QD_GLOBAL const QdDriftNode *nodes,
+                    QdFlowStencil stencil,
+                    int is_polar,
+                    int time)
 {
   const QdDriftCurrent none = { 0.0f, 0.0f };
   QdDriftCurrent sum = none, nearest = none;
@@ -142,14 +145,17 @@ qd_drift_blend_wet (QD_GLOBAL const QdDriftNode *nodes, QdDriftStencil stencil, 
   QD_UNROLL
   for (int i = 0; i < 4; i++)
     {
-      const QdDriftCurrent current = nodes[stencil.node[i]].at[time];
+      const QdDriftCurrent current = nodes[stencil.index[i]].at[time];
+      const QdFlowNode node = { current.east, current.north, 0.0f, 0.0f },
+                       turned = is_polar ? qd_flow_turn (node, stencil.turn[i]) : node;
+      const QdDriftCurrent here = { turned.east, turned.north };
 
       nearest = stencil.weight[i] >= most ? current : nearest;
       most = QD_MAX (most, stencil.weight[i]);
       if (isnan (current.east))
         dry += stencil.weight[i];
       else
-        sum = qd_drift_add_current (sum, stencil.weight[i], current);
+        sum = qd_drift_add_current (sum, stencil.weight[i], here);
     }
   if (isnan (nearest.east))
     return nearest;
@@ -157,57 +163,134 @@ qd_drift_blend_wet (QD_GLOBAL const QdDriftNode *nodes, QdDriftStencil stencil, 
   return dry == 0.0f ? sum : qd_drift_add_current (none, root * root, sum);
 }
 
-/* Where only one of the two fields has water, the nearer in time counts alone. */
+/* Near land or a pole. Where only one of the two fields has water, the nearer in time counts alone.
+ */
 QD_FN QdDriftCurrent
-qd_drift_blend_near_land (QD_GLOBAL const QdDriftNode *nodes, QdDriftStencil stencil, float blend)
+qd_drift_blend_with_care (QD_GLOBAL const QdDriftNode *nodes,
+                          QdFlowStencil stencil,
+                          int is_polar,
+                          float blend)
 {
-  const QdDriftNode node = { { qd_drift_blend_wet (nodes, stencil, 0),
-                               qd_drift_blend_wet (nodes, stencil, 1) } };
+  const QdDriftNode node = { { qd_drift_blend_wet (nodes, stencil, is_polar, 0),
+                               qd_drift_blend_wet (nodes, stencil, is_polar, 1) } };
   const QdDriftCurrent current = qd_drift_blend_times (node, blend);
 
   return !isnan (current.east) ? current : blend < 0.5f ? node.at[0] : node.at[1];
 }
 
-QD_FN QdDriftSample
-qd_drift_make_sample (QdDriftFrame frame, QdDriftCurrent current, int32_t cell)
+QD_FN QdDriftVector
+qd_drift_find_velocity (QdDriftFrame frame, QdDriftCurrent current)
 {
   const float inward = current.north * frame.sin_latitude;
-  const int32_t state = (int32_t) (isnan (current.east) ? current.north : 0.0f);
-  const QdDriftSample sample = {
-    { -current.east * frame.sin_longitude - inward * frame.cos_longitude,
-      current.east * frame.cos_longitude - inward * frame.sin_longitude,
-      current.north * frame.cos_latitude },
-    cell,
-    cell < 0 ? QD_PARTICLE_OUTSIDE : state
+  const QdDriftVector velocity = {
+    -current.east * frame.sin_longitude - inward * frame.cos_longitude,
+    current.east * frame.cos_longitude - inward * frame.sin_longitude,
+    current.north * frame.cos_latitude
   };
+
+  return velocity;
+}
+
+QD_FN int32_t
+qd_drift_find_state (QdDriftCurrent current, int32_t zone)
+{
+  const int32_t state = (int32_t) (isnan (current.east) ? current.north : 0.0f);
+
+  return zone < 0 ? QD_PARTICLE_OUTSIDE : state;
+}
+
+QD_FN int
+qd_drift_is_mesh (const QdDriftSea *sea)
+{
+  return sea->has_cells && sea->cells.columns == 0;
+}
+
+QD_FN int32_t
+qd_drift_find_zone (const QdDriftSea *sea, int32_t triangle, QdFlowStencil stencil)
+{
+  const float *weight = stencil.weight;
+  const int32_t below = weight[1] > weight[0] ? stencil.index[1] : stencil.index[0],
+                above = weight[3] > weight[2] ? stencil.index[3] : stencil.index[2];
+
+  return qd_drift_is_mesh (sea) ? triangle : weight[2] + weight[3] > 0.5f ? above : below;
+}
+
+/* Returns the zone. Outside the grid the stencil can be used, but means nothing. */
+QD_FN int32_t
+qd_drift_locate (const QdDriftSea *sea,
+                 QdDriftPoint point,
+                 QdDriftFrame frame,
+                 int32_t *triangle,
+                 QdFlowStencil *stencil)
+{
+  const QdFlowStencil none = { { 0 } };
+  const QdFlowPoint at = { point.x, point.y, point.z, 0 };
+  const QdDriftAxes axes = sea->axes;
+
+  if (!sea->has_cells)
+    {
+      const float x = qd_drift_find_column (axes, frame),
+                  y = qd_drift_find_row (axes, point, frame);
+
+      return qd_drift_make_stencil (
+          axes, axes.x.table < 0 ? x : qd_drift_search_axis (axes.x, sea->tables, x),
+          axes.y.table < 0 ? y : qd_drift_search_axis (axes.y, sea->tables, y), stencil);
+    }
+  *stencil = none;
+  return qd_flow_locate (sea->cells, sea->tables, at, triangle, stencil)
+             ? qd_drift_find_zone (sea, *triangle, *stencil)
+             : -1;
+}
+
+/* Whether the nodes' east and north must be turned to the point's. */
+QD_FN int
+qd_drift_is_polar (const QdDriftSea *sea, QdDriftPoint point)
+{
+  const QdFlowPoint at = { 0, 0, point.z, 0 };
+
+  return sea->has_cells & qd_flow_is_polar (at);
+}
+
+QD_FN QdDriftSample
+qd_drift_sample (const QdDriftSea *sea, QdDriftMoment moment, QdDriftPoint point, int32_t triangle)
+{
+  QD_GLOBAL const QdDriftNode *nodes = sea->nodes + moment.pair;
+  const QdDriftFrame frame = qd_drift_find_frame (point);
+  QdFlowStencil stencil;
+  const int32_t zone = qd_drift_locate (sea, point, frame, &triangle, &stencil);
+  const QdDriftNode corners[4] = { nodes[stencil.index[0]], nodes[stencil.index[1]],
+                                   nodes[stencil.index[2]], nodes[stencil.index[3]] };
+  const QdDriftCurrent open = qd_drift_blend_open (corners, stencil.weight, moment.blend);
+  const int is_polar = qd_drift_is_polar (sea, point);
+  const QdDriftCurrent current =
+      isnan (open.east) || is_polar
+          ? qd_drift_blend_with_care (nodes, stencil, is_polar, moment.blend)
+          : open;
+  const QdDriftSample sample = { qd_drift_find_velocity (frame, current),
+                                 qd_drift_find_state (current, zone), zone, triangle };
 
   return sample;
 }
 
-QD_FN QdDriftSample
-qd_drift_sample (const QdDriftSea *sea, QdDriftMoment moment, QdDriftPoint point, int32_t hint)
+/* Whether zones are one, or neighbours in a row or a column. A line between two such passes through
+ * no third. */
+QD_FN int
+qd_drift_zones_adjoin (const QdDriftSea *sea, int32_t a, int32_t b)
 {
-  QD_GLOBAL const QdDriftNode *nodes = sea->nodes + moment.pair;
-  const QdDriftFrame frame = qd_drift_find_frame (point);
-  QdDriftStencil stencil;
-  const int32_t cell = qd_drift_locate_on_axes (
-      sea->grid.axes, (QD_GLOBAL const QdDriftCell *) sea->tables, point, frame, &stencil);
-  const QdDriftNode corners[4] = { nodes[stencil.node[0]], nodes[stencil.node[1]],
-                                   nodes[stencil.node[2]], nodes[stencil.node[3]] };
-  QdDriftCurrent current = qd_drift_blend_open (corners, stencil.weight, moment.blend);
+  const int32_t apart = QD_MAX (a - b, b - a),
+                row = sea->has_cells ? sea->cells.columns : sea->axes.x.nodes;
 
-  if (isnan (current.east))
-    current = qd_drift_blend_near_land (nodes, stencil, moment.blend);
-  return qd_drift_make_sample (frame, current, cell);
+  return (apart == 0) | (apart == row) | ((apart == 1) & (row > 0));
 }
 
-/* Whether a straight line from one cell to the other passes through no third. */
+/* The same, and on a mesh whether they share a side. */
 QD_FN int
-qd_drift_cells_adjoin (const QdDriftSea *sea, int32_t a, int32_t b)
+qd_drift_zones_touch (const QdDriftSea *sea, int32_t a, int32_t b)
 {
-  const int32_t apart = QD_MAX (a - b, b - a);
-
-  return (apart <= 1) | (apart == sea->grid.axes.x.nodes);
+  for (int k = 0; k < 3 && qd_drift_is_mesh (sea); k++)
+    if (qd_flow_get_across (sea->cells, sea->tables, a, k) == b)
+      return 1;
+  return qd_drift_zones_adjoin (sea, a, b);
 }
 
 /* Four random bytes add up to nearly a normal number. Its variance is 1. */
@@ -222,9 +305,9 @@ qd_drift_draw_normal (uint32_t counter)
 QD_FN QdDriftVector
 qd_drift_get_upward (QdDriftPoint place)
 {
-  const QdDriftVector up = { (float) place.x * (1.0f / QD_DRIFT_ONE),
-                             (float) place.y * (1.0f / QD_DRIFT_ONE),
-                             (float) place.z * (1.0f / QD_DRIFT_ONE) };
+  const QdDriftVector up = { (float) place.x * (1.0f / QD_FLOW_RADIUS),
+                             (float) place.y * (1.0f / QD_FLOW_RADIUS),
+                             (float) place.z * (1.0f / QD_FLOW_RADIUS) };
 
   return up;
 }
@@ -249,7 +332,8 @@ qd_drift_find_move (QdDriftStep step, QdDriftPoint place, QdDriftVector sum, QdD
   const QdDriftVector up = qd_drift_get_upward (place);
   const QdDriftVector random = { step.spread * walk.x, step.spread * walk.y, step.spread * walk.z };
   const QdDriftVector rough = qd_drift_add (random, step.length * (1.0f / 6.0f), sum);
-  const float rise = qd_drift_dot (rough, up) + qd_drift_dot (rough, rough) * (0.5f / QD_DRIFT_ONE);
+  const float rise =
+      qd_drift_dot (rough, up) + qd_drift_dot (rough, rough) * (0.5f / QD_FLOW_RADIUS);
   const QdDriftVector move = qd_drift_add (rough, -rise, up);
   const QdDriftVector sense = { move.x < 0.0f ? -1.0f : 1.0f, move.y < 0.0f ? -1.0f : 1.0f,
                                 move.z < 0.0f ? -1.0f : 1.0f };
@@ -257,40 +341,62 @@ qd_drift_find_move (QdDriftStep step, QdDriftPoint place, QdDriftVector sum, QdD
   return qd_drift_add (move, step.dither, sense);
 }
 
-/* Makes a @move in parts that each stay in a cell or go on to the next, so that no land is jumped.
- * Returns the velocity at its end, unless the particle has stopped on the way. */
-QD_FN QdDriftVector
-qd_drift_follow (const QdDriftSea *sea, QdDriftStep step, QdDriftVector move, QdParticle *particle)
+/* The state of a particle that gets to a dry @sample. A mesh ends at a coast unless it is open. */
+QD_FN int32_t
+qd_drift_find_end (const QdDriftSea *sea, QdDriftMoment moment, QdDriftSample sample)
+{
+  QD_GLOBAL const uint8_t *marks =
+      (QD_GLOBAL const uint8_t *) (sea->nodes + moment.pair + sea->marks);
+
+  return qd_drift_is_mesh (sea) && sample.zone < 0 && !(marks[sample.triangle] & QD_FLOW_OPEN)
+             ? QD_PARTICLE_BEACHED
+             : sample.state;
+}
+
+/* Makes a @move from @zone in parts that each go no further than the next zone, so that no land is
+ * jumped. Returns the sample at its end, unless the particle has stopped on the way. */
+QD_FN QdDriftSample
+qd_drift_follow (const QdDriftSea *sea,
+                 QdDriftStep step,
+                 QdDriftVector move,
+                 int32_t zone,
+                 QdParticle *particle)
 {
   const QdDriftPoint start = particle->place;
-  float done = 0.0f, part = 1.0f;
+  float done = 0.0f, part = 1.0f, dry = 2.0f;
 
   for (;;)
     {
       const float next = QD_MIN (done + part, 1.0f);
       const QdDriftPoint point = qd_drift_shift (start, next, move);
-      const QdDriftSample sample = qd_drift_sample (sea, step.at[2], point, particle->cell);
+      const QdDriftSample sample = qd_drift_sample (sea, step.at[2], point, particle->triangle);
+      const int is_wet = sample.state == QD_PARTICLE_AFLOAT;
 
-      if (part > QD_DRIFT_SHORTEST_PART
-          && (sample.state != QD_PARTICLE_AFLOAT
-              || !qd_drift_cells_adjoin (sea, particle->cell, sample.cell)))
+      if (is_wet
+          && (part <= QD_DRIFT_SHORTEST_PART || qd_drift_zones_touch (sea, zone, sample.zone)))
         {
+          particle->place = point;
+          particle->triangle = sample.triangle;
+          if (next == 1.0f)
+            return sample;
+          zone = sample.zone;
+          done = next;
+          part *= 2.0f;
+        }
+      else if (part > QD_DRIFT_SHORTEST_PART)
+        {
+          dry = is_wet ? dry : next;
           part *= 0.5f;
-          continue;
+        }
+      else
+        {
+          particle->state = qd_drift_find_end (sea, step.at[2], sample);
+          particle->stopped_s = step.start_s + done * step.duration_s;
+          return sample;
         }
 
-      particle->state = sample.state;
-      if (sample.state != QD_PARTICLE_AFLOAT)
-        {
-          particle->stopped_s = step.start_s + done * step.duration_s;
-          return sample.velocity;
-        }
-      particle->place = point;
-      particle->cell = sample.cell;
-      if (next == 1.0f)
-        return sample.velocity;
-      done = next;
-      part *= 2.0f;
+      while (done + part >= dry && part > QD_DRIFT_SHORTEST_PART)
+        part *= 0.5f;
     }
 }
 
@@ -307,35 +413,35 @@ qd_drift_carry (const QdDriftSea *sea,
                 uint32_t number,
                 QdParticle particle)
 {
-  QdDriftSample sample;
-  QdDriftVector velocity;
+  QdDriftSample here;
 
   if (particle.state != QD_PARTICLE_AFLOAT)
     return particle;
 
-  sample = qd_drift_sample (sea, steps[0].at[0], particle.place, particle.cell);
-  velocity = sample.velocity;
-  particle.cell = sample.cell;
-  particle.state = sample.state;
-  particle.stopped_s = sample.state != QD_PARTICLE_AFLOAT ? steps[0].start_s : 0.0f;
+  here = qd_drift_sample (sea, steps[0].at[0], particle.place, particle.triangle);
+  particle.triangle = here.triangle;
+  particle.state = here.state;
+  particle.stopped_s = here.state != QD_PARTICLE_AFLOAT ? steps[0].start_s : 0.0f;
   for (int32_t i = 0; i < n_steps && particle.state == QD_PARTICLE_AFLOAT; i++)
     {
       const QdDriftStep step = steps[i];
-      QdDriftVector sum = velocity, walk = { 0.0f, 0.0f, 0.0f };
+      QdDriftVector velocity = here.velocity, sum = velocity, walk = { 0.0f, 0.0f, 0.0f };
 
       for (int stage = 1; stage <= 3; stage++)
         {
-          sample = qd_drift_sample (
+          const QdDriftSample sample = qd_drift_sample (
               sea, QD_DRIFT_MOMENT (step, stage),
               qd_drift_shift (particle.place, QD_DRIFT_REACH (stage) * step.length, velocity),
-              particle.cell);
+              particle.triangle);
+
+          particle.triangle = sample.triangle;
           velocity = sample.state == QD_PARTICLE_AFLOAT ? sample.velocity : velocity;
           sum = qd_drift_add (sum, QD_DRIFT_WEIGHT (stage), velocity);
         }
       if (step.spread > 0.0f)
         walk = qd_drift_draw_walk (step.key, number, particle.place);
-      velocity = qd_drift_follow (sea, step, qd_drift_find_move (step, particle.place, sum, walk),
-                                  &particle);
+      here = qd_drift_follow (sea, step, qd_drift_find_move (step, particle.place, sum, walk),
+                              here.zone, &particle);
     }
   return particle;
 }

@@ -219,6 +219,20 @@ qd_flow_get_across (QdFlowCells cells, QD_GLOBAL const QdFlowPoint *tables, int3
          + (triangle & 1 ? (k == 0 ? row - 1 : 2 * k - 5) : (k == 2 ? 1 - row : 3 - 2 * k));
 }
 
+/* Gives a hit the shares of its corners, and returns whether they hold the place. */
+QD_FN int
+qd_flow_share (QdFlowCells cells, QdFlowHit *hit)
+{
+  const float *shares = hit->shares;
+
+  QD_UNROLL
+  for (int k = 0; k < 3; k++)
+    hit->shares[k] =
+        cells.handedness * qd_flow_cross (hit->corners[(k + 1) % 3], hit->corners[(k + 2) % 3]);
+  return (QD_MIN (QD_MIN (shares[0], shares[1]), shares[2]) >= 0.0f)
+         & (shares[0] + shares[1] + shares[2] > 0.0f);
+}
+
 /* Returns whether the triangle holds the frame's point. */
 QD_FN int
 qd_flow_measure (QdFlowCells cells,
@@ -227,8 +241,6 @@ qd_flow_measure (QdFlowCells cells,
                  int32_t triangle,
                  QdFlowHit *hit)
 {
-  const float *shares = hit->shares;
-
   hit->triangle = triangle;
   hit->gap = 0.0f;
   QD_UNROLL
@@ -237,12 +249,7 @@ qd_flow_measure (QdFlowCells cells,
       hit->nodes[k] = qd_flow_get_corner (cells, tables, triangle, k);
       hit->corners[k] = qd_flow_flatten (frame, tables[hit->nodes[k]]);
     }
-  QD_UNROLL
-  for (int k = 0; k < 3; k++)
-    hit->shares[k] =
-        cells.handedness * qd_flow_cross (hit->corners[(k + 1) % 3], hit->corners[(k + 2) % 3]);
-  return QD_MIN (QD_MIN (shares[0], shares[1]), shares[2]) >= 0.0f
-         && shares[0] + shares[1] + shares[2] > 0.0f;
+  return qd_flow_share (cells, hit);
 }
 
 /* Moves the hit of a triangle that misses the place to the nearest point on its sides. */
@@ -430,17 +437,35 @@ qd_flow_refine_offset (QdFlowCells cells,
 }
 
 QD_FN void
+qd_flow_find_weights (QdFlowCells cells,
+                      QD_GLOBAL const QdFlowPoint *tables,
+                      const QdFlowFrame *frame,
+                      const QdFlowHit *hit,
+                      float weights[4])
+{
+  const float scale = qd_flow_reciprocal (hit->shares[0] + hit->shares[1] + hit->shares[2]);
+  const QdFlowVector none = { 0.0f, 0.0f };
+  const QdFlowVector at =
+      cells.columns > 0 ? qd_flow_refine_offset (cells, tables, frame, hit) : none;
+
+  QD_UNROLL
+  for (int k = 0; k < 4; k++)
+    weights[k] = cells.columns > 0 ? (k % 2 ? at.x : 1.0f - at.x) * (k / 2 ? at.y : 1.0f - at.y)
+                 : cells.has_face_values ? (float) (k == 0)
+                 : k < 3                 ? hit->shares[k % 3] * scale
+                                         : 0.0f;
+}
+
+QD_FN void
 qd_flow_make_stencil (QdFlowCells cells,
                       QD_GLOBAL const QdFlowPoint *tables,
                       const QdFlowFrame *frame,
                       const QdFlowHit *hit,
                       QdFlowStencil *stencil)
 {
-  const float scale = qd_flow_reciprocal (hit->shares[0] + hit->shares[1] + hit->shares[2]);
   const QdFlowVector none = { 1.0f, 0.0f };
-  const QdFlowVector at =
-      cells.columns > 0 ? qd_flow_refine_offset (cells, tables, frame, hit) : none;
 
+  qd_flow_find_weights (cells, tables, frame, hit, stencil->weight);
   QD_UNROLL
   for (int k = 0; k < 4; k++)
     {
@@ -451,18 +476,10 @@ qd_flow_make_stencil (QdFlowCells cells,
 
           stencil->index[k] = QD_CLAMP (row, 0, cells.rows - 1) * cells.columns
                               + qd_flow_wrap (column, cells.columns, cells.is_periodic);
-          stencil->weight[k] = (k % 2 ? at.x : 1.0f - at.x) * (k / 2 ? at.y : 1.0f - at.y);
-        }
-      else if (cells.has_face_values)
-        {
-          stencil->index[k] = qd_flow_get_face (cells, tables, hit->triangle);
-          stencil->weight[k] = k == 0;
         }
       else
-        {
-          stencil->index[k] = hit->nodes[k % 3];
-          stencil->weight[k] = k < 3 ? hit->shares[k % 3] * scale : 0.0f;
-        }
+        stencil->index[k] = cells.has_face_values ? qd_flow_get_face (cells, tables, hit->triangle)
+                                                  : hit->nodes[k % 3];
 
       /* A face keeps its own numbers, unless it is so near a pole that they would mislead. */
       stencil->turn[k] = qd_flow_is_polar (frame->point) ? qd_flow_find_turn (

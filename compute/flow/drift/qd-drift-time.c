@@ -98,7 +98,7 @@ qd_drift_choose_step (const QdFlowSeries *series, double cell_share, double diff
 {
   static const double steps[] = { 3600, 1800, 1200, 900, 600, 300, 180, 120, 60, 30, 20, 10, 5, 2 };
   const double cell_m =
-      series->grid->spacing * QD_RADIANS_PER_DEGREE * series->grid->ground.radius_m;
+      series->grid->finest * QD_RADIANS_PER_DEGREE * series->grid->ground.radius_m;
   const double longest = fmin (
       fmin (cell_share * cell_m / series->speed_scale.high, cell_m * cell_m / (2 * diffusivity)),
       series->interval_s);

@@ -34,10 +34,16 @@ struct _QdDrifter
 
   /* The pairs in memory. */
   QdDriftNode *nodes;
-  gsize pair_nodes;
+  gsize pair_nodes; /* with room for the marks of a mesh's triangles */
   int pairs[MAX_PAIRS], n_pairs, max_pairs;
   guint64 stamp;
 };
+
+static gsize
+count_triangles (const QdFlowGrid *grid)
+{
+  return grid->cells != NULL ? grid->cells->n_triangles : 0;
+}
 
 static void
 list_times (QdDrifter *self, const QdFlowSeries *series)
@@ -75,7 +81,8 @@ qd_drifter_new_from (const QdDriftSource *source,
   g_autoptr (QdDrifter) self = g_new (QdDrifter, 1);
 
   *self = (QdDrifter){ *source, *params, .sense = params->days < 0 ? -1 : 1,
-                       .pair_nodes = (gsize) grid->columns * grid->rows };
+                       .pair_nodes = (gsize) grid->columns * grid->rows
+                                     + qd_div_up (count_triangles (grid), sizeof (QdDriftNode)) };
   if (series != NULL)
     self->source.reader = g_atomic_rc_box_acquire (source->reader);
   if (source->n_fields == 0 && !qd_drift_check_days (series, source->start_s, params->days, error))
@@ -188,9 +195,12 @@ add_pair (QdDrifter *self, int pair, QdJob *job, GError **error)
 
 #pragma omp parallel for num_threads(                                                              \
     qd_flow_limit_threads(qd_job_get_threads(job), self->pair_nodes))
-  for (gsize i = 0; i < self->pair_nodes; i++)
+  for (gsize i = 0; i < qd_flow_lattice_count (&first->native); i++)
     nodes[i] =
         (QdDriftNode){ { get_current (&first->native, i), get_current (&second->native, i) } };
+  for (gsize i = 0; i < count_triangles (first->grid); i++)
+    ((guint8 *) (nodes + self->particles.sea.marks))[i] =
+        first->triangle_marks[i] | second->triangle_marks[i];
   self->pairs[self->n_pairs++] = pair;
   self->stamp = qd_stamp_new ();
   return TRUE;
@@ -219,7 +229,7 @@ plan_step (const QdDrifter *self, gint64 number, double limit_s)
 {
   const double start_s = number * self->params.step_s,
                end_s = CLAMP (limit_s, start_s, (number + 1) * self->params.step_s);
-  const double per_metre = QD_DRIFT_ONE / self->particles.grid->ground.radius_m;
+  const double per_metre = QD_FLOW_RADIUS / self->particles.grid->ground.radius_m;
 
   return (QdDriftStep){
     { find_moment (self, start_s, FALSE), find_moment (self, (start_s + end_s) / 2, FALSE),

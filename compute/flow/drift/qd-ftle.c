@@ -1,6 +1,6 @@
 #include "qd-ftle.h"
 
-/* A picture needs no track to the metre, so fast water may cross this much of a cell in a step. */
+/* In a step of a picture, fast water may cross this much of a fine cell. */
 #define CELL_SHARE 0.6
 #define SUGGESTED_STEPS 120
 
@@ -46,7 +46,7 @@ qd_ftle_plan (const QdFlowSlice *slice, double days)
         days = ahead >= behind ? ahead : -MIN (days, behind);
     }
   return (QdFtle){ { slice->reader, slice->which.level, start_s, &slice->field, is_mean },
-                   { days, qd_drift_choose_step (series, CELL_SHARE, 0) } };
+                   { days, qd_drift_choose_step (series, CELL_SHARE, 0) / QD_FTLE_HASTE } };
 }
 
 static inline QdVector3
@@ -130,7 +130,7 @@ float *
 qd_ftle_measure (const QdFtle *ftle, const QdLonLat *places, gsize n, QdJob *job, GError **error)
 {
   const QdFlowGrid *grid = qd_flow_reader_get_series (ftle->source.reader)->grid;
-  const double degrees = MIN (NEIGHBOUR_DEGREES, NEIGHBOUR_SHARE * grid->spacing);
+  const double degrees = MIN (NEIGHBOUR_DEGREES, NEIGHBOUR_SHARE * grid->finest);
   const gsize band = MIN (n, BAND_PARTICLES / 5);
   qd_automemory float *values = qd_memory_new (n * sizeof *values, NULL, error);
   qd_automemory QdLonLat *starts =
@@ -205,7 +205,7 @@ qd_ftle_measure_pixels (const QdFtle *ftle, const QdViewport *viewport, QdJob *j
 {
   const int width = viewport->view.frame.width, height = viewport->view.frame.height;
   const int rows = BAND_PARTICLES / width;
-  const double pixel = QD_DRIFT_ONE * QD_RADIANS_PER_DEGREE / qd_viewport_get_scale (viewport);
+  const double pixel = QD_FLOW_RADIUS * QD_RADIANS_PER_DEGREE / qd_viewport_get_scale (viewport);
   const int reach = MIN (ceil (NEAREST_PIXELS / pixel), MAX_REACH);
   qd_automemory float *values = qd_memory_new (sizeof *values * width * height, NULL, error);
 

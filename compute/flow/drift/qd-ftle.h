@@ -7,6 +7,9 @@
 #include "qd-flow-slice.h"
 #include "qd-viewport.h"
 
+/* A picture needs no third decimal, and takes steps this many times as long as a plan's. */
+#define QD_FTLE_HASTE 3
+
 typedef struct
 {
   QdDriftSource source;

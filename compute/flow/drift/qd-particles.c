@@ -3,7 +3,9 @@
 /* An axis is even if no node is more than this part of a cell from where it then would be. */
 #define UNEVENNESS 1e-3
 
-#define STEP_NS 14
+/* What a step of one particle costs a core. */
+#define AXES_STEP_NS 25
+#define CELLS_STEP_NS 80
 
 const QdProgram qd_drift_program = { "drift" };
 
@@ -31,8 +33,8 @@ make_point (double longitude, double latitude)
 {
   const QdVector3 v = qd_vector_at (longitude, latitude);
 
-  return (QdDriftPoint){ lrint (v.x * QD_DRIFT_ONE), lrint (v.y * QD_DRIFT_ONE),
-                         lrint (v.z * QD_DRIFT_ONE) };
+  return (QdDriftPoint){ lrint (v.x * QD_FLOW_RADIUS), lrint (v.y * QD_FLOW_RADIUS),
+                         lrint (v.z * QD_FLOW_RADIUS) };
 }
 
 static double
@@ -76,8 +78,8 @@ lay_out_axes (QdParticles *self)
   const QdExtent *extent = &grid->extent;
   const gboolean wraps = grid->x.is_periodic, is_wide = qd_extent_width (extent) > 90;
   const double latitude = is_wide ? 0 : (extent->y_min + extent->y_max) / 2;
-  GArray *tables = g_array_new (FALSE, FALSE, sizeof (QdDriftCell));
-  QdDriftAxes *axes = &self->layout.axes;
+  GArray *tables = self->axis_cells = g_array_new (FALSE, FALSE, sizeof (QdDriftCell));
+  QdDriftAxes *axes = &self->sea.axes;
 
   self->longitude = wraps ? grid->x.degrees[0] + 180 : (extent->x_min + extent->x_max) / 2;
   axes->x = lay_out_axis (&grid->x, self->longitude, (gboolean[]){ wraps, wraps }, tables);
@@ -86,8 +88,8 @@ lay_out_axes (QdParticles *self)
   axes->middle = is_wide ? (QdDriftPoint){ 0 } : make_point (0, latitude);
   axes->sine = sin (latitude * QD_RADIANS_PER_DEGREE);
   axes->cosine = cos (latitude * QD_RADIANS_PER_DEGREE);
-  self->tables = g_bytes_new_with_free_func (tables->data, tables->len * sizeof (QdDriftCell),
-                                             (GDestroyNotify) g_array_unref, tables);
+  self->sea.tables = (const QdFlowPoint *) tables->data;
+  self->tables_bytes = tables->len * sizeof (QdDriftCell);
   self->tables_stamp = qd_stamp_new ();
 }
 
@@ -100,18 +102,25 @@ qd_particles_init (QdParticles *self,
                    GError **error)
 {
   *self = (QdParticles){ g_atomic_rc_box_acquire (grid), .n = n };
-  if (!qd_flow_grid_is_regular (grid))
-    return qd_fail (error, QD_ERROR_INPUT, "Particles drift only on a regular grid.");
   if (!qd_job_set_up (job, &qd_drift_program, error)
       || (self->now = self->released = qd_job_alloc (job, n, sizeof (QdParticle), error)) == NULL)
     return FALSE;
 
-  lay_out_axes (self);
+  if (grid->cells != NULL)
+    {
+      self->sea = (QdDriftSea){ TRUE, .cells = grid->cells->layout, grid->columns * grid->rows,
+                                grid->cells->tables };
+      self->tables_bytes = grid->cells->bytes;
+      self->tables_stamp = grid->cells->stamp;
+    }
+  else
+    lay_out_axes (self);
+
 #pragma omp parallel for num_threads(qd_flow_limit_threads(qd_job_get_threads(job), 10 * n))
   for (gsize i = 0; i < n; i++)
     self->released[i] =
         isnan (places[i].longitude + places[i].latitude)
-            ? (QdParticle){ .cell = -1, QD_PARTICLE_OUTSIDE }
+            ? (QdParticle){ .triangle = -1, QD_PARTICLE_OUTSIDE }
             : (QdParticle){ make_point (places[i].longitude - self->longitude, places[i].latitude),
                             -1 };
   return TRUE;
@@ -121,7 +130,7 @@ void
 qd_particles_clear (QdParticles *self)
 {
   g_clear_pointer (&self->grid, qd_flow_grid_unref);
-  g_clear_pointer (&self->tables, g_bytes_unref);
+  g_clear_pointer (&self->axis_cells, g_array_unref);
   qd_memory_free (self->released);
   qd_memory_free (self->arrays[0]);
   qd_memory_free (self->arrays[1]);
@@ -169,16 +178,17 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
   const gsize bytes = range.count * sizeof (QdParticle);
   QdBuffer *from = qd_queue_send (queue, SLOT_PARTICLES, stamp, self->now + range.first, bytes);
   QdBuffer *to = carrying->commits ? from : qd_queue_buffer (queue, SLOT_UNCOMMITTED, bytes);
-  QdBuffer *tables = qd_queue_send (queue, SLOT_TABLES, self->tables_stamp,
-                                    carrying->run.sea.tables, g_bytes_get_size (self->tables));
+  QdBuffer *tables =
+      qd_queue_send (queue, SLOT_TABLES, self->tables_stamp, self->sea.tables, self->tables_bytes);
   QdBuffer *nodes =
       qd_queue_send (queue, SLOT_NODES, leg->stamp, leg->nodes, leg->n_nodes * sizeof *leg->nodes);
   QdBuffer *steps =
       qd_queue_send (queue, SLOT_STEPS, 0, leg->steps, leg->n_steps * sizeof *leg->steps);
 
-  qd_queue_launch (queue, "qd_drift",
+  qd_queue_launch (queue, self->sea.has_cells ? "qd_drift_on_cells" : "qd_drift_on_axes",
                    &(QdLaunch){ { range.count, 1 }, { 128, 1 }, &qd_drift_program },
-                   QD_ARGS (QD_STRUCT (self->layout), QD_BUF (tables), QD_BUF (nodes),
+                   QD_ARGS (QD_STRUCT (self->sea.axes), QD_STRUCT (self->sea.cells),
+                            QD_U32 (self->sea.marks), QD_BUF (tables), QD_BUF (nodes),
                             QD_BUF (steps), QD_U32 (leg->n_steps), QD_BUF (from), QD_BUF (to),
                             QD_U32 (range.first), QD_U32 (range.count)));
   qd_queue_download (queue, to, 0, carrying->run.to + range.first, bytes);
@@ -201,13 +211,14 @@ qd_particles_carry (QdParticles *self,
                     GError **error)
 {
   QdParticle **to = &self->arrays[self->now == self->arrays[0]];
-  const QdDriftSea sea = { self->layout, g_bytes_get_data (self->tables, NULL), leg->nodes };
+  QdDriftSea sea = self->sea;
   const double bytes = 2.0 * self->n * sizeof (QdParticle);
   const QdWork work = {
-    .name = "drift",
+    .name = sea.has_cells ? "drift on cells" : "drift",
     .n_units = self->n,
     .grain = QD_DRIFT_BLOCK,
-    .cpu_ns = (double) self->n * (leg->n_steps + 1) * STEP_NS,
+    .cpu_ns =
+        (double) self->n * (leg->n_steps + 1) * (sea.has_cells ? CELLS_STEP_NS : AXES_STEP_NS),
     .bus_bytes = bytes + (double) leg->n_nodes * sizeof (QdDriftNode),
     .progress = leg->progress,
     .run_cpu = run_cpu,
@@ -216,6 +227,7 @@ qd_particles_carry (QdParticles *self,
     .program = &qd_drift_program,
   };
 
+  sea.nodes = leg->nodes;
   if (!qd_job_set_up (job, &qd_drift_program, error)
       || (*to == NULL && (*to = qd_job_alloc (job, self->n, sizeof (QdParticle), error)) == NULL)
       || !qd_job_run (job, &work,

@@ -11,9 +11,10 @@ extern const QdProgram qd_drift_program;
 typedef struct
 {
   QdFlowGrid *grid;
-  double longitude; /* that is 0 to the kernels */
-  QdDriftGrid layout;
-  GBytes *tables;
+  double longitude;   /* that is 0 to the kernels */
+  QdDriftSea sea;     /* without nodes */
+  GArray *axis_cells; /* the tables of a regular grid */
+  gsize tables_bytes;
   guint64 tables_stamp;
 
   gsize n;

@@ -159,7 +159,7 @@ qd_flow_cells_locate (const QdFlowGrid *grid, QdLonLat place, QdFlowStencil *ste
   const QdFlowCellIndex *cells = grid->cells;
   const QdFlowFrame frame = qd_flow_get_frame (qd_flow_point_at (place));
   const double reach = MIN (EDGE_TOLERANCE, grid->finest * QD_RADIANS_PER_DEGREE / 50);
-  QdFlowHit hit;
+  QdFlowHit hit = { -1 };
 
   if (!(fabs (place.latitude) <= 90) || !isfinite (place.longitude)
       || !qd_flow_search (cells->layout, cells->tables, &frame, reach * QD_FLOW_RADIUS, NULL, &hit))

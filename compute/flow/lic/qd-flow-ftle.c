@@ -61,6 +61,15 @@ qd_flow_choose_ftle_steps (const QdFlowSeries *series,
   return TRUE;
 }
 
+static QdFtle
+plan_picture (const QdFlowSlice *slice, const QdFlowView *view)
+{
+  QdFtle plan = qd_ftle_plan (slice, view->ftle_days);
+
+  plan.params.step_s *= QD_FTLE_HASTE;
+  return plan;
+}
+
 /* On the CPU and a job of its own, because a film's frames are planned on several threads. */
 static gboolean
 fit_scale (QdFlowScale *scale,
@@ -106,7 +115,7 @@ qd_flow_fit_ftle_scale (QdFlowView *view,
                         GError **error)
 {
   const QdFlowSeries *series = slice->series;
-  const QdFtle own = qd_ftle_plan (slice, view->ftle_days);
+  const QdFtle own = plan_picture (slice, view);
   const QdViewport viewport = follows_view
                                   ? qd_flow_view_get_viewport (view)
                                   : (QdViewport){ { { 0, 0, 1, 1 }, series->grid->extent } };
@@ -134,7 +143,7 @@ QdFlowFtle *
 qd_flow_ftle_new (const QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
 {
   const QdViewport viewport = qd_flow_view_get_viewport (view);
-  QdFtle plan = qd_ftle_plan (slice, view->ftle_days);
+  QdFtle plan = plan_picture (slice, view);
   float low = INFINITY, high = -INFINITY, *values;
   QdFlowFtle *ftle;
 

@@ -111,7 +111,7 @@ run_benchmarks (QdBench *bench, GError **error)
     if ((test->is_quick || !qd_bench_is_quick (bench)) && qd_bench_wants (bench, test->name)
         && !measure (bench, test, error))
       return FALSE;
-  return qd_flow_bench_batch (bench, error);
+  return qd_drift_bench (bench, error) && qd_flow_bench_batch (bench, error);
 }
 
 const QdProof qd_flow_proof = { "flow", &qd_flow_program, qd_flow_write_example, qd_flow_check,

@@ -175,4 +175,5 @@ qd_flow_check (QdChecker *checker)
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
     qd_checker_compare (checker, &(QdCheck){ run_case, .is_large = test->is_large }, test,
                         "%s, %dx%d", test->name, test->view.size.width, test->view.size.height);
+  qd_drift_check (checker);
 }

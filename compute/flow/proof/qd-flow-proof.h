@@ -7,6 +7,8 @@
 
 GStrv qd_flow_write_example (const char *folder, int scale, GError **error);
 void qd_flow_check (QdChecker *checker);
+void qd_drift_check (QdChecker *checker);
+gboolean qd_drift_bench (QdBench *bench, GError **error);
 gboolean qd_flow_bench_batch (QdBench *bench, GError **error);
 
 /* qd_flow_convolve (), as bytes to compare. */
