@@ -62,9 +62,9 @@ qd_flow_make_angle (float radians, float sign)
   const float quarter =
       t * (1.0f + q * (0.16666667f + q * (8.3333333e-3f + q * (1.984127e-4f + q * 2.7557e-6f))));
   const float square = 1.0f + sign * quarter * quarter;
-  const float half = 2.0f * quarter * square * qd_flow_fine_rsqrt (square);
-  const QdFlowAngle angle = { 2.0f * half * (2.0f * square - 1.0f),
-                              1.0f + 2.0f * sign * half * half };
+  const float middle = 2.0f * quarter * square * qd_flow_fine_rsqrt (square);
+  const QdFlowAngle angle = { 2.0f * middle * (2.0f * square - 1.0f),
+                              1.0f + 2.0f * sign * middle * middle };
 
   return angle;
 }
