@@ -57,17 +57,35 @@ summarise (const char *path, const QdFlowReadParams *params)
   return summary;
 }
 
-/* NULL unless @path has one component, and a file of the matching name the other. */
+/* The component that none of @paths has, while some have the other; or else -1. */
+static int
+find_lacking (GStrv paths, const QdFlowReadParams *params)
+{
+  gboolean has[2] = { FALSE, FALSE };
+
+  for (; *paths != NULL && !(has[0] && has[1]); paths++)
+    {
+      const QdFlowFileSummary summary = summarise (*paths, params);
+
+      has[0] |= summary.has[0];
+      has[1] |= summary.has[1];
+    }
+  return has[0] == has[1] ? -1 : has[0];
+}
+
+/* The file whose name matches @path and that has the @lacking component, or NULL. */
 static char *
-find_partner (const char *path, const GPtrArray *neighbours, const QdFlowReadParams *params)
+find_partner (const char *path,
+              int lacking,
+              const GPtrArray *neighbours,
+              const QdFlowReadParams *params)
 {
   for (guint i = 0; i < neighbours->len; i++)
     {
       const char *other = neighbours->pdata[i];
-      const gboolean is_u = are_partners (path, other);
 
-      if ((is_u || are_partners (other, path)) && !summarise (path, params).has[is_u]
-          && summarise (other, params).has[is_u])
+      if ((lacking == 1 ? are_partners (path, other) : are_partners (other, path))
+          && summarise (other, params).has[lacking])
         return g_strdup (other);
     }
   return NULL;
@@ -122,6 +140,7 @@ qd_flow_look_beside (const QdFlowSeries *series, const QdFlowReadParams *params,
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE),
                         neighbours = NULL;
   const guint n_given = g_strv_length (series->paths);
+  const int lacking = find_lacking (series->paths, params);
   const char *part[2] = { series->paths[0] };
   char *found;
 
@@ -129,8 +148,8 @@ qd_flow_look_beside (const QdFlowSeries *series, const QdFlowReadParams *params,
     g_ptr_array_add (paths, g_strdup (series->paths[i]));
 
   neighbours = list_neighbours (series->paths[0], paths);
-  for (guint i = 0; i < n_given && !qd_job_check_cancelled (job, NULL); i++)
-    if ((found = find_partner (series->paths[i], neighbours, params)) != NULL)
+  for (guint i = 0; i < n_given && lacking >= 0 && !qd_job_check_cancelled (job, NULL); i++)
+    if ((found = find_partner (series->paths[i], lacking, neighbours, params)) != NULL)
       g_ptr_array_add (paths, found);
 
   for (guint i = 0; i < paths->len; i++)
