@@ -11,6 +11,9 @@
 /* A draft and a whole picture, and one more for a pane or a file beside them. */
 #define N_KEPT 3
 
+/* Of 254. Rivers far thinner than a pixel get no line. */
+#define FAINTEST_EDGE 109
+
 /* These suit a light and a dark ground, and the shore shows on every colour of a map. */
 #define LAND ((QdColor){ 0.7, 0.56, 0.28, 0.18 })
 #define SHORE ((QdColor){ 0.14, 0.13, 0.12, 0.85 })
@@ -98,8 +101,10 @@ outline_land (cairo_surface_t *land, cairo_surface_t *shore, int threads)
                         blurred = (guint16) (4 * level[x] + 2 * sides + corners) >> 4,
                         edge = (guint16) (blurred * (255 - blurred)) >> 6;
 
-          line[x] = (guint16) (edge * edge) >> 8;
+          line[x] = (guint16) ((MAX (edge, FAINTEST_EDGE) - FAINTEST_EDGE) * 7) >> 2;
         }
+      line[0] = line[MIN (1, width - 1)];
+      line[width - 1] = line[MAX (width - 2, 0)];
     }
   cairo_surface_mark_dirty (shore);
 }

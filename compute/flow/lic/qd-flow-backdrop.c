@@ -2,10 +2,14 @@
 
 #include "qd-alloc.h"
 
-/* The lengths of a step along a row and along a diagonal, in a distance map. */
-#define STRAIGHT 5
-#define DIAGONAL 7
+/* In a distance map, a step along a row and along a diagonal. Both are even, so a distance is odd
+ * if it started from 1, at an open boundary. */
+#define STRAIGHT 6
+#define DIAGONAL 8
 #define FAR (G_MAXUINT16 - DIAGONAL)
+
+/* The widest strip of sea, in degrees of arc, that is taken for a disagreement about one shore. */
+#define WIDEST_STRIP (2 * QD_COAST_ERROR)
 
 typedef struct
 {
@@ -48,8 +52,8 @@ qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *g
     cairo_rectangle (cr, disc.x - 8, disc.y - 8, disc.width + 16, disc.height + 16);
 }
 
-/* Turns zeros and FAR into the distance from the nearest zero, in two sweeps (Borgefors, 1986). No
- * way leads over a zero of @walls, which may be NULL. */
+/* Turns each FAR into the distance from the nearest of the rest, in two sweeps (Borgefors, 1986).
+ * No way leads over a zero of @walls, which may be NULL. */
 static void
 spread_distances (guint16 *distances, const guint16 *walls, QdSize size)
 {
@@ -67,26 +71,55 @@ spread_distances (guint16 *distances, const guint16 *walls, QdSize size)
         }
 }
 
-/* Moves the shore to the edge of a model that is finer than GSHHG: its water is not land, and nor
- * is a strip between the two sea, if that is less than @reach pixels wide. */
+/* Where the water goes on beyond the model, and two cells round that. */
 static gboolean
-fit_land (QdBackdrop *backdrop, const Water *water, double reach, GError **error)
+draw_open_boundary (cairo_surface_t *mask,
+                    const QdViewport *viewport,
+                    const QdFlowSeries *series,
+                    GError **error)
 {
+  cairo_t *cr = cairo_create (mask);
+
+  if (series->open_sides == NULL)
+    qd_viewport_trace_line (viewport, cr, series->grid->outline);
+  for (guint i = 0; series->open_sides != NULL && i < series->open_sides->len; i++)
+    {
+      const QdVector3 end =
+          qd_viewport_project (viewport, g_array_index (series->open_sides, QdLonLat, i));
+
+      (i % 2 == 0 ? cairo_move_to : cairo_line_to) (cr, end.x, end.y);
+    }
+  cairo_set_line_width (
+      cr, CLAMP (4 * series->grid->spacing * qd_viewport_get_scale (viewport), 6, 1000));
+  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
+  cairo_stroke (cr);
+  return qd_paint_finish (cr, error);
+}
+
+/* Moves the shore to the edge of a model that is finer than GSHHG. Its water is not land, and a
+ * strip between that and the land is, but for one off an open boundary. The mask of the shore
+ * holds those until it is drawn. */
+static gboolean
+fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, GError **error)
+{
+  const int widest = MIN (STRAIGHT * WIDEST_STRIP * qd_viewport_get_scale (viewport), FAR);
   const QdSize size = water->view->size;
   const guint32 *texels = water->texels;
   const gsize n = (gsize) size.width * size.height;
   g_autofree guint16 *to_land = qd_try_alloc_unfilled (n, 2 * sizeof (guint16), error);
   guint16 *to_water;
 
-  if (to_land == NULL)
+  if (to_land == NULL
+      || !draw_open_boundary (backdrop->shore, viewport, water->slice->series, error))
     return FALSE;
 
   to_water = to_land + n;
   for (gsize y = 0, i = 0; i < n; y++)
     for (int x = 0; x < size.width; x++, i++)
       {
-        to_land[i] = qd_mask_row (backdrop->land, y)[x] >= 128 ? 0 : FAR;
-        to_water[i] = QD_FLOW_COVER (texels[i]) >= 128 ? 0 : FAR;
+        to_land[i] = qd_mask_row (backdrop->land, y)[x] == 255 ? 0 : FAR;
+        to_water[i] =
+            QD_FLOW_COVER (texels[i]) >= 128 ? qd_mask_row (backdrop->shore, y)[x] > 0 : FAR;
       }
   spread_distances (to_land, NULL, size);
   spread_distances (to_water, to_land, size);
@@ -99,8 +132,9 @@ fit_land (QdBackdrop *backdrop, const Water *water, double reach, GError **error
       for (int x = 0; x < size.width; x++, i++)
         {
           const gsize inner = i + (x < size.width - 1) - (x > 0);
-          const int strip = (MIN (STRAIGHT * reach, FAR) - to_land[inner] - to_water[inner]) * 255
-                            / STRAIGHT,
+          const int strip = to_water[inner] % 2 == 0
+                                ? (widest - to_land[inner] - to_water[inner]) * 255 / STRAIGHT
+                                : 0,
                     wet = qd_flow_get_opacity (texels[i]) * (255 - outside[x]) / 255;
 
           if (water->gaps == NULL || (water->gaps[i] & QD_FLOW_GAP) == 0)
@@ -135,8 +169,7 @@ amend (QdBackdrop *backdrop, gconstpointer data, GError **error)
     cairo_fill (cr);
   return qd_paint_finish (cr, error)
          && (!backdrop->has_coast || !has_better_shore (water->slice)
-             || fit_land (backdrop, water, QD_COAST_ERROR * qd_viewport_get_scale (&viewport),
-                          error));
+             || fit_land (backdrop, water, &viewport, error));
 }
 
 QdBackdrop *

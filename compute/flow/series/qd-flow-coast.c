@@ -1,6 +1,7 @@
 #include "qd-flow-coast.h"
 
 #include "qd-coast.h"
+#include "qd-flow-mesh.h"
 
 /* The model is compared with the Earth at this many places each way. */
 #define SIDE 96
@@ -85,6 +86,25 @@ check_fits_earth (QdFlowSeries *series, const QdFlowField *surface, GError **err
   return earth != NULL;
 }
 
+static GArray *
+list_open_sides (const QdFlowField *field)
+{
+  const QdFlowFaces *faces = qd_flow_mesh_get_faces (field->grid);
+  const GArray *boundary = qd_flow_mesh_get_boundary (field->grid);
+  GArray *places = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
+
+  for (guint i = 0; i < boundary->len; i++)
+    {
+      const QdFlowSide side = g_array_index (boundary, QdFlowSide, i);
+      const QdLonLat ends[] = { { faces->longitudes[side.from], faces->latitudes[side.from] },
+                                { faces->longitudes[side.to], faces->latitudes[side.to] } };
+
+      if (field->triangle_marks[side.triangle] & QD_FLOW_OPEN)
+        g_array_append_vals (places, ends, 2);
+    }
+  return places;
+}
+
 gboolean
 qd_flow_series_choose_coast (QdFlowSeries *series, const QdFlowField *surface, GError **error)
 {
@@ -92,6 +112,8 @@ qd_flow_series_choose_coast (QdFlowSeries *series, const QdFlowField *surface, G
                  is_wanted = series->params.coast != QD_FLOW_COAST_GRID && !is_flat;
 
   series->has_coast = is_wanted && qd_gshhg_is_installed ();
+  if (surface != NULL && qd_flow_grid_is_mesh (series->grid))
+    series->open_sides = list_open_sides (surface);
   if (series->params.coast == QD_FLOW_COAST_GSHHG && is_flat)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("A flat grid lies nowhere on the Earth, so it has no true coast."));

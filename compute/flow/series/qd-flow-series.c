@@ -88,6 +88,7 @@ qd_flow_series_free (QdFlowSeries *series)
   g_hash_table_unref (series->states);
   g_ptr_array_unref (series->grid_paths);
   g_ptr_array_unref (series->parts);
+  g_clear_pointer (&series->open_sides, g_array_unref);
   g_free (series->params.lon_name);
   g_free (series->params.lat_name);
   g_free (series->params.speed_units);

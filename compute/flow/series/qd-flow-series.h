@@ -41,8 +41,9 @@ typedef struct
   double interval_s;        /* the usual one between steps; NaN if they have no dates */
 
   guint64 stamp;
-  gboolean has_coast;      /* its maps show the true one */
-  gboolean lacks_land;     /* nothing tells land from the cells that never have a current */
+  GArray *open_sides;  /* of a mesh, where the first currents cross its edge: pairs of QdLonLat */
+  gboolean has_coast;  /* its maps show the true one */
+  gboolean lacks_land; /* nothing tells land from the cells that never have a current */
   QdFlowScale speed_scale; /* the surface's, kept at every depth so that they can be compared */
 } QdFlowSeries;
 
