@@ -418,7 +418,8 @@ on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autofree char *devices = describe_devices (get_targets (self));
 
   adw_show_about_window (
-      self, "application-name", "Quadrant", "application-icon", QD_APP_ID, "version", QD_VERSION,
+      self, "copyright", _ ("Coastlines: GSHHG, by Paul Wessel and Walter H. F. Smith (LGPL)"),
+      "application-name", "Quadrant", "application-icon", QD_APP_ID, "version", QD_VERSION,
       "license-type", GTK_LICENSE_GPL_3_0, "debug-info", devices, "comments",
       _ ("Kriging, image filters, spacecraft telemetry and ocean currents on CUDA, OpenCL and OpenMP."),
       NULL);

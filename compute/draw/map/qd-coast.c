@@ -15,9 +15,9 @@
 #define FAINTEST_EDGE 109
 
 /* These suit a light and a dark ground, and the shore shows on every colour of a map. */
-#define LAND ((QdColor){ 0.7, 0.56, 0.28, 0.18 })
+#define LAND ((QdColor){ 0.68, 0.59, 0.4, 0.2 })
 #define SHORE ((QdColor){ 0.14, 0.13, 0.12, 0.85 })
-#define HALO ((QdColor){ 1, 1, 1, 0.5 })
+#define HALO ((QdColor){ 1, 1, 1, 0.42 })
 #define SHORE_WIDTH 0.6
 
 typedef struct
@@ -165,7 +165,7 @@ qd_backdrop_unref (QdBackdrop *backdrop)
   g_atomic_rc_box_release_full (backdrop, clear_backdrop);
 }
 
-/* With the image's own pixels. The halo is the shore, moved by one of them each way. */
+/* With the image's own pixels. The halo is the shore, moved a pixel right and a pixel down. */
 static gboolean
 paint_masks (cairo_t *cr,
              const QdViewport *viewport,
@@ -187,9 +187,9 @@ paint_masks (cairo_t *cr,
 
   cairo_translate (cr, frame->x, frame->y);
   cairo_scale (cr, 1 / scale, 1 / scale);
-  qd_paint_set_color (cr, qd_color_fade (HALO, 0.7));
-  for (int i = 1; shape == QD_GSHHG_SHORES && i < 9; i += 2)
-    cairo_mask_surface (cr, backdrop->shore, i % 3 - 1, (i >= 3) + (i >= 6) - 1);
+  qd_paint_set_color (cr, HALO);
+  for (int i = 0; shape == QD_GSHHG_SHORES && i < 2; i++)
+    cairo_mask_surface (cr, backdrop->shore, i, 1 - i);
   qd_paint_set_color (cr, shape == QD_GSHHG_LAND ? LAND : SHORE);
   cairo_mask_surface (cr, shape == QD_GSHHG_LAND ? backdrop->land : backdrop->shore, 0, 0);
   return TRUE;

@@ -79,7 +79,7 @@ qd_flow_get_look (const QdFlowPicture *picture, const QdTheme *theme)
 {
   static const QdFlowLook looks[] = {
     { 0xB7C9DC, 0xB7C9DC, 0xF0F3F7, 0xE2DCCD, 0x827D71, 0xF4F6F9, 0xC9D0DA },
-    { 0x283442, 0x283442, 0x222428, 0x42413F, 0x8A8A88, 0x1F2329, 0x3C434E },
+    { 0x2E3C4E, 0x2E3C4E, 0x222428, 0x42413F, 0x8A8A88, 0x1F2329, 0x3C434E },
   };
   QdFlowLook look = looks[theme->is_dark != 0];
 
