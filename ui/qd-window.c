@@ -355,6 +355,13 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+on_open_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  qd_choose_files (self, _ ("Open a Zarr Store, or a Folder of Currents"), QD_CHOOSE_FOLDER, NULL,
+                   open_chosen, NULL);
+}
+
+static void
 on_open_files (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   g_autofree const char **paths = g_variant_get_strv (parameter, NULL);
@@ -530,6 +537,7 @@ qd_window_init (QdWindow *self)
 {
   static const GActionEntry actions[] = {
     { "open", on_open },
+    { "open-folder", on_open_folder },
     { "open-files", on_open_files, "as" },
     { "open-example", on_open_example },
     { "show-pane", on_show_pane, "s" },

@@ -1,5 +1,5 @@
 shaded_deps = [workload_deps['flow'], workload_deps['image'], workload_deps['kriging'],
-  declare_dependency(include_directories: ['../../ui/flow', '../../ui/image', pane_includes['kriging']])]
+  declare_dependency(include_directories: [pane_includes['flow'], '../../ui/image', pane_includes['kriging']])]
 
 window_tests += {
   'display-shaders': {

@@ -12,7 +12,7 @@ if netcdf_dep.found() and find_program('ncgen', required: false).found()
     'dependencies': workload_deps['flow'],
   }}
 endif
-window_tests += {
-  'flow-pane': {'sources': files('test-pane.c'), 'dependencies': [workload_deps['flow'],
-    declare_dependency(include_directories: '../../ui/flow')]},
-}
+foreach name : ['pane', 'tools']
+  window_tests += {'flow-' + name: {'sources': files('test-' + name + '.c'), 'dependencies': [
+    workload_deps['flow'], declare_dependency(include_directories: pane_includes['flow'])]}}
+endforeach

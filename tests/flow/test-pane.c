@@ -64,19 +64,21 @@ test_playing_blends_drafts_and_pausing_sharpens (void)
 static void
 test_a_probe_gets_its_history (void)
 {
-  GtkWidget *plot = qd_find_widget (pane, "history", 0);
-  GtkLabel *caption = qd_find_widget (pane, "probe", GTK_TYPE_LABEL);
+  GtkWidget *plot = qd_find_widget (pane, "plot", 0);
+  GtkLabel *caption = qd_find_widget (pane, "tool-status", GTK_TYPE_LABEL);
 
   g_assert_false (gtk_widget_get_visible (plot));
-  gtk_widget_activate_action (qd_find_widget (pane, "picture", QD_TYPE_CANVAS), "flow.probe", NULL);
+  gtk_widget_activate_action (qd_find_widget (pane, "picture", QD_TYPE_CANVAS), "flow.use-tool",
+                              NULL);
   qd_wait_until (strstr (gtk_label_get_text (caption), "m/s towards") != NULL);
   g_assert_nonnull (strstr (gtk_label_get_text (caption), "35.50°N 35.50°W"));
   g_assert_true (gtk_widget_get_visible (plot));
 
   set ("units", "knots");
   g_assert_nonnull (strstr (gtk_label_get_text (caption), "knots"));
-  qd_change_control (pane, "remove-probe");
+  qd_change_control (pane, "clear");
   qd_wait_until (!gtk_widget_get_visible (plot));
+  settle ();
 }
 
 static void
@@ -211,9 +213,9 @@ test_a_version_1_workspace_opens_whole (void)
   g_assert_cmpint (view->steps, ==, 12);
   g_assert_true (settings->is_still && !settings->is_playing);
   g_assert_cmpint (settings->params.film.substeps, ==, 4);
-  qd_wait_until (
-      strstr (gtk_label_get_text (qd_find_widget (pane, "probe", GTK_TYPE_LABEL)), "cm/s towards")
-      != NULL);
+  qd_wait_until (strstr (gtk_label_get_text (qd_find_widget (pane, "tool-status", GTK_TYPE_LABEL)),
+                         "cm/s towards")
+                 != NULL);
 }
 
 int

@@ -1,7 +1,8 @@
 #include "qd-monkey.h"
 
 /* These wait for a person, or end the run. */
-#define AVOIDED_ACTIONS "win.open win.export win.save-workspace flow.video flow.frames"
+#define AVOIDED_ACTIONS                                                                            \
+  "win.open win.export win.save-workspace flow.video flow.frames flow.export-table"
 
 static guint
 choose (GRand *random, guint count)

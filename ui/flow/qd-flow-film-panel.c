@@ -4,7 +4,7 @@
 #include "qd-canvas.h"
 #include "qd-dialogs.h"
 #include "qd-exports.h"
-#include "qd-flow.h"
+#include "qd-flow-output.h"
 #include "qd-input-files.h"
 #include "qd-model-view.h"
 #include "qd-text.h"
@@ -33,6 +33,7 @@ struct _QdFlowFilmPanel
 
   QdBatch *batch; /* the export's, while it runs */
   QdBatchStatus status;
+  gboolean is_of_drift; /* which has no lanes to show */
   guint progress_id;
 };
 
@@ -67,7 +68,9 @@ show_progress (gpointer data)
       g_strdup_printf (qd_ngettext ("%s of %s frame", "%s of %s frames", status->n_tasks),
                        qd_label_count (status->n_done).text, qd_label_count (status->n_tasks).text);
   detail = describe_time_left (status->left);
-  gtk_label_set_text (self->headline, status->n_tasks > 0 ? headline : _ ("Measuring the lanes…"));
+  gtk_label_set_text (self->headline, status->n_tasks > 0 ? headline
+                                      : self->is_of_drift ? _ ("Filming the drift…")
+                                                          : _ ("Measuring the lanes…"));
   gtk_label_set_text (self->detail, status->is_running ? detail : "");
   g_object_set (self->warning, "label", warning, "visible", *warning != '\0', NULL);
   g_object_set (self->chart, "content-height", (int) qd_batch_chart_get_height (status), "visible",
@@ -93,6 +96,8 @@ show_outcome (QdFlowFilmPanel *self, const QdFlowFilmReport *film, const char *p
 
   gtk_label_set_text (self->headline, headline);
   gtk_label_set_text (self->detail, detail);
+  if (self->is_of_drift)
+    gtk_widget_hide (GTK_WIDGET (self));
   if (film->n_skipped == 0)
     qd_show_toast (self, _ ("Exported “%s”"), name);
   else
@@ -116,12 +121,9 @@ static gboolean
 write_film (gpointer data, const char *path, QdJob *job, GError **error)
 {
   Export *export = data;
-  QdScene *scene = export->scene;
 
-  scene->presenter->pin_params (scene, scene->params);
   return qd_input_files_protect (path, error)
-         && qd_flow_save_film (scene->source, scene->params, path, export->batch, &export->report,
-                               error);
+         && qd_flow_output_write_film (export->scene, path, export->batch, &export->report, error);
 }
 
 /* The chart stays until it is closed. */
@@ -160,6 +162,7 @@ qd_flow_film_panel_start (QdFlowFilmPanel *self, const char *path)
   job = qd_task_job_new (qd_model_get_target (model));
   export = (Export){ qd_model_copy_scene (model), qd_batch_new (job) };
   self->batch = export.batch;
+  self->is_of_drift = ((QdFlowMoment *) export.scene->input)->trails != NULL;
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
   show_progress (self);
   gtk_widget_show (GTK_WIDGET (self));

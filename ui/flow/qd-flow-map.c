@@ -3,19 +3,16 @@
 
 #include "qd-flow-map.h"
 
-#include "qd-canvas.h"
+#include "qd-flow-camera.h"
 #include "qd-flow-map-gl.h"
-#include "qd-flow-model.h"
+#include "qd-flow-stages.h"
+#include "qd-flow-tools.h"
 #include "qd-gl-layer.h"
 #include "qd-measure.h"
+#include "qd-trails-draw.h"
 
 #define MIN_FADE_MS 40
 #define MAX_FADE_MS 400
-
-/* A click's streamline runs this part of the picture's height, each way, but over no more cells
- * than can be traced within a frame. */
-#define STREAMLINE_SPAN 0.6
-#define STREAMLINE_CELLS 100
 
 typedef struct
 {
@@ -30,10 +27,12 @@ struct _QdFlowMap
   QdModelView parent_instance;
 
   QdCanvas *canvas;
-  QdProjection globe; /* as asked for; its zoom is 0 while a cylinder is shown */
+  QdProjection projection; /* as asked for */
+  QdFlowGrip grip;
 
   QdGlLayer gl;
   Layer shown, fading;
+  GdkTexture *particles; /* may be NULL */
   const QdTheme *shaded_for;
   double arrived_ms, fade_ms;
 
@@ -47,7 +46,13 @@ G_DEFINE_FINAL_TYPE (QdFlowMap, qd_flow_map, QD_TYPE_MODEL_VIEW)
 static const QdFlowSettings *
 get_settings (QdFlowMap *self)
 {
-  return qd_model_get_params (qd_widget_get_model (self));
+  return qd_flow_get_settings (qd_widget_get_model (self));
+}
+
+static const QdFlowMoment *
+get_moment (QdFlowMap *self)
+{
+  return qd_model_get_shown (qd_widget_get_model (self))->input;
 }
 
 static void
@@ -65,22 +70,33 @@ drop_textures (QdFlowMap *self)
   gtk_widget_queue_draw (GTK_WIDGET (self->canvas));
 }
 
-/* Fails until there is something to show, and room to show it. A globe is drawn turned as its
- * picture is, but at the size that was last asked for. */
+/* As asked for. Fails until there is something to show, and room to show it. */
 static gboolean
-get_viewport (QdFlowMap *self, QdViewport *viewport)
+get_wanted_viewport (QdFlowMap *self, QdViewport *viewport)
 {
   const QdRect area = qd_canvas_get_area (self->canvas);
   const QdView *view = qd_canvas_get_view (self->canvas);
+  const gboolean is_azimuthal = qd_projection_is_azimuthal (&self->projection);
 
   if (self->shown.picture == NULL || area.width < 1 || area.height < 1
-      || (self->globe.zoom == 0 && view == NULL))
+      || (!is_azimuthal && view == NULL))
     return FALSE;
 
-  *viewport = self->globe.zoom > 0
-                  ? qd_viewport_lay_out_azimuthal (&self->shown.picture->view.projection, &area)
-                  : (QdViewport){ *view, self->globe };
-  viewport->projection.zoom = self->globe.zoom;
+  *viewport = is_azimuthal ? qd_viewport_lay_out_azimuthal (&self->projection, &area)
+                           : (QdViewport){ *view, self->projection };
+  return TRUE;
+}
+
+/* As drawn. A picture can slide and grow, but not turn. */
+static gboolean
+get_viewport (QdFlowMap *self, QdViewport *viewport)
+{
+  if (!get_wanted_viewport (self, viewport))
+    return FALSE;
+
+  viewport->projection.meridian = self->shown.picture->view.projection.meridian;
+  if (qd_viewport_is_globe (viewport))
+    viewport->projection.centre = self->shown.picture->view.projection.centre;
   return TRUE;
 }
 
@@ -91,8 +107,12 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure,
                           .is_moving = !get_settings (self)->is_still };
 
-  if (get_viewport (self, &figure.viewport))
-    qd_flow_figure_draw (&figure, cr, area, theme);
+  if (!get_viewport (self, &figure.viewport))
+    return;
+
+  qd_flow_figure_draw (&figure, cr, area, theme);
+  if (get_moment (self)->trails != NULL)
+    qd_trails_draw_key (get_moment (self)->trails, cr, &figure.viewport);
 }
 
 static GdkTexture *
@@ -164,15 +184,29 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
   gtk_snapshot_push_opacity (snapshot, self->fading.picture != NULL ? MIN (faded, 1) : 1);
   append_layer (self, snapshot, &self->shown, &viewport);
   gtk_snapshot_pop (snapshot);
+  qd_snapshot_append_texture (snapshot, self, self->particles,
+                              qd_flow_place_picture (&viewport, &self->shown.picture->view));
   gtk_snapshot_pop (snapshot);
+}
+
+static double
+find_ftle (const QdFlowPicture *picture, const QdViewport *viewport, double x, double y)
+{
+  const QdRect rect = qd_flow_place_picture (viewport, &picture->view);
+  const QdSize size = picture->view.size;
+
+  return qd_rect_contains (&rect, x, y)
+             ? picture->ftle->values[(gsize) ((y - rect.y) / rect.height * size.height) * size.width
+                                     + (gsize) ((x - rect.x) / rect.width * size.width)]
+             : NAN;
 }
 
 static char *
 describe_point (double x, double y, gpointer data)
 {
   QdFlowMap *self = data;
+  const QdFlowPicture *picture = self->shown.picture;
   g_autofree char *text = NULL;
-  const QdFlowSlice *slice;
   const QdFlowScalar *scalar;
   QdViewport viewport;
   QdLonLat place;
@@ -181,152 +215,132 @@ describe_point (double x, double y, gpointer data)
   if (!get_viewport (self, &viewport) || !qd_viewport_find_place (&viewport, x, y, &place))
     return NULL;
 
-  slice = self->shown.picture->slice;
-  node = qd_flow_field_probe (slice->field, place);
-  text = qd_flow_describe_current (&slice->series->grid->ground, place, node,
+  node = qd_flow_field_probe (picture->slice->field, place);
+  if (picture->ftle != NULL)
+    node.scalar = find_ftle (picture, &viewport, x, y);
+  text = qd_flow_describe_current (&picture->slice->series->grid->ground, place, node,
                                    get_settings (self)->params.figure.units);
-  if (slice->which.colouring == NULL || isnan (node.east + node.scalar))
+  if (picture->slice->which.colouring == NULL || isnan (node.east + node.scalar))
     return g_steal_pointer (&text);
 
-  scalar = qd_flow_series_find_scalar (slice->series, slice->which.colouring);
+  scalar = qd_flow_slice_get_scalar (picture->slice);
   if (scalar == NULL)
-    return g_strdup_printf (_ ("%s · vorticity %s × 10⁻⁵/s"), text,
-                            qd_label_number (node.scalar, 2).text);
+    return g_strdup_printf (picture->ftle != NULL ? _ ("%s · FTLE %s per day")
+                                                  : _ ("%s · vorticity %s × 10⁻⁵/s"),
+                            text, qd_label_number (node.scalar, 2).text);
   return g_strdup_printf ("%s · %s %s %s", text, scalar->name,
                           qd_label_number (node.scalar, 4).text,
                           scalar->units != NULL ? scalar->units : "");
 }
 
-/* The centre is rounded, since a copied command shows it. */
+/* The centre is rounded, since a copied command shows it. A meridian that was typed stays. */
 static void
 request_view (gpointer data)
 {
   QdFlowMap *self = data;
   const double density = qd_get_pixel_density (GTK_WIDGET (self));
   QdFlowViewParams view = get_settings (self)->params.view;
+  QdLonLat *centre;
   QdViewport viewport;
 
-  if (!get_viewport (self, &viewport))
+  if (!get_wanted_viewport (self, &viewport))
     return;
 
-  viewport.projection.centre =
-      (QdLonLat){ round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
-                  round (self->globe.centre.latitude * 1e6) / 1e6 };
+  centre = &viewport.projection.centre;
+  *centre = (QdLonLat){ round (remainder (centre->longitude, 360) * 1e6) / 1e6,
+                        round (centre->latitude * 1e6) / 1e6 };
+  if (!isnan (view.meridian))
+    viewport.projection.meridian = view.meridian;
   qd_flow_pin_viewport (&viewport, &self->shown.picture->slice->series->grid->ground, &view);
   g_object_set (
       qd_widget_get_model (self), "size",
       &(QdSize){ viewport.view.frame.width * density, viewport.view.frame.height * density },
-      "extent", self->globe.zoom > 0 ? &self->shown.picture->view.extent : &view.extent, "centre",
-      self->globe.zoom > 0 ? &view.centre : NULL, "zoom", view.zoom, "meridian", view.meridian,
-      NULL);
+      "density", density, "extent", qd_extent_is_set (&view.extent) ? &view.extent : NULL, "centre",
+      isnan (view.zoom) ? NULL : &view.centre, "zoom", view.zoom, "meridian", view.meridian, NULL);
 }
 
 static void
-turn_globe (double dx, double dy, gpointer data)
+move_to (QdFlowMap *self, QdProjection projection)
 {
-  QdFlowMap *self = data;
-  QdLonLat *centre = &self->globe.centre;
-  QdViewport viewport;
-  double degrees;
-
-  if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
-    return;
-
-  viewport.projection = self->globe;
-  if (self->globe.kind == QD_PROJECTION_POLAR)
-    {
-      qd_viewport_find_place (&viewport, viewport.view.frame.x + viewport.view.frame.width / 2 - dx,
-                              viewport.view.frame.y + viewport.view.frame.height / 2 - dy, centre);
-      dx = dy = 0;
-    }
-  degrees = 2 / qd_viewport_get_disc (&viewport).width / QD_RADIANS_PER_DEGREE;
-  centre->longitude -=
-      dx * degrees
-      / MAX (cos (centre->latitude * QD_RADIANS_PER_DEGREE), MIN (0.7 / self->globe.zoom, 1));
-  centre->latitude = CLAMP (centre->latitude + dy * degrees, -90, 90);
-
-  request_view (self);
-}
-
-/* Keeps the place under the pointer where it is, as nearly as a few corrections can. */
-static void
-zoom_globe (double factor, double x, double y, gpointer data)
-{
-  QdFlowMap *self = data;
-  QdLonLat held, now;
-  QdViewport viewport;
-  gboolean holds;
-
-  if (self->globe.zoom == 0 || !get_viewport (self, &viewport))
-    return;
-
-  viewport.projection = self->globe;
-  holds = qd_viewport_find_place (&viewport, x, y, &held) && fabs (held.latitude) < 80;
-  viewport.projection.zoom = CLAMP (viewport.projection.zoom * factor, 0.5, QD_FLOW_MAX_ZOOM);
-  for (int i = 0; holds && i < 4 && qd_viewport_find_place (&viewport, x, y, &now); i++)
-    {
-      viewport.projection.centre.longitude += remainder (held.longitude - now.longitude, 360);
-      viewport.projection.centre.latitude =
-          CLAMP (viewport.projection.centre.latitude + held.latitude - now.latitude, -90, 90);
-    }
-
-  /* Towards the limb the corrections overshoot, and the globe then just grows. */
-  if (!holds
-      || (self->globe.kind == QD_PROJECTION_GLOBE
-          && qd_projection_project (&self->globe, viewport.projection.centre).z < 0.95))
-    viewport.projection.centre = self->globe.centre;
-  self->globe = viewport.projection;
+  self->projection = projection;
   request_view (self);
   qd_canvas_redraw (self->canvas);
 }
 
-static void
-fit_globe (gpointer data)
+/* The canvas moves a cylindrical projection itself. */
+static gboolean
+get_azimuthal_viewport (QdFlowMap *self, QdViewport *viewport)
 {
-  QdFlowMap *self = data;
+  return qd_projection_is_azimuthal (&self->projection) && get_wanted_viewport (self, viewport);
+}
 
-  if (self->globe.zoom == 0)
+static void
+pan (double dx, double dy, gpointer self)
+{
+  QdViewport viewport;
+
+  if (get_azimuthal_viewport (self, &viewport))
+    move_to (self, qd_flow_camera_pan (viewport, dx, dy));
+}
+
+static void
+zoom (double factor, double x, double y, gpointer self)
+{
+  QdViewport viewport;
+
+  if (get_azimuthal_viewport (self, &viewport))
+    move_to (self, qd_flow_camera_zoom (viewport, factor, x, y, QD_FLOW_MAX_ZOOM));
+}
+
+static void
+fit (gpointer self)
+{
+  QdViewport viewport;
+
+  if (!get_azimuthal_viewport (self, &viewport))
     return;
 
-  self->globe =
-      qd_flow_fit_azimuthal (self->globe.kind, self->shown.picture->slice->series->grid->outline,
-                             self->shown.picture->view.size);
-  request_view (self);
-  qd_canvas_redraw (self->canvas);
+  g_object_set (qd_widget_get_model (self), "meridian", NAN, NULL);
+  move_to (self, qd_flow_fit_azimuthal (viewport.projection.kind,
+                                        get_moment (self)->slice->series->grid->outline,
+                                        get_settings (self)->params.view.size));
 }
 
-/* A click where there is no current takes the probe away. */
 static void
-click (double x, double y, gpointer data)
+click (double x, double y, gpointer self)
 {
-  QdFlowMap *self = data;
   QdViewport viewport;
-  QdLonLat place;
-  double radians, cell;
 
-  if (!get_viewport (self, &viewport) || !qd_viewport_find_place (&viewport, x, y, &place)
-      || isnan (qd_flow_field_probe (self->shown.picture->slice->field, place).east))
-    {
-      qd_flow_model_set_probe (qd_widget_get_model (self), NULL);
-      return;
-    }
+  if (get_viewport (self, &viewport))
+    qd_flow_tools_click (self, &viewport, x, y);
+}
 
-  radians = viewport.view.frame.height / qd_viewport_get_scale (&viewport) * QD_RADIANS_PER_DEGREE;
-  cell = self->shown.picture->slice->series->grid->spacing * QD_RADIANS_PER_DEGREE;
-  g_object_set (qd_widget_get_model (self), "streamline",
-                MIN (STREAMLINE_SPAN * radians, STREAMLINE_CELLS * cell) * QD_EARTH_RADIUS_KM,
-                NULL);
-  qd_flow_model_set_probe (qd_widget_get_model (self), &place);
+static const char *
+find_handle (double x, double y, gpointer self)
+{
+  QdViewport viewport;
+
+  return get_viewport (self, &viewport)
+             ? qd_flow_tools_grip (self, &viewport, x, y, &QD_FLOW_MAP (self)->grip)
+             : NULL;
 }
 
 static void
-probe_centre (GtkWidget *widget, const char *name, GVariant *parameter)
+drag_handle (double x, double y, gpointer self)
+{
+  QdViewport viewport;
+
+  if (get_viewport (self, &viewport))
+    qd_flow_tools_drag (self, &viewport, x, y, &QD_FLOW_MAP (self)->grip);
+}
+
+static void
+use_tool (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   QdViewport viewport;
 
   if (get_viewport (QD_FLOW_MAP (widget), &viewport))
-    click (viewport.view.frame.x + viewport.view.frame.width / 2,
-           viewport.view.frame.y + viewport.view.frame.height / 2, widget);
+    qd_flow_tools_use_middle (widget, &viewport);
 }
 
 /* The phase waits with the animation, so that it goes on without a jump. */
@@ -384,6 +398,7 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
   const guint place = !self->shown.place;
   const gboolean lies_alike =
       last != NULL && qd_extent_equal (&last->view.extent, &picture->view.extent)
+      && last->view.projection.meridian == picture->view.projection.meridian
       && last->view.projection.zoom == picture->view.projection.zoom
       && last->view.projection.centre.longitude == picture->view.projection.centre.longitude
       && last->view.projection.centre.latitude == picture->view.projection.centre.latitude;
@@ -402,15 +417,27 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
 static void
 on_shown (QdFlowMap *self)
 {
-  QdFlowPicture *picture = qd_model_get_shown (qd_widget_get_model (self))->presentation;
-  const gboolean is_globe = qd_projection_is_azimuthal (&picture->view.projection),
-                 has_switched = picture->view.projection.kind != self->globe.kind;
-  const QdMap map = qd_flow_get_map (picture->slice->series->grid, picture->view.projection.kind);
+  const QdScene *scene = qd_model_get_shown (qd_widget_get_model (self));
+  QdFlowPicture *picture = scene->presentation;
+  const QdProjection *projection = &picture->view.projection;
+  const QdMap map = qd_flow_get_map (picture->slice->series->grid, projection->kind);
+  const gboolean has_switched = projection->kind != self->projection.kind;
+  QdViewport before;
+  const gboolean carries = has_switched && !scene->is_new_file && get_viewport (self, &before);
 
   take_picture (self, picture);
+  g_clear_object (&self->particles);
+  self->particles = qd_texture_new_take (cairo_surface_reference (get_moment (self)->particles));
+  self->projection.meridian = projection->meridian;
   if (has_switched)
-    self->globe = picture->view.projection;
-  qd_canvas_set_map (self->canvas, is_globe ? NULL : &map);
+    self->projection = *projection;
+
+  if (qd_projection_is_azimuthal (projection))
+    qd_canvas_set_map (self->canvas, NULL);
+  else if (carries)
+    qd_flow_camera_carry (self->canvas, &map, projection->kind, &before);
+  else
+    qd_canvas_set_map (self->canvas, &map);
   if (has_switched)
     request_view (self);
   qd_canvas_redraw (self->canvas);
@@ -422,7 +449,7 @@ on_scene (QdFlowMap *self)
   if (!qd_model_get_scene (qd_widget_get_model (self))->is_new_file)
     return;
 
-  self->globe = self->shown.picture->view.projection;
+  self->projection = self->shown.picture->view.projection;
   qd_canvas_set_camera (self->canvas, QD_CAMERA_FITTED);
   request_view (self);
 }
@@ -434,6 +461,7 @@ qd_flow_map_finalize (GObject *object)
 
   layer_clear (&self->shown);
   layer_clear (&self->fading);
+  g_clear_object (&self->particles);
   qd_gl_layer_clear (&self->gl);
 
   G_OBJECT_CLASS (qd_flow_map_parent_class)->finalize (object);
@@ -443,11 +471,11 @@ static void
 qd_flow_map_class_init (QdFlowMapClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = qd_flow_map_finalize;
-  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.probe", NULL, probe_centre);
-  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_Return, 0, "flow.probe",
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.use-tool", NULL, use_tool);
+  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_Return, 0, "flow.use-tool",
                                        NULL);
-  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_KP_Enter, 0, "flow.probe",
-                                       NULL);
+  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_KP_Enter, 0,
+                                       "flow.use-tool", NULL);
 }
 
 static void
@@ -456,9 +484,11 @@ qd_flow_map_init (QdFlowMap *self)
   static const QdCanvasDelegate delegate = { draw,
                                              describe_point,
                                              request_view,
-                                             .zoom = zoom_globe,
-                                             .pan = turn_globe,
-                                             .fit = fit_globe,
+                                             .zoom = zoom,
+                                             .pan = pan,
+                                             .fit = fit,
+                                             .find_handle = find_handle,
+                                             .drag_handle = drag_handle,
                                              .click = click,
                                              .underlay = underlay };
 

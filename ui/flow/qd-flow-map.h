@@ -1,4 +1,4 @@
-/* The currents of a QdFlowModel in motion, on a map or a globe. A click sets the model's probe. */
+/* The currents of a QdFlowModel in motion, on a map or a globe. The tools work on it. */
 
 #pragma once
 

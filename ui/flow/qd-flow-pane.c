@@ -1,4 +1,4 @@
-/* The Flow pane: its actions, and the time bar under the map. */
+/* The Flow pane: its actions, and the bar of tools over the map. */
 
 #include "qd-pane.h"
 
@@ -6,7 +6,12 @@
 #include "qd-flow-film-panel.h"
 #include "qd-flow-map.h"
 #include "qd-flow-model.h"
+#include "qd-flow-playback.h"
 #include "qd-flow-plot.h"
+#include "qd-flow-section.h"
+#include "qd-flow-time-bar.h"
+#include "qd-flow-tools.h"
+#include "qd-trails-draw.h"
 
 #define QD_TYPE_FLOW_PANE (qd_flow_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD, FLOW_PANE, QdPane)
@@ -17,55 +22,140 @@ struct _QdFlowPane
 
   QdFlowModel *model;
   QdFlowFilmPanel *film;
-  GtkWidget *play, *position;
-  GtkAdjustment *step;
+  GtkLabel *status;
+  GtkWidget *result_buttons, *release_again;
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD_TYPE_PANE)
 
-static const QdFlowSettings *
-get_settings (QdFlowPane *self)
+static char *
+describe_drift (const QdFlowSettings *settings, const QdFlowMoment *moment)
 {
-  return qd_model_get_params (QD_MODEL (self->model));
+  g_autofree char *counts =
+      moment->trails != NULL ? qd_cloud_describe (moment->trails->cloud) : NULL;
+
+  if (moment->problem != NULL)
+    return g_strdup (moment->problem->message);
+  if (counts != NULL)
+    return g_strdup_printf (_ ("%s · moved here in %s"), counts,
+                            qd_label_duration (moment->drift_ms).text);
+  return g_strdup (qd_flow_has_releases (&settings->params) && settings->params.film.is_mean
+                       ? _ ("A mean shows no particles.")
+                       : _ ("Click the water to release a cloud of particles."));
+}
+
+static char *
+describe_probe (const QdFlowSettings *settings, const QdFlowSlice *slice, char *text)
+{
+  const QdGround *ground = &slice->series->grid->ground;
+  g_autoptr (GArray) places = qd_flow_parse_places ((char *[]){ text, NULL }, ground, NULL);
+  const QdLonLat place = g_array_index (places, QdLonLat, 0);
+
+  return qd_flow_describe_current (ground, place, qd_flow_field_probe (slice->field, place),
+                                   settings->params.figure.units);
+}
+
+static char *
+describe_tool (QdFlowModel *model)
+{
+  const QdFlowSettings *settings = qd_flow_get_settings (model);
+  const QdFlowGauge *gauge = qd_flow_model_get_gauge (model);
+  const gboolean is_probe = settings->tool == QD_FLOW_TOOL_PROBE;
+
+  if (gauge == NULL)
+    return describe_drift (settings, qd_flow_get_moment (model));
+  if (gauge->done == NULL && gauge->running == NULL)
+    return g_strdup (is_probe ? _ ("Click the water for its streamline and its history.")
+                              : _ ("Drag across the water to measure the transport."));
+  if (gauge->done == NULL)
+    return g_strdup_printf (_ ("Reading the time steps… %.0f%%"),
+                            100 * qd_job_get_progress (gauge->running->job));
+  if (gauge->done->error != NULL)
+    return g_strdup (gauge->done->error->message);
+  return is_probe ? describe_probe (settings, qd_flow_get_moment (model)->slice, gauge->done->text)
+                  : qd_flow_section_describe (((GPtrArray *) gauge->done->result)->pdata[0]);
 }
 
 static void
-on_slide (QdFlowPane *self)
+show_tool (QdFlowPane *self)
 {
-  qd_flow_model_seek (self->model, round (gtk_adjustment_get_value (self->step)));
-}
+  const QdFlowSettings *settings = qd_flow_get_settings (self->model);
+  const gboolean has_result[] = {
+    [QD_FLOW_TOOL_PROBE] = settings->params.figure.probes != NULL,
+    [QD_FLOW_TOOL_DRIFT] = qd_flow_has_releases (&settings->params),
+    [QD_FLOW_TOOL_SECTION] = settings->params.figure.sections != NULL,
+  };
+  g_autofree char *text = NULL, *valid = NULL;
 
-static void
-show_position (QdFlowPane *self)
-{
-  const QdFlowSeries *series = qd_flow_model_get_series (self->model);
-  const int step = get_settings (self)->params.slice.time,
-            n_steps = series != NULL ? series->n_steps : 1;
-  g_autofree char *position = g_strdup_printf (_ ("%d of %d"), step + 1, n_steps),
-                  *longest = g_strdup_printf (_ ("%d of %d"), n_steps, n_steps);
+  if (qd_flow_get_moment (self->model) == NULL)
+    return;
 
-  g_signal_handlers_block_by_func (self->step, on_slide, self);
-  gtk_adjustment_configure (self->step, step + get_settings (self)->blend, 0, n_steps - 1, 1, 10,
-                            0);
-  g_signal_handlers_unblock_by_func (self->step, on_slide, self);
-  g_object_set (self->position, "label", position, "width-chars", (int) g_utf8_strlen (longest, -1),
-                NULL);
+  text = describe_tool (self->model);
+  valid = g_utf8_make_valid (text, -1);
+  g_object_set (self->status, "label", valid, "tooltip-text", valid, NULL);
+  gtk_widget_set_visible (self->result_buttons, has_result[settings->tool]);
+  gtk_widget_set_visible (self->release_again,
+                          settings->tool == QD_FLOW_TOOL_DRIFT
+                              && qd_flow_get_series (self->model)->n_steps > 1);
 }
 
 /* Playing out of sight would take the cores from the pane that is shown. */
 static void
-show_playing (QdFlowPane *self)
+pause_if_hidden (QdFlowPane *self)
 {
-  const gboolean is_playing =
-      get_settings (self)->is_playing && gtk_widget_get_mapped (GTK_WIDGET (self));
-  const char *label = is_playing ? _ ("Pause") : _ ("Play");
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    g_object_set (self->model, "playing", FALSE, NULL);
+}
 
-  g_object_set (self->model, "playing", is_playing, NULL);
-  g_object_set (self->play, "tooltip-text", label, "icon-name",
-                is_playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic",
-                NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->play), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
-                                  -1);
+static void
+play (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  QdFlowModel *model = QD_FLOW_PANE (widget)->model;
+  const QdFlowSettings *settings = qd_flow_get_settings (model);
+  const gboolean is_backward = g_str_equal (action, "flow.play-backwards");
+
+  if (settings->is_playing
+      && (settings->is_backward == is_backward || g_str_equal (action, "flow.toggle")))
+    g_object_set (model, "playing", FALSE, NULL);
+  else
+    g_object_set (model, "backwards", is_backward, "playing", TRUE, NULL);
+}
+
+static void
+step (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  QdFlowModel *model = QD_FLOW_PANE (widget)->model;
+  double span[2];
+
+  qd_flow_get_span (model, span);
+  if (span[1] > span[0])
+    qd_flow_seek (model,
+                  CLAMP (round (qd_flow_get_position (model)) + g_variant_get_int32 (parameter),
+                         span[0], span[1]));
+}
+
+static void
+export_to (gpointer self, const char *const *paths, gconstpointer unused)
+{
+  gtk_widget_activate_action (self, "win.export-to", "s", paths[0]);
+}
+
+static void
+use_result (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  static const char *const names[] = { "probe.csv", "drift.csv", "section.csv" };
+  const QdFlowSettings *settings = qd_flow_get_settings (QD_FLOW_PANE (widget)->model);
+
+  if (g_str_equal (action, "flow.clear"))
+    qd_flow_tools_clear (widget);
+  else if (g_str_equal (action, "flow.release-again"))
+    qd_flow_tools_release_again (widget);
+  else
+    qd_choose_files (widget,
+                     settings->tool == QD_FLOW_TOOL_DRIFT
+                         ? _ ("Export the Drift (.csv .nc .geojson)")
+                         : _ ("Export the Table (.csv)"),
+                     QD_CHOOSE_NEW_FILE, names[settings->tool], export_to, NULL);
 }
 
 static void
@@ -75,15 +165,11 @@ start_film (gpointer self, const char *const *paths, gconstpointer unused)
 }
 
 static void
-activate (GtkWidget *widget, const char *action, GVariant *parameter)
+film (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   QdFlowPane *self = QD_FLOW_PANE (widget);
 
-  if (g_str_equal (action, "flow.play"))
-    g_object_set (self->model, "playing", !get_settings (self)->is_playing, NULL);
-  else if (g_str_equal (action, "flow.remove-probe"))
-    qd_flow_model_set_probe (self->model, NULL);
-  else if (g_str_equal (action, "flow.video"))
+  if (g_str_equal (action, "flow.video"))
     qd_choose_files (self, _ ("Export a Video (.mp4 .webm)"), QD_CHOOSE_NEW_FILE, "flow.mp4",
                      start_film, NULL);
   else if (g_str_equal (action, "flow.frames"))
@@ -98,27 +184,36 @@ static void
 qd_flow_pane_class_init (QdFlowPaneClass *klass)
 {
   const GType used[] = { QD_TYPE_FLOW_FILM_PANEL, QD_TYPE_FLOW_MAP, QD_TYPE_FLOW_MODEL,
-                         QD_TYPE_FLOW_PLOT };
+                         QD_TYPE_FLOW_PLOT, QD_TYPE_FLOW_TIME_BAR };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  gtk_widget_class_install_action (widget_class, "flow.play", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "flow.remove-probe", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "flow.video", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "flow.frames", NULL, activate);
-  gtk_widget_class_install_action (widget_class, "flow.film-to", "s", activate);
-  gtk_widget_class_install_action (widget_class, "flow.stop-film", NULL, activate);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "flow.play", NULL);
+  gtk_widget_class_install_action (widget_class, "flow.play", NULL, play);
+  gtk_widget_class_install_action (widget_class, "flow.play-backwards", NULL, play);
+  gtk_widget_class_install_action (widget_class, "flow.toggle", NULL, play);
+  gtk_widget_class_install_action (widget_class, "flow.step", "i", step);
+  gtk_widget_class_install_action (widget_class, "flow.clear", NULL, use_result);
+  gtk_widget_class_install_action (widget_class, "flow.release-again", NULL, use_result);
+  gtk_widget_class_install_action (widget_class, "flow.export-table", NULL, use_result);
+  gtk_widget_class_install_action (widget_class, "flow.video", NULL, film);
+  gtk_widget_class_install_action (widget_class, "flow.frames", NULL, film);
+  gtk_widget_class_install_action (widget_class, "flow.film-to", "s", film);
+  gtk_widget_class_install_action (widget_class, "flow.stop-film", NULL, film);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "flow.toggle", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, GDK_SHIFT_MASK,
+                                       "flow.play-backwards", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Page_Up, 0, "flow.step", "i", -1);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Page_Down, 0, "flow.step", "i", 1);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Delete, 0, "flow.clear", NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (used); i++)
     g_type_ensure (used[i]);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-flow-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, QdFlowPane, model);
   gtk_widget_class_bind_template_child (widget_class, QdFlowPane, film);
-  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, play);
-  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, position);
-  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, step);
-  gtk_widget_class_bind_template_callback (widget_class, on_slide);
-  gtk_widget_class_bind_template_callback (widget_class, show_playing);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, status);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, result_buttons);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, release_again);
+  gtk_widget_class_bind_template_callback (widget_class, pause_if_hidden);
 }
 
 static void
@@ -126,7 +221,6 @@ qd_flow_pane_init (QdFlowPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set (self->model, "still", !adw_get_enable_animations (GTK_WIDGET (self)), NULL);
-  qd_model_view_watch (self, "settings", G_CALLBACK (show_position));
-  qd_model_view_watch (self, "scene", G_CALLBACK (show_position));
-  qd_model_view_watch (self, "playing", G_CALLBACK (show_playing));
+  qd_model_view_watch (self, "readings", G_CALLBACK (show_tool));
+  qd_model_view_watch (self, "playing", G_CALLBACK (pause_if_hidden));
 }

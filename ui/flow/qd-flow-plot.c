@@ -2,6 +2,8 @@
 
 #include "qd-canvas.h"
 #include "qd-flow-model.h"
+#include "qd-flow-playback.h"
+#include "qd-flow-section-plot.h"
 #include "qd-plot.h"
 
 enum
@@ -19,7 +21,8 @@ struct _QdFlowPlot
   QdCanvas *canvas;
   QdView view; /* as last drawn */
 
-  /* The model's, until it next announces its probe. */
+  /* The model's, until it next announces its readings. */
+  const QdFlowSection *section; /* may be NULL */
   const QdFlowSeries *series;
   const QdFlowNode *currents; /* may be NULL */
   gboolean is_dated;          /* the steps all have dates, in order, and are placed by them */
@@ -105,6 +108,8 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   const double factor = qd_flow_units[settings->params.figure.units].factor;
   double low = 0, high = 0, now;
 
+  if (self->section != NULL)
+    qd_flow_section_draw_plot (self->section, settings->params.figure.units, cr, area, theme);
   if (n < 2)
     return;
 
@@ -116,7 +121,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
       high = fmax (high, value);
     }
   qd_plot_pad_range (&low, &high);
-  self->view = (QdView){ qd_rect_inset (*area, 42, 22, 12, 26),
+  self->view = (QdView){ qd_rect_inset (*area, 62, 22, 24, 26),
                          { 0, low, place_step (self, n - 1), high },
                          QD_AXIS_NONE,
                          QD_AXIS_NUMBER };
@@ -168,14 +173,26 @@ static void
 click (double x, double y, gpointer self)
 {
   if (find_step (self, x, y) >= 0)
-    qd_flow_model_seek (qd_widget_get_model (self), find_step (self, x, y));
+    qd_flow_seek (qd_widget_get_model (self), find_step (self, x, y));
 }
 
+/* A section's plot has its room before it is drawn, or the map would move under the pointer. */
 static void
-on_probe (QdFlowPlot *self)
+on_readings (QdFlowPlot *self)
 {
-  self->series = qd_flow_model_get_series (qd_widget_get_model (self));
-  self->currents = qd_flow_model_get_time_series (qd_widget_get_model (self));
+  QdFlowModel *model = qd_widget_get_model (self);
+  const QdFlowGauge *gauge = qd_flow_model_get_gauge (model);
+  const QdFlowSettings *settings = qd_flow_get_settings (model);
+  const gboolean is_section = settings->tool == QD_FLOW_TOOL_SECTION;
+  const gpointer result = gauge != NULL && gauge->done != NULL ? gauge->done->result : NULL;
+
+  self->series = result != NULL ? gauge->done->slice->series : qd_flow_get_series (model);
+  self->section = is_section && result != NULL ? ((GPtrArray *) result)->pdata[0] : NULL;
+  self->currents = is_section ? NULL : result;
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          is_section
+                              || (gauge != NULL && settings->params.figure.probes != NULL
+                                  && self->series != NULL && self->series->n_steps > 1));
   self->is_dated = TRUE;
   for (int step = 1; self->currents != NULL && step < self->series->n_steps; step++)
     self->is_dated &=
@@ -193,7 +210,8 @@ qd_flow_plot_init (QdFlowPlot *self)
 {
   static const QdCanvasDelegate delegate = { draw, describe_point, .click = click };
 
-  self->canvas = qd_canvas_new (_ ("The current at the probe over time"), &delegate, self);
+  self->canvas = qd_canvas_new (_ ("The current at the probe over time, or across the section"),
+                                &delegate, self);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->canvas));
-  qd_model_view_watch (self, "probe-text", G_CALLBACK (on_probe));
+  qd_model_view_watch (self, "readings", G_CALLBACK (on_readings));
 }

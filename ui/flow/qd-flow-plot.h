@@ -1,4 +1,5 @@
-/* The plot of the current at a QdFlowModel's probe over time. A click goes to that time step. */
+/* The plot of the tool in use: the current across a QdFlowModel's section, or at its probe over
+ * time, where a click goes to that time step. */
 
 #pragma once
 

@@ -285,7 +285,8 @@ add_model_actions (QdPane *self, QdModel *model)
       g_object_class_list_properties (G_OBJECT_GET_CLASS (model), NULL);
 
   for (GParamSpec **property = properties; *property != NULL; property++)
-    if ((*property)->value_type == G_TYPE_BOOLEAN && ((*property)->flags & G_PARAM_WRITABLE))
+    if (((*property)->value_type == G_TYPE_BOOLEAN || (*property)->value_type == G_TYPE_INT)
+        && ((*property)->flags & G_PARAM_WRITABLE))
       {
         g_autoptr (GPropertyAction) action =
             g_property_action_new ((*property)->name, model, (*property)->name);

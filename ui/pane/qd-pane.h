@@ -2,7 +2,8 @@
  * the timing strip. A workload's pane derives from it. Its template sets the "model", and has one
  * <child type="content"> and a <child type="sidebar"> for each QdGroup.
  *
- * Each boolean property that the model lets one set is also an action, such as "model.still". */
+ * Each boolean or whole number that the model lets one set is also an action, as "model.still" is.
+ */
 
 #pragma once
 

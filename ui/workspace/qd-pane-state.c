@@ -62,7 +62,8 @@ qd_pane_state_new (QdModel *model, QdCamera camera, QdJson *view)
       g_autofree char *text = qd_param_format (spec, params);
 
       /* A file in the view only mirrors a setting, whose path moves with the workspace. */
-      if (text != NULL && belongs_to_view (spec, scene->workload) && !qd_param_names_files (spec))
+      if (text != NULL && belongs_to_view (spec, scene->workload)
+          && (!qd_param_names_files (spec) || qd_pane_state_keeps (spec)))
         add_view_row (view, spec, params, text);
       else if (text != NULL && qd_pane_state_keeps (spec))
         g_strv_builder_add_many (settings, spec->name, text, NULL);

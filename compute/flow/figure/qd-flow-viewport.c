@@ -31,8 +31,12 @@ qd_flow_place_picture (const QdViewport *viewport, const QdFlowView *view)
 {
   const QdRect *frame = &viewport->view.frame;
   const QdViewport own = qd_flow_view_get_viewport (view);
-  const QdView plane = qd_viewport_get_plane (viewport), picture = qd_viewport_get_plane (&own);
-  const QdRect rect = qd_view_to_rect (&plane, &picture.extent);
+  const QdView plane = qd_viewport_get_plane (viewport);
+  const QdExtent shown = qd_viewport_get_plane (&own).extent;
+  const QdVector3 moved = qd_projection_project (&viewport->projection, view->projection.centre);
+  const QdRect rect =
+      qd_view_to_rect (&plane, &(QdExtent){ shown.x_min + moved.x, shown.y_min + moved.y,
+                                            shown.x_max + moved.x, shown.y_max + moved.y });
   const double scale =
       qd_projection_is_azimuthal (&view->projection) ? rect.width / view->size.width : 0;
   const double misfit = fabs (rect.x - frame->x) + fabs (rect.y - frame->y)
