@@ -308,6 +308,31 @@ unproject (const QdFlowGeometry *geometry,
   return FALSE;
 }
 
+/* A face's x axis is the mean of those at its corners. */
+static gboolean
+find_x_axes (const QdFlowLayout *u, const double *angles, QdFlowRotation *rotation, GError **error)
+{
+  const QdFlowFaces *faces = &u->topology->faces;
+  const int width = faces->has_face_values ? faces->max_corners : 1;
+
+  rotation->x_axes = qd_try_alloc (u->lengths[QD_FLOW_Y], sizeof *rotation->x_axes, error);
+  for (gsize i = 0; rotation->x_axes != NULL && i < u->lengths[QD_FLOW_Y]; i++)
+    {
+      const int *nodes = faces->has_face_values ? faces->corners + i * width : &(int){ i };
+      float east = 0, north = 0, length;
+
+      for (int k = 0; k < width && nodes[k] >= 0; k++)
+        {
+          east += cosf (angles[nodes[k]]);
+          north += sinf (angles[nodes[k]]);
+        }
+      length = sqrtf (east * east + north * north);
+      rotation->x_axes[i][0] = east / length;
+      rotation->x_axes[i][1] = north / length;
+    }
+  return rotation->x_axes != NULL;
+}
+
 /* A model on a projected mesh works along x and y, unless it says otherwise. */
 static gboolean
 place_nodes (const QdFlowGeometry *geometry,
@@ -317,8 +342,6 @@ place_nodes (const QdFlowGeometry *geometry,
              GError **error)
 {
   const QdFlowLayout *u = &geometry->centres;
-  const gboolean is_on_faces = u->topology->faces.has_face_values;
-  g_auto (Nodes) centres = { nodes->pair, u->lengths[QD_FLOW_Y] };
   g_autofree double *angles = NULL;
 
   if (is_geographic (nodes->pair->label, u->params))
@@ -326,24 +349,9 @@ place_nodes (const QdFlowGeometry *geometry,
   if (find_axes (u) == QD_FLOW_AXES_EARTH)
     return unproject (geometry, nodes, NULL, ground, error);
 
-  if ((angles = qd_try_alloc_unfilled (centres.n, sizeof *angles, error)) == NULL
-      || (is_on_faces
-          && ((centres.x = qd_flow_topology_average (u->topology, nodes->x, error)) == NULL
-              || (centres.y = qd_flow_topology_average (u->topology, nodes->y, error)) == NULL))
-      || !unproject (geometry, nodes, is_on_faces ? NULL : angles, ground, error))
-    return FALSE;
-  if (ground->is_flat)
-    return TRUE;
-  if ((is_on_faces && !unproject (geometry, &centres, angles, ground, error))
-      || (rotation->x_axes = qd_try_alloc (centres.n, sizeof *rotation->x_axes, error)) == NULL)
-    return FALSE;
-
-  for (gsize i = 0; i < centres.n; i++)
-    {
-      rotation->x_axes[i][0] = cosf (angles[i]);
-      rotation->x_axes[i][1] = sinf (angles[i]);
-    }
-  return TRUE;
+  return (angles = qd_try_alloc_unfilled (nodes->n, sizeof *angles, error)) != NULL
+         && unproject (geometry, nodes, angles, ground, error)
+         && (ground->is_flat || find_x_axes (u, angles, rotation, error));
 }
 
 gboolean

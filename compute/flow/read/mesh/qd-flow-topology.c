@@ -134,8 +134,7 @@ find_bounds (const GPtrArray *variables, const QdVariable *centres)
   return follow (variables, centres, "bounds");
 }
 
-/* CF 7.1: the x and then the y of a list of cells, each with the bounds of three corners or more.
- */
+/* CF 7.1: the x and the y of a list of cells, each with bounds of three corners or more. */
 static void
 add_bounds (Search *search, const QdVariable *y)
 {
