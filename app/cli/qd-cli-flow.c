@@ -232,6 +232,11 @@ check_options (QdCall *call)
   if (!qd_flow_is_ftle (params->slice.colouring))
     qd_call_warn_idle (call, "days", "colour ftle");
 
+  /* No picture is written with the numbers, so a small one will do. */
+  if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".nc")
+      && params->view.size.width == 0)
+    params->view.size = (QdSize){ 128, 128 };
+
   /* A GIS gives a GeoTIFF its shape. */
   params->view.keeps_extent =
       call->common->output != NULL && qd_file_has_extension (call->common->output, ".tif .tiff");

@@ -25,14 +25,20 @@ load (const char *const *paths, gconstpointer params, QdJob *job, GError **error
   return qd_flow_reader_open (paths, &reading, job, error);
 }
 
+/* Of many steps, the first is on show. */
 static gpointer
-fetch (gpointer reader, gconstpointer params, QdJob *job, GError **error)
+fetch (gpointer reader, gconstpointer values, QdJob *job, GError **error)
 {
+  const QdFlowParams *params = values;
+  const QdFlowSeries *series = qd_flow_reader_get_series (reader);
   QdFlowSliceParams which;
+  QdRange steps;
 
-  return qd_flow_choose_slice (params, qd_flow_reader_get_series (reader), &which, error)
-             ? qd_flow_slice_read (reader, &which, 0, job, error)
-             : NULL;
+  if (!qd_flow_choose_slice (params, series, &which, error)
+      || !qd_flow_series_find_steps (series, params->film.times, &steps, error))
+    return NULL;
+  which.time = params->film.times != NULL ? (int) steps.first : which.time;
+  return qd_flow_slice_read (reader, &which, 0, job, error);
 }
 
 static gpointer

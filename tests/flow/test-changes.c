@@ -1,6 +1,7 @@
 /* A series whose files change after it was opened, as the window keeps one. */
 
 #include "qd-flow-reader.h"
+#include "qd-flow-time-series.h"
 #include "qd-init.h"
 
 #include <fcntl.h>
@@ -124,8 +125,8 @@ assert_refused (const Fixture *self, int day, const char *cause)
   g_assert_null (qd_flow_reader_read (self->reader, (QdFlowSliceParams){ day }, self->job, &error));
   g_assert_nonnull (strstr (error->message, cause));
   g_assert_false (qd_flow_skip_damage (self->job, error, NULL));
-  g_assert_false (qd_flow_reader_probe (self->reader, (QdFlowSliceParams){ day },
-                                        (QdLonLat){ 5, 5 }, &current, self->job, &probing));
+  g_assert_false (qd_flow_read_place (self->reader, (QdFlowSliceParams){ day }, (QdLonLat){ 5, 5 },
+                                      &current, self->job, &probing));
   g_assert_cmpstr (probing->message, ==, error->message);
 }
 

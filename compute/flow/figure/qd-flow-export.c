@@ -12,7 +12,7 @@
 #define LEAST_FRAME ((QdSize){ 560, 360 })
 
 #define CAPTION_MARGIN 12
-#define PLOT_HEIGHT 240
+#define PLOT_HEIGHT 270
 
 typedef struct
 {

@@ -18,70 +18,21 @@ enum
   N_MAPS = COLOURING + 1 + QD_FLOW_N_STATISTICS,
 };
 
-/* The values of a variable, which wait for the header to be written. A map has none. */
-typedef struct
-{
-  QdNetcdfType type;
-  GByteArray *bytes;
-} Constant;
-
 typedef struct
 {
   const QdFlowNumbers *numbers;
   const QdFlowSeries *series;
-  QdNetcdfWriter *writer;
-  GArray *constants;
+  QdNetcdfWriter *file;
   guint pair_dim, map_dims[3], n_map_dims;
-  char *coordinates;
+  char coordinates[32];
   guint maps[N_MAPS]; /* 0 for one that is left out */
 } Export;
-
-static void
-export_clear (Export *self)
-{
-  for (guint i = 0; i < self->constants->len; i++)
-    g_byte_array_unref (g_array_index (self->constants, Constant, i).bytes);
-  g_array_unref (self->constants);
-  qd_netcdf_writer_free (self->writer);
-  g_free (self->coordinates);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Export, export_clear)
-
-/* Text attributes follow, as names and values, up to a NULL name. */
-G_GNUC_NULL_TERMINATED static guint
-define (Export *self, const char *name, QdNetcdfType type, const guint *dims, guint n_dims, ...)
-{
-  const guint variable = qd_netcdf_writer_add_variable (self->writer, name, type, dims, n_dims);
-  va_list texts;
-
-  va_start (texts, n_dims);
-  for (const char *attribute; (attribute = va_arg (texts, const char *)) != NULL;)
-    qd_netcdf_writer_add_text (self->writer, attribute, va_arg (texts, const char *));
-  va_end (texts);
-  if (type == QD_NETCDF_FLOAT)
-    qd_netcdf_writer_add_numbers (self->writer, "_FillValue", type, &(long double){ NAN }, 1);
-
-  g_array_append_val (self->constants, ((Constant){ type, g_byte_array_new () }));
-  return variable;
-}
-
-/* To the last variable. */
-static void
-append (Export *self, double value)
-{
-  const Constant *last = &g_array_index (self->constants, Constant, self->constants->len - 1);
-  guint8 bytes[sizeof value];
-
-  qd_netcdf_store (bytes, value, last->type);
-  g_byte_array_append (last->bytes, bytes, qd_netcdf_type_get_size (last->type));
-}
 
 static void
 append_coordinate (Export *self, QdLonLat place, int axis)
 {
   place = qd_ground_get_coordinates (&self->series->grid->ground, place);
-  append (self, axis == 0 ? place.longitude : place.latitude);
+  qd_netcdf_writer_append (self->file, axis == 0 ? place.longitude : place.latitude);
 }
 
 static const char *
@@ -100,8 +51,9 @@ define_coordinate (Export *self, const char *prefix, int axis, const guint *dims
   const int kind = axis + 2 * self->series->grid->ground.is_flat;
   g_autofree char *name = g_strconcat (prefix, name_axis (self, axis), NULL);
 
-  define (self, name, QD_NETCDF_DOUBLE, dims, n_dims, "units", units[kind], "standard_name",
-          *prefix == '\0' || g_str_equal (prefix, "node_") ? names[kind] : NULL, NULL);
+  qd_netcdf_writer_define (
+      self->file, name, QD_NETCDF_DOUBLE, dims, n_dims, "units", units[kind], "standard_name",
+      *prefix == '\0' || g_str_equal (prefix, "node_") ? names[kind] : NULL, NULL);
 }
 
 /* Each of @n times is a step or a mean, from @which on. Undated ones are numbered. */
@@ -111,29 +63,33 @@ define_times (Export *self, const char *name, QdFlowSliceParams which, gsize n)
   const QdFlowMetadata *metadata = self->series->metadata;
   const QdFlowTime *origin = &self->series->steps[0].time,
                    first = qd_flow_series_get_time (self->series, which);
-  const guint dims[] = { qd_netcdf_writer_add_dimension (self->writer, name, n), self->pair_dim };
+  const guint dims[] = { qd_netcdf_writer_add_dimension (self->file, name, n), self->pair_dim };
   g_autofree char *date = qd_flow_date_to_iso (&origin->date),
                   *units = date != NULL ? g_strconcat ("seconds since ", date, NULL) : NULL,
                   *bounds = date != NULL && first.end > first.start
                                 ? g_strconcat (name, "_bounds", NULL)
                                 : NULL;
 
-  define (self, name, QD_NETCDF_DOUBLE, dims, 1, "standard_name", "time", "units", units,
-          "calendar", date != NULL ? qd_calendar_get_name (metadata->calendar) : NULL,
-          metadata->is_climatology ? "climatology" : "bounds", bounds, NULL);
+  qd_netcdf_writer_define (self->file, name, QD_NETCDF_DOUBLE, dims, 1, "standard_name", "time",
+                           "units", units, "calendar",
+                           date != NULL ? qd_calendar_get_name (metadata->calendar) : NULL,
+                           metadata->is_climatology ? "climatology" : "bounds", bounds, NULL);
   for (QdFlowSliceParams at = which; at.time < which.time + (int) n; at.time++)
-    append (self, date != NULL
-                      ? qd_flow_series_get_time (self->series, at).seconds - origin->seconds
-                      : at.time);
+    qd_netcdf_writer_append (self->file, date != NULL
+                                             ? qd_flow_series_get_time (self->series, at).seconds
+                                                   - origin->seconds
+                                             : at.time);
 
   if (bounds != NULL)
-    define (self, bounds, QD_NETCDF_DOUBLE, dims, 2, NULL);
+    qd_netcdf_writer_define (self->file, bounds, QD_NETCDF_DOUBLE, dims, 2, NULL);
   for (QdFlowSliceParams at = which; bounds != NULL && at.time < which.time + (int) n; at.time++)
     {
       const QdFlowTime time = qd_flow_series_get_time (self->series, at);
 
-      append (self, (time.end > time.start ? time.start : time.seconds) - origin->seconds);
-      append (self, (time.end > time.start ? time.end : time.seconds) - origin->seconds);
+      qd_netcdf_writer_append (self->file, (time.end > time.start ? time.start : time.seconds)
+                                               - origin->seconds);
+      qd_netcdf_writer_append (self->file,
+                               (time.end > time.start ? time.end : time.seconds) - origin->seconds);
     }
   return dims[0];
 }
@@ -141,25 +97,27 @@ define_times (Export *self, const char *name, QdFlowSliceParams which, gsize n)
 static void
 define_mesh (Export *self, const QdFlowFaces *faces)
 {
-  const guint node = qd_netcdf_writer_add_dimension (self->writer, "node", faces->n_nodes),
-              dims[] = { qd_netcdf_writer_add_dimension (self->writer, "face", faces->n_faces),
-                         qd_netcdf_writer_add_dimension (self->writer, "corner",
+  const guint node = qd_netcdf_writer_add_dimension (self->file, "node", faces->n_nodes),
+              dims[] = { qd_netcdf_writer_add_dimension (self->file, "face", faces->n_faces),
+                         qd_netcdf_writer_add_dimension (self->file, "corner",
                                                          faces->max_corners) };
   g_autofree char *nodes =
       g_strdup_printf ("node_%s node_%s", name_axis (self, 0), name_axis (self, 1));
 
   self->map_dims[self->n_map_dims++] = faces->has_face_values ? dims[0] : node;
-  define (self, "mesh", QD_NETCDF_INT, NULL, 0, "cf_role", "mesh_topology", "node_coordinates",
-          nodes, "face_node_connectivity", "face_nodes", "face_dimension", "face", NULL);
-  qd_netcdf_writer_add_numbers (self->writer, "topology_dimension", QD_NETCDF_INT,
+  qd_netcdf_writer_define (self->file, "mesh", QD_NETCDF_INT, NULL, 0, "cf_role", "mesh_topology",
+                           "node_coordinates", nodes, "face_node_connectivity", "face_nodes",
+                           "face_dimension", "face", NULL);
+  qd_netcdf_writer_add_numbers (self->file, "topology_dimension", QD_NETCDF_INT,
                                 &(long double){ 2 }, 1);
-  append (self, 0);
+  qd_netcdf_writer_append (self->file, 0);
 
-  define (self, "face_nodes", QD_NETCDF_INT, dims, 2, "cf_role", "face_node_connectivity", NULL);
-  qd_netcdf_writer_add_numbers (self->writer, "start_index", QD_NETCDF_INT, &(long double){ 0 }, 1);
-  qd_netcdf_writer_add_numbers (self->writer, "_FillValue", QD_NETCDF_INT, &(long double){ -1 }, 1);
+  qd_netcdf_writer_define (self->file, "face_nodes", QD_NETCDF_INT, dims, 2, "cf_role",
+                           "face_node_connectivity", NULL);
+  qd_netcdf_writer_add_numbers (self->file, "start_index", QD_NETCDF_INT, &(long double){ 0 }, 1);
+  qd_netcdf_writer_add_numbers (self->file, "_FillValue", QD_NETCDF_INT, &(long double){ -1 }, 1);
   for (gsize i = 0; i < (gsize) faces->n_faces * faces->max_corners; i++)
-    append (self, faces->corners[i]);
+    qd_netcdf_writer_append (self->file, faces->corners[i]);
 
   for (int axis = 0; axis < 2; axis++)
     {
@@ -183,7 +141,7 @@ define_grid (Export *self)
     define_mesh (self, faces);
   for (int axis = 1; faces == NULL && axis >= 0; axis--)
     self->map_dims[self->n_map_dims++] =
-        qd_netcdf_writer_add_dimension (self->writer,
+        qd_netcdf_writer_add_dimension (self->file,
                                         is_regular  ? name_axis (self, axis)
                                         : axis == 0 ? "column"
                                                     : "row",
@@ -199,14 +157,15 @@ define_grid (Export *self)
         append_coordinate (self, qd_flow_grid_get_place (grid, i), axis);
     }
 
-  self->coordinates = g_strdup_printf ("%s%s%s %s%s", has_depth ? "depth " : "", prefix,
-                                       name_axis (self, 1), prefix, name_axis (self, 0));
+  g_snprintf (self->coordinates, sizeof self->coordinates, "%s%s%s %s%s", has_depth ? "depth " : "",
+              prefix, name_axis (self, 1), prefix, name_axis (self, 0));
   if (has_depth)
     {
-      define (self, "depth", QD_NETCDF_DOUBLE, NULL, 0, "standard_name", "depth", "units", "m",
-              "positive", "down", NULL);
-      append (self,
-              fabs (metadata->levels[self->numbers->slice->which.level]) * metadata->level_metres);
+      qd_netcdf_writer_define (self->file, "depth", QD_NETCDF_DOUBLE, NULL, 0, "standard_name",
+                               "depth", "units", "m", "positive", "down", NULL);
+      qd_netcdf_writer_append (self->file,
+                               fabs (metadata->levels[self->numbers->slice->which.level])
+                                   * metadata->level_metres);
     }
 }
 
@@ -219,15 +178,17 @@ define_map (Export *self,
 {
   const QdFlowFaces *faces = qd_flow_mesh_get_faces (self->series->grid);
 
-  self->maps[map] =
-      define (self, scalar->name, QD_NETCDF_FLOAT, self->map_dims, self->n_map_dims, "long_name",
-              scalar->title, "standard_name", standard_name, "units", scalar->units, "coordinates",
-              self->coordinates, "cell_methods", is_mean ? "time: mean" : NULL, "mesh",
-              faces != NULL ? "mesh" : NULL, "location",
-              faces == NULL            ? NULL
-              : faces->has_face_values ? "face"
-                                       : "node",
-              NULL);
+  self->maps[map] = qd_netcdf_writer_define (
+      self->file, scalar->name, QD_NETCDF_FLOAT, self->map_dims, self->n_map_dims, "long_name",
+      scalar->title, "standard_name", standard_name, "units", scalar->units, "coordinates",
+      self->coordinates, "cell_methods", is_mean ? "time: mean" : NULL, "mesh",
+      faces != NULL ? "mesh" : NULL, "location",
+      faces == NULL            ? NULL
+      : faces->has_face_values ? "face"
+                               : "node",
+      NULL);
+  qd_netcdf_writer_add_numbers (self->file, "_FillValue", QD_NETCDF_FLOAT, &(long double){ NAN },
+                                1);
 }
 
 static void
@@ -265,7 +226,7 @@ define_maps (Export *self)
     {
       define_map (self, COLOURING,
                   &(QdFlowScalar){ "ftle", "Finite-time Lyapunov exponent", "day-1" }, NULL, FALSE);
-      qd_netcdf_writer_add_numbers (self->writer, "days", QD_NETCDF_DOUBLE,
+      qd_netcdf_writer_add_numbers (self->file, "days", QD_NETCDF_DOUBLE,
                                     &(long double){ self->numbers->ftle_days }, 1);
     }
   else if (qd_flow_is_vorticity (slice->which.colouring))
@@ -292,7 +253,7 @@ define_probes (Export *self, guint time_dim, QdJob *job, GError **error)
   const QdFlowNumbers *numbers = self->numbers;
   const QdLonLat *places = (const QdLonLat *) numbers->probes->data;
   const guint n = numbers->probes->len,
-              dims[] = { qd_netcdf_writer_add_dimension (self->writer, "probe", n), time_dim };
+              dims[] = { qd_netcdf_writer_add_dimension (self->file, "probe", n), time_dim };
   g_autoptr (GPtrArray) series = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < n; i++)
@@ -310,14 +271,14 @@ define_probes (Export *self, guint time_dim, QdJob *job, GError **error)
       for (guint i = 0; i < n; i++)
         append_coordinate (self, places[i], axis);
 
-      define (self, axis == 0 ? "probe_east" : "probe_north", QD_NETCDF_FLOAT, dims, 2, "units",
-              "m s-1", NULL);
+      qd_netcdf_writer_define (self->file, axis == 0 ? "probe_east" : "probe_north",
+                               QD_NETCDF_FLOAT, dims, 2, "units", "m s-1", NULL);
       for (gsize i = 0; i < n * numbers->steps.count; i++)
         {
           const QdFlowNode *node = (QdFlowNode *) series->pdata[i / numbers->steps.count]
                                    + numbers->steps.first + i % numbers->steps.count;
 
-          append (self, axis == 0 ? node->east : node->north);
+          qd_netcdf_writer_append (self->file, axis == 0 ? node->east : node->north);
         }
     }
   return TRUE;
@@ -341,14 +302,15 @@ define_transports (Export *self,
     {
       g_autofree char *name = g_strconcat (prefix, columns[c][0], NULL);
 
-      define (self, name, QD_NETCDF_FLOAT, dims, 2, "units", columns[c][1], "long_name",
-              columns[c][2], NULL);
+      qd_netcdf_writer_define (self->file, name, QD_NETCDF_FLOAT, dims, 2, "units", columns[c][1],
+                               "long_name", columns[c][2], NULL);
       for (gsize i = 0; i < transports->len * n; i++)
         {
           const QdFlowTransport *transport = (QdFlowTransport *) transports->pdata[i / n] + i % n;
 
-          append (self, (double[]){ transport->m2_per_s, transport->sverdrups,
-                                    transport->gap_m / 1000 }[c]);
+          qd_netcdf_writer_append (
+              self->file,
+              (double[]){ transport->m2_per_s, transport->sverdrups, transport->gap_m / 1000 }[c]);
         }
     }
 }
@@ -359,7 +321,7 @@ define_sections (Export *self, guint time_dim, QdJob *job, GError **error)
   const QdFlowNumbers *numbers = self->numbers;
   QdFlowSection *const *sections = (QdFlowSection *const *) numbers->sections->pdata;
   const guint n = numbers->sections->len,
-              dim = qd_netcdf_writer_add_dimension (self->writer, "section", n);
+              dim = qd_netcdf_writer_add_dimension (self->file, "section", n);
   g_autoptr (GPtrArray) shown = g_ptr_array_new (),
                         series = g_ptr_array_new_with_free_func (g_free);
 
@@ -371,10 +333,11 @@ define_sections (Export *self, guint time_dim, QdJob *job, GError **error)
     }
   for (int k = 0; k < 2; k++)
     {
-      define (self, k == 0 ? "section_length_km" : "section_outside_km", QD_NETCDF_DOUBLE, &dim, 1,
-              "units", "km", NULL);
+      qd_netcdf_writer_define (self->file, k == 0 ? "section_length_km" : "section_outside_km",
+                               QD_NETCDF_DOUBLE, &dim, 1, "units", "km", NULL);
       for (guint i = 0; i < n; i++)
-        append (self, (k == 0 ? sections[i]->length_m : sections[i]->outside_m) / 1000);
+        qd_netcdf_writer_append (self->file,
+                                 (k == 0 ? sections[i]->length_m : sections[i]->outside_m) / 1000);
     }
 
   for (guint i = 0; i < n; i++)
@@ -404,14 +367,14 @@ define_all (Export *self, QdFlowSliceParams first, gsize n_times, QdJob *job, GE
   g_autofree char *comment = g_strjoinv (" ", notes);
   guint time_dim;
 
-  qd_netcdf_writer_add_text (self->writer, "Conventions",
+  qd_netcdf_writer_add_text (self->file, "Conventions",
                              qd_flow_grid_is_mesh (self->series->grid) ? "CF-1.8 UGRID-1.0"
                                                                        : "CF-1.8");
-  qd_netcdf_writer_add_text (self->writer, "title", numbers->title);
-  qd_netcdf_writer_add_text (self->writer, "source", "Quadrant " QD_VERSION);
-  qd_netcdf_writer_add_text (self->writer, "comment", *comment != '\0' ? comment : NULL);
+  qd_netcdf_writer_add_text (self->file, "title", numbers->title);
+  qd_netcdf_writer_add_text (self->file, "source", "Quadrant " QD_VERSION);
+  qd_netcdf_writer_add_text (self->file, "comment", *comment != '\0' ? comment : NULL);
 
-  self->pair_dim = qd_netcdf_writer_add_dimension (self->writer, "bound", 2);
+  self->pair_dim = qd_netcdf_writer_add_dimension (self->file, "bound", 2);
   time_dim = self->map_dims[self->n_map_dims++] = define_times (self, "time", first, n_times);
   define_grid (self);
   define_maps (self);
@@ -491,7 +454,7 @@ put_map (Export *self,
     qd_netcdf_store_float (&values[i], ftle != NULL    ? ftle[i]
                                        : field != NULL ? get_value (field, map, i)
                                                        : NAN);
-  return qd_netcdf_writer_put (self->writer, self->maps[map], time * n, n, values, error);
+  return qd_netcdf_writer_put (self->file, self->maps[map], time * n, n, values, error);
 }
 
 gboolean
@@ -499,27 +462,16 @@ qd_flow_save_netcdf (const QdFlowNumbers *numbers, const char *path, QdJob *job,
 {
   const QdFlowSeries *series = numbers->slice->series;
   const gsize n_times = numbers->has_every_step ? numbers->steps.count : 1;
-  g_auto (Export) self = { numbers, series, qd_netcdf_writer_new (),
-                           g_array_new (FALSE, FALSE, sizeof (Constant)) };
+  g_autoptr (QdNetcdfWriter) writer = qd_netcdf_writer_new ();
+  Export self = { numbers, series, writer };
   g_autofree float *values =
       qd_try_alloc (series->grid->rows, series->grid->columns * sizeof (float), error);
   QdFlowSliceParams which = numbers->slice->which;
 
-  if (numbers->has_every_step)
-    which.time = numbers->steps.first;
   if (values == NULL || !define_all (&self, which, n_times, job, error)
-      || !qd_netcdf_writer_open (self.writer, path, error))
+      || !qd_netcdf_writer_open (writer, path, error))
     return FALSE;
 
-  for (guint i = 0; i < self.constants->len; i++)
-    {
-      const Constant *constant = &g_array_index (self.constants, Constant, i);
-
-      if (!qd_netcdf_writer_put (self.writer, i, 0,
-                                 constant->bytes->len / qd_netcdf_type_get_size (constant->type),
-                                 constant->bytes->data, error))
-        return FALSE;
-    }
   for (gsize time = 0; time < n_times; time++, which.time++)
     {
       for (int map = 0; map < N_MAPS; map++)
@@ -527,5 +479,5 @@ qd_flow_save_netcdf (const QdFlowNumbers *numbers, const char *path, QdJob *job,
           return FALSE;
       qd_job_set_progress (job, (time + 1.0) / n_times);
     }
-  return qd_netcdf_writer_commit (self.writer, error);
+  return qd_netcdf_writer_commit (writer, error);
 }

@@ -11,7 +11,7 @@ typedef struct
   const GArray *probes;      /* of QdLonLat */
   const GPtrArray *sections; /* of the slice */
   QdRange steps;             /* that their series are of */
-  gboolean has_every_step;   /* maps of those, in place of the slice's own */
+  gboolean has_every_step;   /* maps of those, of which the slice is the first */
   gboolean has_section_series;
   double ftle_days; /* 0 unless that is the colouring */
 } QdFlowNumbers;

@@ -147,15 +147,32 @@ get_centre (const QdFlowGrid *grid, int column, int row)
   return qd_vector_normalise (centre);
 }
 
-/* The @corners are in the order of a stencil. */
+/* A corner is the middle of the four centres round it. They are in the order of a stencil. */
 static void
-cross_cell (const Walk *walk, int cell, const QdVector3 corners[4], GArray *passages)
+find_corners (const QdFlowGrid *grid, int cell, QdVector3 corners[4])
+{
+  for (int k = 0; k < 4; k++)
+    {
+      QdVector3 sum = { 0 };
+
+      for (int i = 0; i < 4; i++)
+        sum = qd_vector_add (sum, 1,
+                             get_centre (grid, cell % grid->columns + k % 2 - i % 2,
+                                         cell / grid->columns + k / 2 - i / 2));
+      corners[k] = qd_vector_normalise (sum);
+    }
+}
+
+static void
+cross_cell (const Walk *walk, int cell, GArray *passages)
 {
   static const int faces[4][2] = { { 0, 2 }, { 1, 3 }, { 0, 1 }, { 2, 3 } };
   const QdFlowArc *arc = walk->arc;
   Passage passage = { .cell = cell };
+  QdVector3 corners[4];
   int n = 0;
 
+  find_corners (walk->grid, cell, corners);
   for (int f = 0; f < 4 && n < 2; f++)
     {
       const QdVector3 a = corners[faces[f][0]], b = corners[faces[f][1]];
@@ -181,33 +198,7 @@ cross_cell (const Walk *walk, int cell, const QdVector3 corners[4], GArray *pass
   passage.handedness = copysign (
       1, qd_vector_dot (corners[0], qd_vector_cross (qd_vector_add (corners[3], -1, corners[0]),
                                                      qd_vector_add (corners[2], -1, corners[1]))));
-  if (passage.ends[1].angle > 0 && passage.ends[0].angle < arc->angle)
-    g_array_append_val (passages, passage);
-}
-
-/* A corner is the middle of the four centres round it. */
-static void
-find_passages (const Walk *walk, GArray *passages)
-{
-  const QdFlowGrid *grid = walk->grid;
-  const gsize n = grid->columns + 2;
-  g_autofree QdVector3 *centres = g_new0 (QdVector3, 2 * n), *corners = g_new0 (QdVector3, 2 * n);
-
-  for (int row = -1; row <= grid->rows; row++)
-    {
-      memcpy (centres, centres + n, n * sizeof *centres);
-      memcpy (corners, corners + n, n * sizeof *corners);
-      for (gsize i = 0; i < n; i++)
-        centres[n + i] = get_centre (grid, i - 1, row);
-      for (gsize i = 0; i + 1 < n; i++)
-        corners[n + i] = qd_vector_normalise (
-            qd_vector_add (qd_vector_add (centres[i], 1, centres[i + 1]), 1,
-                           qd_vector_add (centres[n + i], 1, centres[n + i + 1])));
-      for (int i = 0; i < grid->columns && row > 0; i++)
-        cross_cell (walk, (row - 1) * grid->columns + i,
-                    (QdVector3[]){ corners[i], corners[i + 1], corners[n + i], corners[n + i + 1] },
-                    passages);
-    }
+  g_array_append_val (passages, passage);
 }
 
 static int
@@ -264,11 +255,16 @@ cut_between_faces (Walk *walk)
   Passage *passages;
   guint n = 0;
 
-  find_passages (walk, found);
+  /* The cells that it crosses are among the nodes that it passes. */
+  for (guint i = 0; i < 4 * walk->stretches->len; i++)
+    cross_cell (walk, g_array_index (walk->stretches, QdFlowStretch, i / 4).stencil.index[i % 4],
+                found);
+  g_array_set_size (walk->stretches, 0);
+  walk->start = 0;
   g_array_sort (found, compare_passages);
   passages = (Passage *) found->data;
 
-  /* Global grids repeat cells along their seams. */
+  /* Each was found several times, and global grids repeat cells along their seams. */
   for (guint i = 0; i < found->len; i++)
     {
       Passage passage = passages[i];
@@ -304,6 +300,8 @@ qd_flow_arc_cut (const QdFlowArc *arc, const QdFlowGrid *grid, gboolean is_stagg
 {
   Walk walk = { arc, grid, g_array_new (FALSE, FALSE, sizeof (QdFlowStretch)) };
 
-  (is_staggered ? cut_between_faces : cut_between_nodes) (&walk);
+  cut_between_nodes (&walk);
+  if (is_staggered)
+    cut_between_faces (&walk);
   return walk.stretches;
 }

@@ -9,7 +9,8 @@
 #define ARROW_HEAD 8
 #define END_RADIUS 2.5
 
-#define LAND ((QdColor){ 0.62, 0.56, 0.44, 0.45 })
+#define LAND ((QdColor){ 0.62, 0.54, 0.38, 0.35 })
+#define HATCH_SPACING 7
 
 /* @right is a point a little to the right of @middle. */
 static void
@@ -74,7 +75,7 @@ qd_flow_section_draw_line (cairo_t *cr,
         cairo_new_sub_path (cr);
         cairo_arc (cr, ends[i].x, ends[i].y, END_RADIUS, 0, 2 * G_PI);
       }
-  qd_paint_stroke_with_halo (cr, 2, LINE, HALO);
+  qd_paint_stroke_with_halo (cr, 3, LINE, HALO);
 
   if (label != NULL && is_shown (viewport, ends[0]))
     {
@@ -103,6 +104,21 @@ fill_stretch (cairo_t *cr,
     qd_paint_fill (cr, &(QdRect){ left, top, right - left, bottom - top }, color);
 }
 
+/* What has no data, or is off the grid, stays hatched. */
+static void
+hatch (cairo_t *cr, const QdRect *frame, const QdTheme *theme)
+{
+  qd_paint_fill (cr, frame, theme->no_data);
+  for (int x = -frame->height; x < frame->width; x += HATCH_SPACING)
+    {
+      cairo_move_to (cr, frame->x + x, frame->y + frame->height);
+      cairo_rel_line_to (cr, frame->height, -frame->height);
+    }
+  qd_paint_set_color (cr, theme->frame);
+  cairo_set_line_width (cr, 0.7);
+  cairo_stroke (cr);
+}
+
 /* What lies under the water of a stretch is the sea floor, unless a layer there is a gap. */
 static void
 draw_layers (cairo_t *cr,
@@ -125,22 +141,21 @@ draw_layers (cairo_t *cr,
           const QdFlowCrossing *crossing = &section->crossings[k * n + i];
 
           is_gap |= crossing->is_gap;
-          if (isnan (crossing->speed))
-            continue;
-          if (section->n_layers == 1)
-            y = view->extent.y_min;
-          else
+          if (section->n_layers > 1 && !isnan (crossing->speed))
             {
               fill_stretch (cr, view, stretch, y - crossing->thickness_m, y,
                             qd_colorbar_get_color (bar, factor * crossing->speed));
               y -= crossing->thickness_m;
             }
         }
-      fill_stretch (cr, view, stretch, view->extent.y_min, y, is_gap ? theme->no_data : LAND);
+      if (!is_gap)
+        fill_stretch (cr, view, stretch, view->extent.y_min, y, theme->background);
+      if (!is_gap && (section->n_layers > 1 || isnan (section->crossings[i].speed)))
+        fill_stretch (cr, view, stretch, view->extent.y_min, y, LAND);
     }
 }
 
-/* The area under the curve has the colours of the two sides. */
+/* It reaches both ends of each run of water. The area under it has the colours of the two sides. */
 static void
 draw_curve (cairo_t *cr,
             const QdView *view,
@@ -151,19 +166,34 @@ draw_curve (cairo_t *cr,
 {
   const QdFlowStretch *stretches = (const QdFlowStretch *) section->stretches->data;
   g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (QdPoint));
+  const guint n = section->stretches->len;
 
-  for (guint i = 0; i < section->stretches->len; i++)
+  for (guint i = 0, starts_run = TRUE; i < n; i++)
     {
-      const QdPoint point = { (stretches[i].start_m + stretches[i].end_m) / 2000,
-                              factor * section->crossings[i].speed };
+      const double start = stretches[i].start_m / 1000, end = stretches[i].end_m / 1000,
+                   y = factor * section->crossings[i].speed;
+      const QdPoint run[] = {
+        { start, NAN }, { start, y }, { (start + end) / 2, y }, { end, y }, { end, NAN }
+      };
+      const gboolean ends_run = i + 1 == n || isnan (y + section->crossings[i + 1].speed)
+                                || stretches[i + 1].start_m > 1000.1 * end;
 
-      if (i > 0 && stretches[i].start_m - stretches[i - 1].end_m > section->length_m / 1e4)
-        g_array_append_val (points, ((QdPoint){ point.x, NAN }));
-      g_array_append_val (points, point);
-      if (!isnan (point.y))
-        fill_stretch (
-            cr, view, &stretches[i], MIN (point.y, 0), MAX (point.y, 0),
-            qd_color_fade (qd_colorbar_get_color (bar, copysign (0.7 * bar->high, point.y)), 0.35));
+      g_array_append_vals (points, run + (starts_run ? 0 : 2), 1 + 2 * starts_run + 2 * ends_run);
+      starts_run = ends_run;
+    }
+
+  for (int side = -1; side <= 1; side += 2)
+    {
+      for (guint i = 0; i < points->len; i++)
+        {
+          const QdPoint point = g_array_index (points, QdPoint, i);
+
+          cairo_line_to (cr, qd_view_to_x (view, point.x),
+                         qd_view_to_y (view, side * point.y > 0 ? point.y : 0));
+        }
+      qd_paint_set_color (cr,
+                          qd_color_fade (qd_colorbar_get_color (bar, side * 0.7 * bar->high), 0.4));
+      cairo_fill (cr);
     }
   qd_plot_level (cr, view, 0, theme->dim_text);
   qd_plot_series (cr, view, (const QdPoint *) points->data, points->len, QD_PLOT_LINE, theme->text);
@@ -204,11 +234,15 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
 
   view.frame = qd_rect_inset (view.frame, 0, 0, 0, section->note != NULL ? 26 : 10);
   cairo_save (cr);
+  qd_paint_clip (cr, &view.frame);
+  hatch (cr, &view.frame, theme);
   draw_layers (cr, &view, section, &bar, factor, theme);
+  if (!has_depth)
+    draw_curve (cr, &view, section, &bar, factor, theme);
+  cairo_restore (cr);
+
   if (has_depth)
     qd_draw_colorbar (cr, &view, theme, &bar);
-  else
-    draw_curve (cr, &view, section, &bar, factor, theme);
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
   qd_draw_title (cr, &view, theme, title, summary);
   qd_paint_set_color (cr, theme->dim_text);
@@ -217,7 +251,6 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
   if (section->note != NULL)
     qd_paint_text_within (cr, _ (section->note), QD_TEXT_SMALL, view.frame.x,
                           view.frame.y + view.frame.height + 41, 0, 0, view.frame.width);
-  qd_paint_text_upright (cr, has_depth ? _ ("Height (m)") : label, QD_TEXT_SMALL, area->x + 12,
+  qd_paint_text_upright (cr, has_depth ? _ ("Depth (m)") : label, QD_TEXT_SMALL, area->x + 12,
                          view.frame.y + view.frame.height / 2, area->height);
-  cairo_restore (cr);
 }

@@ -21,7 +21,7 @@ typedef struct
   const QdFlowMetadata *metadata;
   const GArray *stretches;
   QdFlowLayer layer; /* four nodes to a stretch */
-  Sums *sums, *step; /* level by level: of all steps so far, and of the one being read */
+  Sums *sums;        /* level by level */
   double top_m;
 } Gauge;
 
@@ -33,7 +33,6 @@ gauge_clear (Gauge *gauge)
   g_free (gauge->layer.marks);
   g_free (gauge->layer.faces);
   g_free (gauge->sums);
-  g_free (gauge->step);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Gauge, gauge_clear)
@@ -50,8 +49,7 @@ gauge_init (Gauge *gauge, const QdFlowSlice *slice, const GArray *stretches, GEr
                       g_malloc_n (n, sizeof *gauge->layer.faces) } };
   for (int i = 0; i < n; i++)
     gauge->layer.indices[i] = g_array_index (stretches, QdFlowStretch, i / 4).stencil.index[i % 4];
-  return (gauge->sums = qd_try_alloc (levels, stretches->len * sizeof (Sums), error)) != NULL
-         && (gauge->step = qd_try_alloc (levels, stretches->len * sizeof (Sums), error)) != NULL;
+  return (gauge->sums = qd_try_alloc (levels, stretches->len * sizeof (Sums), error)) != NULL;
 }
 
 static Sums
@@ -94,7 +92,7 @@ cross (const Gauge *gauge, guint i)
       nearest = stencil.weight[k] >= stencil.weight[nearest] ? k : nearest;
     }
   if (!qd_flow_is_wet (&layer->nodes[4 * i + nearest]))
-    return (Sums){ (layer->marks[4 * i + nearest] & QD_FLOW_GAP) == 0 };
+    return (Sums){ .known = (layer->marks[4 * i + nearest] & QD_FLOW_GAP) == 0 };
 
   if (gauge->metadata->is_staggered)
     flow = cross_faces (stretch, layer->faces[4 * (gsize) i]);
@@ -115,29 +113,31 @@ add_step (Gauge *gauge, QdFlowSliceParams which, double weight, QdJob *job, GErr
 {
   const gsize n = gauge->stretches->len, levels = gauge->metadata->n_levels;
 
-  memset (gauge->step, 0, levels * n * sizeof (Sums));
   for (gsize k = 0; k == 0 || (k < levels && gauge->layer.has_thickness); k++)
     {
       if (!qd_flow_reader_read_layer (gauge->reader, which, &gauge->layer, job, error))
         return FALSE;
       for (gsize i = 0; i < n; i++)
-        gauge->step[which.level * n + i] = cross (gauge, i);
+        {
+          const Sums step = cross (gauge, i);
+          Sums *sums = &gauge->sums[which.level * n + i];
+
+          sums->known += weight * step.known;
+          sums->wet += weight * step.wet;
+          sums->speed += weight * step.speed;
+          sums->thickness_m += weight * step.thickness_m;
+          sums->m2_per_s += weight * step.m2_per_s;
+          sums->m3_per_s += weight * step.m3_per_s;
+        }
       if (which.level == gauge->metadata->surface_level)
         gauge->top_m = gauge->layer.top_m;
       which.level = (which.level + 1) % levels;
     }
 
-  for (Sums *sums = gauge->sums, *step = gauge->step; sums < gauge->sums + levels * n;
-       sums++, step++)
-    *sums = (Sums){
-      sums->known + weight * step->known,       sums->wet + weight * step->wet,
-      sums->speed + weight * step->speed,       sums->thickness_m + weight * step->thickness_m,
-      sums->m2_per_s + weight * step->m2_per_s, sums->m3_per_s + weight * step->m3_per_s
-    };
   return TRUE;
 }
 
-/* A damaged step is left out, so alone it is one gap. */
+/* What is damaged counts as a gap. */
 static gboolean
 add_steps (Gauge *gauge, QdFlowSliceParams which, double blend, QdJob *job, GError **error)
 {
@@ -370,7 +370,7 @@ char *
 qd_flow_transport_describe (const QdFlowTransport *transport)
 {
   const gboolean is_whole = !isnan (transport->sverdrups),
-                 is_small = fabs (transport->sverdrups) < 0.01;
+                 is_small = fabs (transport->sverdrups) < 0.1;
   const double value = !is_whole  ? transport->m2_per_s
                        : is_small ? transport->sverdrups * M3_PER_SVERDRUP
                                   : transport->sverdrups;
@@ -387,12 +387,15 @@ qd_flow_transport_describe (const QdFlowTransport *transport)
 char *
 qd_flow_section_describe (const QdFlowSection *section)
 {
-  const double missing_m = section->outside_m + section->transport.gap_m;
   g_autofree char *transport = qd_flow_transport_describe (&section->transport);
+  GString *text = g_string_new (NULL);
 
-  return missing_m > 0
-             ? g_strdup_printf (_ ("%s km, of which %s not counted · %s"),
-                                label_km (section->length_m).text, label_km (missing_m).text,
-                                transport)
-             : g_strdup_printf (_ ("%s km · %s"), label_km (section->length_m).text, transport);
+  g_string_printf (text, _ ("%s km"), label_km (section->length_m).text);
+  if (section->outside_m > 0)
+    g_string_append_printf (text, _ (", %s off the grid"), label_km (section->outside_m).text);
+  if (section->transport.gap_m > 0)
+    g_string_append_printf (text, _ (", %s without data"),
+                            label_km (section->transport.gap_m).text);
+  g_string_append_printf (text, " · %s", transport);
+  return g_string_free (text, FALSE);
 }

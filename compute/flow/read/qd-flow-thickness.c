@@ -123,7 +123,8 @@ find_map (Reading *reading,
       const QdVariable *variable = layout->variables->pdata[i % layout->variables->len];
       const QdVariable adopted = adopt_dims (layout, *variable);
 
-      if ((qd_variable_find_dim (&adopted, layout->dims[QD_FLOW_LEVEL]) >= 0) == has_levels
+      if (variable->n_dims > 0
+          && (qd_variable_find_dim (&adopted, layout->dims[QD_FLOW_LEVEL]) >= 0) == has_levels
           && (i < layout->variables->len
                   ? qd_text_is_one_of (variable->name, names)
                   : pattern != NULL && qd_flow_text_matches (variable, "standard_name", pattern)))
@@ -272,12 +273,13 @@ read_terrain_following (Reading *reading,
   if (qd_flow_text_matches (levels, "standard_name", "ocean_s_")
       || g_str_equal (levels->name, "s_rho"))
     {
-      vertical->kind = qd_flow_text_matches (levels, "standard_name", "g2$")
-                               || find_map (reading, layout, "Vtransform", NULL, FALSE).factor == 2
-                           ? S_FORM_2
-                           : S_FORM_1;
+      vertical->kind =
+          qd_flow_text_matches (levels, "standard_name", "g2$")
+                  || read_map (reading, layout, find_named (layout, "Vtransform"), 0).factor == 2
+              ? S_FORM_2
+              : S_FORM_1;
       vertical->stretching = read_span (reading, layout, find_named (layout, curve), "Cs_w");
-      vertical->critical_m = find_map (reading, layout, critical, NULL, FALSE).factor;
+      vertical->critical_m = read_map (reading, layout, find_named (layout, critical), 0).factor;
       if (isnan (vertical->critical_m + vertical->stretching.maps[1].factor))
         vertical->kind = UNKNOWN;
     }

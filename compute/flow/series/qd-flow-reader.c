@@ -362,29 +362,6 @@ qd_flow_reader_read_layer (QdFlowReader *self,
   return fetch (self, which.time, &request, job, error);
 }
 
-gboolean
-qd_flow_reader_probe (QdFlowReader *self,
-                      QdFlowSliceParams which,
-                      QdLonLat place,
-                      QdFlowNode *current,
-                      QdJob *job,
-                      GError **error)
-{
-  QdFlowNode nodes[4] = { 0 };
-  QdFlowStencil stencil = { 0 };
-  const gboolean is_on_grid = qd_flow_grid_locate (self->series->grid, place, &stencil);
-
-  if (!qd_flow_reader_read_layer (
-          self, which, &(QdFlowLayer){ 4, stencil.index, nodes, (guint8[4]){ 0 } }, job, error))
-    return FALSE;
-
-  for (int i = 0; i < 4; i++)
-    stencil.index[i] = i;
-  *current = is_on_grid ? qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil)
-                        : QD_FLOW_NO_CURRENT;
-  return TRUE;
-}
-
 const QdFlowScale *
 qd_flow_reader_find_scale (QdFlowReader *self, QdFlowSliceParams which, QdJob *job, GError **error)
 {

@@ -30,14 +30,6 @@ gboolean qd_flow_reader_read_layer (QdFlowReader *self,
                                     QdJob *job,
                                     GError **error);
 
-/* The same for one place. */
-gboolean qd_flow_reader_probe (QdFlowReader *self,
-                               QdFlowSliceParams which,
-                               QdLonLat place,
-                               QdFlowNode *current,
-                               QdJob *job,
-                               GError **error);
-
 /* One scale for all times, kept as long as the reader. The first call for a level and a colouring
  * reads several steps. @which is resolved. */
 const QdFlowScale *

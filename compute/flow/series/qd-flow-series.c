@@ -252,7 +252,7 @@ qd_flow_series_get_time (const QdFlowSeries *series, QdFlowSliceParams which)
     time = (QdFlowTime){ .start = first->seconds - first->date.second,
                          .end = last->seconds - last->date.second + DAY_S };
 
-  time.seconds = (time.start + time.end) / 2;
+  time.seconds = round ((time.start + time.end) / 2);
   if (qd_flow_date_is_known (&first->date))
     time.date = qd_flow_date_at (series->metadata->calendar, time.seconds);
   return time;

@@ -1,5 +1,29 @@
 #include "qd-flow-time-series.h"
 
+gboolean
+qd_flow_read_place (QdFlowReader *reader,
+                    QdFlowSliceParams which,
+                    QdLonLat place,
+                    QdFlowNode *current,
+                    QdJob *job,
+                    GError **error)
+{
+  QdFlowNode nodes[4] = { 0 };
+  QdFlowStencil stencil = { 0 };
+  const gboolean is_on_grid =
+      qd_flow_grid_locate (qd_flow_reader_get_series (reader)->grid, place, &stencil);
+
+  if (!qd_flow_reader_read_layer (
+          reader, which, &(QdFlowLayer){ 4, stencil.index, nodes, (guint8[4]){ 0 } }, job, error))
+    return FALSE;
+
+  for (int i = 0; i < 4; i++)
+    stencil.index[i] = i;
+  *current = is_on_grid ? qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = nodes }, &stencil)
+                        : QD_FLOW_NO_CURRENT;
+  return TRUE;
+}
+
 QdFlowNode *
 qd_flow_read_time_series (QdFlowReader *reader,
                           int level,
@@ -14,8 +38,8 @@ qd_flow_read_time_series (QdFlowReader *reader,
     {
       g_autoptr (GError) problem = NULL;
 
-      if (!qd_flow_reader_probe (reader, (QdFlowSliceParams){ step, level }, place, &currents[step],
-                                 job, &problem))
+      if (!qd_flow_read_place (reader, (QdFlowSliceParams){ step, level }, place, &currents[step],
+                               job, &problem))
         {
           if (!qd_flow_skip_damage (job, problem, error))
             return NULL;
