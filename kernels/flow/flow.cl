@@ -31,21 +31,57 @@ qd_flow_resample_globe (QdFlowResampling resampling,
     qd_flow_resample_globe_pixel (resampling, sphere, nodes, tables, x, y, cells + at, texels + at);
 }
 
-/* One work item takes a run of pixels. */
+/* One work item takes a block of pixels. */
+QD_KERNEL void
+qd_flow_seed_blocks (QdFlowResampling resampling,
+                     QdFlowSampling sampling,
+                     QD_GLOBAL const QdFlowPoint *QD_RESTRICT tables,
+                     QD_GLOBAL QdFlowSeed *QD_RESTRICT seeds)
+{
+  const int32_t block = qd_gid (), x = block * QD_FLOW_BLOCK, y = qd_gid_y ();
+  QdFlowRun run = { sampling.cells, tables };
+
+  if (x >= resampling.width || y >= resampling.height)
+    return;
+
+  run.hit.triangle = -1;
+
+  qd_flow_start_block_at (&run, sampling, x, y);
+  run.clearance = 0.0f;
+  if (!run.is_even)
+    qd_flow_move_run (&run, qd_flow_find_point (sampling, x + QD_FLOW_BLOCK / 2, y));
+
+  const QdFlowSeed seed = { run.hit.triangle, run.is_even, run.start, run.step, run.clearance };
+
+  seeds[block * resampling.height + y] = seed;
+}
+
 QD_KERNEL void
 qd_flow_resample_cells (QdFlowResampling resampling,
                         QdFlowSampling sampling,
                         QD_GLOBAL const QdFlowPoint *QD_RESTRICT tables,
+                        QD_GLOBAL const QdFlowSeed *QD_RESTRICT seeds,
                         QD_GLOBAL const QdFlowNode *QD_RESTRICT nodes,
                         QD_GLOBAL const uint8_t *QD_RESTRICT marks,
                         QD_GLOBAL uint32_t *QD_RESTRICT cells,
                         QD_GLOBAL uint32_t *QD_RESTRICT texels)
 {
-  const int32_t x = qd_gid () * QD_FLOW_RUN, y = qd_gid_y ();
+  const int32_t x = qd_gid (), y = qd_gid_y (), block = x / QD_FLOW_BLOCK;
   QdFlowRun run = { sampling.cells, tables, nodes, marks };
 
-  if (x < resampling.width && y < resampling.height)
-    qd_flow_resample_run (resampling, sampling, &run, x, y, cells, texels);
+  if (x >= resampling.width || y >= resampling.height)
+    return;
+
+  const QdFlowSeed seed = seeds[block * resampling.height + y];
+
+  run.frame.point = qd_flow_find_point (sampling, block * QD_FLOW_BLOCK + QD_FLOW_BLOCK / 2, y);
+  qd_flow_aim_run (&run, sampling.lens, run.frame.point);
+  run.hit.triangle = seed.triangle;
+  run.is_even = seed.is_even;
+  run.start = seed.start;
+  run.step = seed.step;
+  run.clearance = seed.clearance;
+  qd_flow_resample_cells_pixel (resampling, sampling, &run, x, y, cells, texels);
 }
 
 /* @target may be @texels itself. */

@@ -24,10 +24,12 @@
  * are. It is the sine of 80°. */
 #define QD_FLOW_POLAR 0.9848f
 
-/* The tags of a curvilinear grid's cells. The rim counts only where no true cell lies. */
+/* The tags of a curvilinear grid's cells. Where a grid closes on itself, cells may overlap. No walk
+ * ends in those, so that the tree alone decides, and it takes the rim only if nothing else. */
 #define QD_FLOW_NO_CELL 0
 #define QD_FLOW_RIM_CELL 1
-#define QD_FLOW_TRUE_CELL 2
+#define QD_FLOW_SEAM_CELL 2
+#define QD_FLOW_TRUE_CELL 3
 
 /* The marks of a mesh's triangles. */
 #define QD_FLOW_DRY_FACE 1
@@ -74,6 +76,7 @@ typedef struct
   int32_t triangle, nodes[3];
   QdFlowVector corners[3];
   float shares[3]; /* the corners' weights, times twice the area */
+  int32_t beyond;  /* the corner opposite the side that the place lies furthest beyond */
   float gap;       /* the square of the distance */
 } QdFlowHit;
 
@@ -223,14 +226,22 @@ qd_flow_get_across (QdFlowCells cells, QD_GLOBAL const QdFlowPoint *tables, int3
 QD_FN int
 qd_flow_share (QdFlowCells cells, QdFlowHit *hit)
 {
-  const float *shares = hit->shares;
+  uint32_t bits[3], most;
 
+  /* As bits, the most negative share is the greatest, and takes no branch to find. Adding zero
+   * turns -0 into 0. */
   QD_UNROLL
   for (int k = 0; k < 3; k++)
-    hit->shares[k] =
-        cells.handedness * qd_flow_cross (hit->corners[(k + 1) % 3], hit->corners[(k + 2) % 3]);
-  return (QD_MIN (QD_MIN (shares[0], shares[1]), shares[2]) >= 0.0f)
-         & (shares[0] + shares[1] + shares[2] > 0.0f);
+    {
+      hit->shares[k] =
+          cells.handedness * qd_flow_cross (hit->corners[(k + 1) % 3], hit->corners[(k + 2) % 3])
+          + 0.0f;
+      bits[k] = qd_float_to_bits (hit->shares[k]);
+    }
+  most = QD_MAX (bits[0], bits[1]);
+  most = QD_MAX (most, bits[2]);
+  hit->beyond = (most != bits[0]) * (1 + (most != bits[1]));
+  return (int32_t) most > 0;
 }
 
 /* Returns whether the triangle holds the frame's point. */
@@ -286,8 +297,6 @@ qd_flow_walk (QdFlowCells cells,
               const QdFlowFrame *frame,
               QdFlowHit *hit)
 {
-  const float *shares = hit->shares;
-
   for (int32_t next = hit->triangle, step = 0;
        step < QD_FLOW_MAX_WALK && next >= 0
        && qd_flow_get_tag (cells, tables, next) == QD_FLOW_TRUE_CELL;
@@ -295,9 +304,7 @@ qd_flow_walk (QdFlowCells cells,
     {
       if (qd_flow_measure (cells, tables, frame, next, hit))
         return 1;
-      next = qd_flow_get_across (cells, tables, next,
-                                 shares[2] < QD_MIN (shares[0], shares[1]) ? 2
-                                                                           : shares[1] < shares[0]);
+      next = qd_flow_get_across (cells, tables, next, hit->beyond);
     }
   return 0;
 }
@@ -375,7 +382,7 @@ qd_flow_search (QdFlowCells cells,
                   continue;
               }
             *best = hit;
-            if (hit.gap == 0.0f && tag == QD_FLOW_TRUE_CELL)
+            if (hit.gap == 0.0f && tag != QD_FLOW_RIM_CELL)
               return 1;
 
             /* Only a clearly nearer one will do, or thousands within reach would all be tried. */

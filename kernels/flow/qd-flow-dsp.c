@@ -23,9 +23,13 @@ resample_cells_row (const QdFlowPlane *plane, int y)
 {
   QdFlowRun run = plane->run;
 
-  for (int x = 0; x < plane->resampling.width; x += QD_FLOW_RUN)
-    qd_flow_resample_run (plane->resampling, plane->sampling, &run, x, y, plane->cells,
-                          plane->texels);
+  for (int x = 0; x < plane->resampling.width; x++)
+    {
+      if (x % QD_FLOW_BLOCK == 0)
+        qd_flow_start_block_at (&run, plane->sampling, x, y);
+      qd_flow_resample_cells_pixel (plane->resampling, plane->sampling, &run, x, y, plane->cells,
+                                    plane->texels);
+    }
 }
 
 static void
@@ -56,10 +60,10 @@ shade_row (const QdFlowShading *shading,
 }
 
 static void
-find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots)
+find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpots *spots)
 {
-  for (int i = 0; i < QD_FLOW_RUN; i++)
-    spots[i] = qd_flow_find_spot (*lens, x + i, y);
+  for (int i = 0; i < QD_FLOW_BLOCK; i++)
+    qd_flow_set_spot (spots, *lens, x, y, i);
 }
 
 static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, resample_globe_row, resample_cells_row,

@@ -18,6 +18,33 @@ typedef struct
   uint32_t *cells, *texels;
 } QdFlowPlane;
 
+/* The spots of a block of pixels, in the form that lets them all be found at once. */
+typedef struct
+{
+  QdFlowPoint points[QD_FLOW_BLOCK];
+  float ways[4][QD_FLOW_BLOCK];
+} QdFlowSpots;
+
+/* Of the picture's pixel @i to the right of (@x, @y). */
+QD_FN void
+qd_flow_set_spot (QdFlowSpots *spots, QdFlowLens lens, int x, int y, int i)
+{
+  const QdFlowSpot spot = qd_flow_find_spot (lens, x + i, y);
+
+  spots->points[i] = qd_flow_get_spot_point (spot);
+  spots->ways[0][i] = spot.east_right;
+  spots->ways[1][i] = spot.east_up;
+  spots->ways[2][i] = spot.north_right;
+  spots->ways[3][i] = spot.north_up;
+}
+
+QD_FN void
+qd_flow_start_spots (QdFlowRun *run, QdFlowLens lens, const QdFlowSpots *spots)
+{
+  qd_flow_start_block (run, lens, spots->points[0], spots->points[QD_FLOW_BLOCK / 2],
+                       spots->points[QD_FLOW_BLOCK - 1]);
+}
+
 typedef struct
 {
   /* @scratch has room for one row of the grid. */
@@ -41,8 +68,7 @@ typedef struct
                      uint32_t *pixels,
                      int width);
 
-  /* Of a run of pixels of the picture. */
-  void (*find_spots) (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots);
+  void (*find_spots) (const QdFlowLens *lens, int x, int y, QdFlowSpots *spots);
 } QdFlowDsp;
 
 const QdFlowDsp *qd_flow_dsp (QdCpuLevel level);

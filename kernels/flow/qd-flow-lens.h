@@ -58,7 +58,7 @@ qd_flow_fine_rsqrt (float x)
 QD_FN QdFlowAngle
 qd_flow_make_angle (float radians, float sign)
 {
-  const float t = 0.25f * QD_CLAMP (radians, -3.2f, 3.2f), q = sign * t * t;
+  const float t = radians * radians < 10.24f ? 0.25f * radians : 0.8f, q = sign * t * t;
   const float quarter =
       t * (1.0f + q * (0.16666667f + q * (8.3333333e-3f + q * (1.984127e-4f + q * 2.7557e-6f))));
   const float square = 1.0f + sign * quarter * quarter;

@@ -310,16 +310,16 @@ resample_globe_row (const QdFlowPlane *plane, int y)
 
 /* With a constant @kind of lens, this is done for all pixels at once. */
 QD_FN void
-find_spots_as (QdFlowLens lens, int kind, int x, int y, QdFlowSpot *QD_RESTRICT spots)
+find_spots_as (QdFlowLens lens, int kind, int x, int y, QdFlowSpots *QD_RESTRICT spots)
 {
   lens.kind = kind;
   QD_INDEPENDENT
-  for (int i = 0; i < QD_FLOW_RUN; i++)
-    spots[i] = qd_flow_find_spot (lens, x + i, y);
+  for (int i = 0; i < QD_FLOW_BLOCK; i++)
+    qd_flow_set_spot (spots, lens, x, y, i);
 }
 
 static void
-find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots)
+find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpots *spots)
 {
   if (lens->kind == QD_FLOW_LENS_MAP)
     find_spots_as (*lens, QD_FLOW_LENS_MAP, x, y, spots);
@@ -331,6 +331,51 @@ find_spots (const QdFlowLens *lens, int x, int y, QdFlowSpot *spots)
     find_spots_as (*lens, QD_FLOW_LENS_GLOBE, x, y, spots);
 }
 
+/* An even block of a curvilinear grid. Its taps are made at once, and a node is one vector. */
+QD_FN void
+sample_even_block (const QdFlowRun *run, QdFlowNode *QD_RESTRICT sampled)
+{
+  const QdFlowCells cells = run->cells;
+  const QdFlowVector start = run->start, step = run->step;
+  const Floats *nodes = (const Floats *) run->nodes;
+  int32_t columns[4][QD_FLOW_BLOCK], rows[4][QD_FLOW_BLOCK];
+  float across[4][QD_FLOW_BLOCK], up[4][QD_FLOW_BLOCK];
+
+  QD_INDEPENDENT
+  for (int i = 0; i < QD_FLOW_BLOCK; i++)
+    {
+      const QdFlowVector index = qd_flow_along (start, i, step);
+      QdFlowTap column, row;
+
+      qd_flow_set_tap (&column, index.x, cells.columns, cells.is_periodic);
+      qd_flow_set_tap (&row, index.y, cells.rows, 0);
+      QD_UNROLL
+      for (int k = 0; k < 4; k++)
+        {
+          columns[k][i] = column.index[k];
+          rows[k][i] = row.index[k] * cells.columns;
+          across[k][i] = column.weight[k];
+          up[k][i] = row.weight[k];
+        }
+    }
+
+  for (int i = 0; i < QD_FLOW_BLOCK; i++)
+    {
+      Floats parts[4];
+
+      QD_UNROLL
+      for (int k = 0; k < 4; k++)
+        {
+          const Floats *column = nodes + columns[k][i];
+
+          parts[k] = across[k][i]
+                     * (up[0][i] * column[rows[0][i]] + up[1][i] * column[rows[1][i]]
+                        + up[2][i] * column[rows[2][i]] + up[3][i] * column[rows[3][i]]);
+        }
+      ((Floats *) sampled)[i] = parts[0] + parts[1] + parts[2] + parts[3];
+    }
+}
+
 static void
 resample_cells_row (const QdFlowPlane *plane, int y)
 {
@@ -340,21 +385,31 @@ resample_cells_row (const QdFlowPlane *plane, int y)
   uint32_t *QD_RESTRICT texels = plane->texels + y * resampling.width;
   QdFlowRun run = plane->run;
 
-  for (int first = 0; first < resampling.width; first += QD_FLOW_RUN)
+  for (int first = 0; first < resampling.width; first += QD_FLOW_BLOCK)
     {
-      const int n = QD_MIN (QD_FLOW_RUN, resampling.width - first);
-      QdFlowSpot spots[QD_FLOW_RUN];
-      QdFlowNode sampled[QD_FLOW_RUN];
+      const int n = QD_MIN (QD_FLOW_BLOCK, resampling.width - first);
+      QdFlowSpots spots;
+      QdFlowNode sampled[QD_FLOW_BLOCK];
 
-      find_spots (&plane->sampling.lens, first + sampling.left, y + sampling.top, spots);
-      qd_flow_start_run (&run, sampling.lens, first + sampling.left, y + sampling.top);
-      for (int i = 0; i < n; i++)
-        sampled[i] = qd_flow_sample_run (&run, i, spots[i]);
+      find_spots (&plane->sampling.lens, first + sampling.left, y + sampling.top, &spots);
+      qd_flow_start_spots (&run, sampling.lens, &spots);
+      if (run.is_even)
+        sample_even_block (&run, sampled);
+      else if (run.cells.columns > 0)
+        for (int i = 0; i < n; i++)
+          sampled[i] = qd_flow_sample_index (&run, qd_flow_find_index (&run, spots.points[i]));
+      else
+        for (int i = 0; i < n; i++)
+          sampled[i] = qd_flow_sample_mesh (&run, spots.points[i]);
 
       QD_INDEPENDENT
       for (int i = 0; i < n; i++)
-        qd_flow_store_pixel (resampling, sampling, first + i, y, spots[i], sampled[i],
-                             &cells[first + i], &texels[first + i]);
+        qd_flow_store_pixel (resampling, sampling, first + i, y,
+                             (QdFlowSpot){ .east_right = spots.ways[0][i],
+                                           spots.ways[1][i],
+                                           spots.ways[2][i],
+                                           spots.ways[3][i] },
+                             sampled[i], &cells[first + i], &texels[first + i]);
     }
 }
 

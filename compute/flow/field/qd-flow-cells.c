@@ -12,6 +12,8 @@
 /* In the units of a point: more than rounding can move one. */
 #define BOX_MARGIN 8
 
+#define MAX_PINNED_BYTES (128 << 20)
+
 QdFlowPoint
 qd_flow_point_at (QdLonLat place)
 {
@@ -98,6 +100,19 @@ qd_flow_cells_finish_tree (QdFlowCellIndex *cells)
       memcpy (boxes[node], boxes[2 * node], sizeof *boxes);
       widen (boxes[node], boxes[2 * node + 1][0], boxes[2 * node + 1][1]);
     }
+}
+
+const QdFlowPoint *
+qd_flow_cells_pin (QdFlowCellIndex *cells, QdDevice *device)
+{
+  static GMutex lock;
+  QD_LOCK_SCOPE (&lock);
+
+  if (cells->pinned == NULL && qd_device_get_info (device)->is_gpu
+      && cells->bytes <= MAX_PINNED_BYTES
+      && (cells->pinned = qd_memory_new (cells->bytes, device, NULL)) != NULL)
+    memcpy (cells->pinned, cells->tables, cells->bytes);
+  return cells->pinned != NULL ? cells->pinned : cells->tables;
 }
 
 gboolean

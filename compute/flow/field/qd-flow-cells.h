@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-flow-grid.h"
+#include "qd-memory.h"
 
 /* Sizes in degrees of arc are taken from a sample of this many cells. */
 #define QD_FLOW_SAMPLED_CELLS 2000
@@ -34,6 +35,10 @@ void qd_flow_cells_set_leaf (QdFlowCellIndex *cells, int leaf, int first, int co
 
 /* Once all leaves are set. */
 void qd_flow_cells_finish_tree (QdFlowCellIndex *cells);
+
+/* The tables to send to @device. A grid is made before any device is open, so a GPU gets a copy
+ * in pinned memory, unless that would be large. */
+const QdFlowPoint *qd_flow_cells_pin (QdFlowCellIndex *cells, QdDevice *device);
 
 /* From the @sizes of some cells, in radians. Fails if there are none. */
 gboolean qd_flow_cells_set_spacing (QdFlowGrid *grid, GArray *sizes);

@@ -11,6 +11,9 @@
 #define CELLS_PER_LEAF 4
 #define MAX_LEAVES (1 << 19)
 
+/* How many cells along the edge of a closed grid may repeat others. */
+#define SEAM 4
+
 /* Of an outline, on its way to a pole. */
 #define POINTS_TO_POLE 240
 
@@ -140,17 +143,19 @@ set_leaf (QdFlowGrid *grid, int leaf)
 }
 
 static void
-make_tree (QdFlowGrid *grid, int threads)
+make_tree (QdFlowGrid *grid, gboolean is_closed, int threads)
 {
 #pragma omp parallel for num_threads(threads)
   for (int j = -1; j < grid->rows; j++)
     for (int i = -1; i < grid->columns; i++)
       {
-        const gboolean is_rim =
-            MIN (i, j) < 0 || j == grid->rows - 1 || i == grid->columns - !grid->is_periodic;
+        const int inset = MIN (MIN (j, grid->rows - 2 - j),
+                               grid->is_periodic ? SEAM : MIN (i, grid->columns - 2 - i));
 
         if (measure_area (grid, point_at (grid, i, j)) * grid->cells->layout.handedness > 0)
-          point_at (grid, i, j)->tag = is_rim ? QD_FLOW_RIM_CELL : QD_FLOW_TRUE_CELL;
+          point_at (grid, i, j)->tag = !is_closed || inset >= SEAM ? QD_FLOW_TRUE_CELL
+                                       : inset >= 0                ? QD_FLOW_SEAM_CELL
+                                                                   : QD_FLOW_RIM_CELL;
       }
 
 #pragma omp parallel for num_threads(threads)
@@ -346,7 +351,7 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
 
   is_closed = find_closure (grid);
   add_rim (grid, is_closed);
-  make_tree (grid, threads);
+  make_tree (grid, is_closed, threads);
   grid->has_edge &= !is_closed;
   grid->outline = grid->has_edge ? trace_edge (grid) : NULL;
   find_extent (grid, nodes);

@@ -1,5 +1,6 @@
 #include "qd-flow-grid.h"
 
+#include "qd-memory.h"
 #include "qd-text.h"
 
 /* A gap this many times wider than any other is where the longitudes end. */
@@ -165,7 +166,10 @@ clear_grid (gpointer data)
   if (grid->kind->clear != NULL)
     grid->kind->clear (grid);
   if (grid->cells != NULL)
-    g_free (grid->cells->tables);
+    {
+      g_free (grid->cells->tables);
+      qd_memory_free (grid->cells->pinned);
+    }
   g_free (grid->cells);
   g_clear_pointer (&grid->outline, g_array_unref);
   g_free (grid->x.degrees);

@@ -17,7 +17,8 @@ typedef struct
   QdFlowPoint *tables;
   gsize bytes;
   guint64 stamp;
-  int n_triangles; /* of a mesh */
+  int n_triangles;     /* of a mesh */
+  QdFlowPoint *pinned; /* see qd_flow_cells_pin () */
 } QdFlowCellIndex;
 
 /* Nodes along longitude or latitude, in ascending order whatever the file's. */

@@ -5,7 +5,7 @@
 #include "qd-flow-triangles.h"
 #include "qd-text.h"
 
-#define TRIANGLES_PER_LEAF 8
+#define TRIANGLES_PER_LEAF 16
 
 /* Rounded coordinates turn a few slivers over. More than this share means wrong corners. */
 #define MAX_TANGLED 0.01

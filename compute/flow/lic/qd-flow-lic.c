@@ -7,6 +7,7 @@
 
 #include "qd-flow-lic.h"
 
+#include "qd-flow-cells.h"
 #include "qd-flow-shade.h"
 
 #define BAND_GRAIN 128
@@ -41,6 +42,7 @@ enum
   SLOT_PALETTE,
   SLOT_TABLES,
   SLOT_MARKS,
+  SLOT_SEEDS,
 };
 
 typedef struct
@@ -185,7 +187,7 @@ band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, G
   if (cells != NULL)
     {
       band->plane.run = (QdFlowRun){ cells->layout, cells->tables, band->plane.nodes,
-                                     whole->field->triangle_marks };
+                                     whole->field->triangle_marks, .hit.triangle = -1 };
       band->plane.sampling = qd_flow_view_get_sampling (view, whole->field->grid);
       band->plane.sampling.left = -whole->margin - QD_FLOW_BORDER;
       band->plane.sampling.top = top - QD_FLOW_BORDER;
@@ -322,20 +324,28 @@ resample_on_device (const Band *band, const Buffers *on)
 static void
 resample_cells_on_device (const QdFlowField *field, const QdFlowPlane *plane, const Buffers *on)
 {
-  const QdFlowCellIndex *cells = field->grid->cells;
-  QdBuffer *tables = qd_queue_send (on->queue, SLOT_TABLES, cells->stamp, cells->tables,
+  QdFlowCellIndex *cells = field->grid->cells;
+  QdBuffer *tables = qd_queue_send (on->queue, SLOT_TABLES, cells->stamp,
+                                    qd_flow_cells_pin (cells, qd_queue_get_device (on->queue)),
                                     cells->layout.faces * sizeof (QdFlowPoint));
   QdBuffer *marks = cells->layout.has_face_values
                         ? qd_queue_send (on->queue, SLOT_MARKS, field->stamp, field->triangle_marks,
                                          cells->n_triangles)
                         : tables;
+  const QdSize blocks = { qd_div_up (plane->resampling.width, QD_FLOW_BLOCK),
+                          plane->resampling.height };
+  QdBuffer *seeds =
+      qd_queue_buffer (on->queue, SLOT_SEEDS, sizeof (QdFlowSeed) * blocks.width * blocks.height);
 
-  qd_queue_launch (on->queue, "qd_flow_resample_cells",
-                   QD_LAUNCH_2D (qd_div_up (plane->resampling.width, QD_FLOW_RUN),
-                                 plane->resampling.height, 2, 32),
+  qd_queue_launch (on->queue, "qd_flow_seed_blocks",
+                   QD_LAUNCH_2D (blocks.width, blocks.height, 1, 64),
                    QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sampling),
-                            QD_BUF (tables), QD_BUF (on->nodes), QD_BUF (marks), QD_BUF (on->cells),
-                            QD_BUF (on->texels)));
+                            QD_BUF (tables), QD_BUF (seeds)));
+  qd_queue_launch (on->queue, "qd_flow_resample_cells",
+                   QD_LAUNCH_2D (plane->resampling.width, plane->resampling.height, 8, 8),
+                   QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sampling),
+                            QD_BUF (tables), QD_BUF (seeds), QD_BUF (on->nodes), QD_BUF (marks),
+                            QD_BUF (on->cells), QD_BUF (on->texels)));
 }
 
 static void
@@ -450,14 +460,15 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
       qd_job_alloc (job, (gsize) view->size.width * view->size.height, sizeof (guint32), error);
   Convolution whole = { field, view, .shading = qd_flow_get_shading (QD_FLOW_STILL),
                         .palette = qd_flow_get_palette (view->scale.colormap), .picture = picture };
-  const double pixels = (double) view->size.width * view->size.height;
+  const double pixels = (double) view->size.width * view->size.height,
+               tables = field->grid->cells != NULL ? field->grid->cells->bytes : 0;
   QdWork work = {
     .name = "flow",
     .n_units = view->size.height,
     .grain = BAND_GRAIN,
     .bus_bytes = pixels * sizeof (guint32)
-                 + (double) sizeof (QdFlowNode) * qd_flow_lattice_count (&field->raster),
-    .device_bytes = 3 * pixels * sizeof (guint32),
+                 + (double) sizeof (QdFlowNode) * qd_flow_lattice_count (&field->raster) + tables,
+    .device_bytes = 3 * pixels * sizeof (guint32) + tables,
     .progress = 1,
     .may_estimate = TRUE,
     .run_cpu = run_cpu,

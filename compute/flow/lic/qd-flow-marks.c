@@ -19,7 +19,7 @@ typedef struct
 
 /* A side lies @distance away, in a measure by which its cell is 1 across and that changes by
  * @slope from this pixel to the next ones. NaN gives none. */
-static int
+static inline int
 mark_side (float distance, QdFlowVector slope)
 {
   const float size = qd_flow_rsqrt (qd_flow_dot (slope, slope) + 1e-12f),
@@ -32,15 +32,13 @@ mark_side (float distance, QdFlowVector slope)
              : 0;
 }
 
-/* @right and @below are the next pixels' spots. The cuts within a face are no sides. */
+/* @beside and @below are the points of the next pixels. The cuts within a face are no sides. */
 static int
-mark_mesh_sides (const QdFlowRun *run, QdFlowSpot right, QdFlowSpot below)
+mark_mesh_sides (const QdFlowRun *run, QdFlowPoint beside, QdFlowPoint below)
 {
   const QdFlowHit *hit = &run->hit;
-  const QdFlowVector across =
-                         qd_flow_flatten (&run->frame, (QdFlowPoint){ right.x, right.y, right.z }),
-                     down =
-                         qd_flow_flatten (&run->frame, (QdFlowPoint){ below.x, below.y, below.z });
+  const QdFlowVector across = qd_flow_flatten (&run->frame, beside),
+                     down = qd_flow_flatten (&run->frame, below);
   const float scale = 1 / (hit->shares[0] + hit->shares[1] + hit->shares[2]);
   int most = 0;
 
@@ -69,18 +67,19 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
   const QdFlowCellIndex *cells = self->field->grid->cells;
   const guint8 *marks = self->field->native.marks;
   QdFlowRun run = { cells->layout, cells->tables, .hit.triangle = -1 };
-  QdFlowSpot spots[QD_FLOW_RUN], below[QD_FLOW_RUN];
+  QdFlowSpots spots, below;
   const QdFlowHit *hit = &run.hit;
 
-  for (int x = 0, i = 0; x < self->view->size.width; x++, i = x % QD_FLOW_RUN)
+  for (int x = 0, i = 0; x < self->view->size.width; x++, i = x % QD_FLOW_BLOCK)
     {
       if (i == 0)
         {
-          qd_flow_aim_run (&run, self->lens, x, y);
-          self->dsp->find_spots (&self->lens, x, y, spots);
-          self->dsp->find_spots (&self->lens, x, y + 1, below);
+
+          self->dsp->find_spots (&self->lens, x, y, &spots);
+          self->dsp->find_spots (&self->lens, x, y + 1, &below);
+          qd_flow_start_spots (&run, self->lens, &spots);
         }
-      if (!qd_flow_move_run (&run, spots[i]))
+      if (!qd_flow_move_run (&run, spots.points[i]))
         continue;
 
       if (marks != NULL)
@@ -91,7 +90,7 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
                            : hit->nodes[hit->shares[1] > hit->shares[0]]]
                  & (QD_FLOW_GAP | QD_FLOW_NO_SCALAR);
       if (self->view->shows_mesh && hit->gap == 0)
-        row[x] |= mark_mesh_sides (&run, spots[i ^ 1], below[i]);
+        row[x] |= mark_mesh_sides (&run, spots.points[i ^ 1], below.points[i]);
     }
 }
 
@@ -119,16 +118,18 @@ index_regular_row (const Marker *self, int y, QdFlowVector *indices)
 static void
 index_curvilinear_row (const Marker *self, int y, QdFlowVector *indices)
 {
-  QdFlowRun run = { self->field->grid->cells->layout, self->field->grid->cells->tables };
-  QdFlowSpot spots[QD_FLOW_RUN] = { 0 };
+  QdFlowRun run = { self->field->grid->cells->layout, self->field->grid->cells->tables,
+                    .hit.triangle = -1 };
+  QdFlowSpots spots;
 
-  for (int x = 0, i = 0; x < self->view->size.width; x++, i = x % QD_FLOW_RUN)
+  for (int x = 0, i = 0; x < self->view->size.width; x++, i = x % QD_FLOW_BLOCK)
     {
       if (i == 0)
-        qd_flow_start_run (&run, self->lens, x, y);
-      if (i == 0 && !run.is_even)
-        self->dsp->find_spots (&self->lens, x, y, spots);
-      if ((indices[x] = qd_flow_get_index (&run, i, spots[i])).x == QD_FLOW_OFF_GRID)
+        {
+          self->dsp->find_spots (&self->lens, x, y, &spots);
+          qd_flow_start_spots (&run, self->lens, &spots);
+        }
+      if ((indices[x] = qd_flow_get_index (&run, i, spots.points[i])).x == QD_FLOW_OFF_GRID)
         indices[x] = (QdFlowVector){ NAN, NAN };
     }
 }
