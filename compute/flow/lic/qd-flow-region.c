@@ -129,7 +129,9 @@ fit_polar (const GArray *outline, QdLonLat centre, double meridian, QdSize *size
     }
   pole = (isnan (centre.latitude) ? south + north : centre.latitude) < 0 ? -1 : 1;
   least = circles && south < 0 && north > 0 ? POLAR_LATITUDE : -POLAR_LATITUDE;
-  polar.meridian = !isnan (meridian) ? meridian : circles ? 0 : polar.centre.longitude;
+  polar.meridian = !isnan (meridian) ? meridian
+                   : circles         ? 0
+                                     : round (10 * polar.centre.longitude) / 10;
   polar.centre.latitude = 90 * pole;
 
   for (guint i = 0; i < outline->len; i++)
