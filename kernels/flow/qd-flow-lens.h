@@ -29,6 +29,7 @@ typedef struct
   float centre_x, centre_y; /* pixels */
   float step_x, step_y;     /* of a pixel, in radii of the plane */
   float sine, cosine;       /* of the view's meridian */
+  float minus_sine;         /* GCC 12 would fuse a difference beside a sum, even when told not to */
   QdFlowOffset centre;
   int32_t x, y, z; /* the same in fixed point, and in the Earth's axes */
 } QdFlowLens;
@@ -164,7 +165,8 @@ qd_flow_find_spot (QdFlowLens lens, float x, float y)
       : lens.kind == QD_FLOW_LENS_POLAR ? qd_flow_leave_pole (lens, right, up, &spot)
                                         : qd_flow_leave_cylinder (lens, right, up, &spot);
 
-  spot.x = qd_flow_add_radii (lens.x, offset.forward * lens.cosine - offset.right * lens.sine);
+  spot.x =
+      qd_flow_add_radii (lens.x, offset.forward * lens.cosine + offset.right * lens.minus_sine);
   spot.y = qd_flow_add_radii (lens.y, offset.forward * lens.sine + offset.right * lens.cosine);
   spot.z = qd_flow_add_radii (lens.z, offset.axial);
   return spot;

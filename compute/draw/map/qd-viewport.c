@@ -208,7 +208,7 @@ trace_ring_on_globe (const QdViewport *viewport, cairo_t *cr, const GArray *ring
 {
   const QdRect disc = qd_viewport_get_disc (viewport);
   const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2,
-               radius = disc.width / 2 + 4;
+               radius = MIN (disc.width / 2 + 4, FARTHEST);
   double last = NAN;
 
   for (guint i = 0; i <= ring->len; i++)
@@ -241,7 +241,7 @@ qd_viewport_trace_disc (const QdViewport *viewport, cairo_t *cr, double grown)
   const QdRect disc = qd_viewport_get_disc (viewport);
 
   cairo_new_sub_path (cr);
-  cairo_arc (cr, disc.x + disc.width / 2, disc.y + disc.height / 2, disc.width / 2 + grown, 0,
-             2 * G_PI);
+  cairo_arc (cr, disc.x + disc.width / 2, disc.y + disc.height / 2,
+             MIN (disc.width / 2 + grown, FARTHEST), 0, 2 * G_PI);
   cairo_close_path (cr);
 }

@@ -43,13 +43,13 @@ is_inside_out (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *grid)
 void
 qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *grid)
 {
-  const QdRect disc = qd_viewport_get_disc (viewport);
+  const QdRect around = qd_rect_inset (viewport->view.frame, -8, -8, -8, -8);
 
   cairo_new_path (cr);
   cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
   qd_viewport_trace_ring (viewport, cr, grid->outline);
   if (qd_viewport_is_globe (viewport) && is_inside_out (viewport, cr, grid))
-    cairo_rectangle (cr, disc.x - 8, disc.y - 8, disc.width + 16, disc.height + 16);
+    cairo_rectangle (cr, around.x, around.y, around.width, around.height);
 }
 
 /* Turns each FAR into the distance from the nearest of the rest, in two sweeps (Borgefors, 1986).

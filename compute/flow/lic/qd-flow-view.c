@@ -35,6 +35,7 @@ qd_flow_view_get_lens (const QdFlowView *view)
                        radii * qd_extent_height (&plane) / view->size.height,
                        turn.y,
                        turn.x,
+                       -turn.y,
                        { own.x, own.y, own.z },
                        lround (0x1p30 * point.x),
                        lround (0x1p30 * point.y),

@@ -10,8 +10,8 @@
 #define QD_FLOW_MAX_SIDE 16384
 #define QD_FLOW_MAX_STEPS 1000
 
-/* Beyond this a float no longer places a pixel on the globe. */
-#define QD_FLOW_MAX_ZOOM 500
+/* A picture then spans 640 m, and a float places a regular grid's pixels no better than to one. */
+#define QD_FLOW_MAX_ZOOM 20000
 
 typedef enum
 {
