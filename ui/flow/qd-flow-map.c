@@ -130,20 +130,13 @@ shade_on_gpu (QdFlowMap *self, const Layer *layer, double phase)
 static GdkTexture *
 shade_on_cpu (QdFlowMap *self, const Layer *layer, double phase)
 {
-  static const cairo_user_data_key_t pixels_key;
-  const QdSize size = layer->picture->view.size;
-  const gsize stride = sizeof (guint32) * size.width;
-  guint32 *pixels = qd_memory_new (stride * size.height, NULL, NULL);
-  cairo_surface_t *surface;
+  cairo_surface_t *image = qd_flow_image_new (layer->picture->view.size, NULL);
 
-  if (pixels == NULL)
+  if (image == NULL)
     return NULL;
 
-  qd_flow_shade (layer->picture, phase, self->shaded_for, pixels);
-  surface = cairo_image_surface_create_for_data ((guint8 *) pixels, CAIRO_FORMAT_ARGB32, size.width,
-                                                 size.height, stride);
-  cairo_surface_set_user_data (surface, &pixels_key, pixels, qd_memory_free);
-  return qd_texture_new_take (surface);
+  qd_flow_shade (layer->picture, phase, self->shaded_for, qd_surface_row (image, 0));
+  return qd_texture_new_take (image);
 }
 
 static void

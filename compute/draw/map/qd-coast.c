@@ -236,9 +236,11 @@ read_ahead (gpointer data)
 GThread *
 qd_coast_start_reading (const QdExtent *region, int width)
 {
-  const QdView view = { { .width = width }, *region };
+  QdView *view = g_memdup2 (&(QdView){ { .width = width }, *region }, sizeof *view);
+  GThread *thread =
+      qd_memory_is_capped () ? NULL : g_thread_try_new ("coast", read_ahead, view, NULL);
 
-  return qd_memory_is_capped ()
-             ? NULL
-             : g_thread_new ("coast", read_ahead, g_memdup2 (&view, sizeof view));
+  if (thread == NULL)
+    g_free (view);
+  return thread;
 }

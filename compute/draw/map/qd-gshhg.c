@@ -384,13 +384,14 @@ qd_gshhg_visit (QdGshhgShape shape,
 {
   g_autofree char *path = NULL;
   const Detail *detail = choose_detail (pixel, &path);
-  const int side = detail != NULL ? detail->bin_degrees : 1, columns = 360 / side;
+  const int side = detail != NULL ? detail->bin_degrees : 1, columns = 360 / side,
+            last = columns / 2 - 1;
 
   /* A bin's sides stay straight where a projection should bend them, so the outer ones must be well
    * out of view. The others cancel. */
   const double margin = 0.03 * side + pixel, west = qd_longitude_from (region->x_min - margin, 0);
-  const int first_row = CLAMP ((90 - region->y_max - margin) / side, 0, columns / 2 - 1),
-            last_row = CLAMP ((90 - region->y_min + margin) / side, 0, columns / 2 - 1),
+  const int first_row = CLAMP ((90 - region->y_max - margin) / side, 0, last),
+            last_row = CLAMP ((90 - region->y_min + margin) / side, 0, last),
             first_column = west / side,
             last_column = MIN ((west + qd_extent_width (region) + 2 * margin) / side,
                                first_column + columns - 1);

@@ -124,6 +124,10 @@ fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, 
   spread_distances (to_land, NULL, size);
   spread_distances (to_water, to_land, size);
 
+  /* In so close a view, the land beyond a strip may be out of sight. */
+  if (2 * widest > STRAIGHT * MIN (size.width, size.height))
+    memset (to_land, 0, n * sizeof (guint16));
+
   for (gsize y = 0, i = 0; i < n; y++)
     {
       guint8 *land = qd_mask_row (backdrop->land, y);
@@ -145,13 +149,14 @@ fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, 
   return TRUE;
 }
 
-/* Below the surface the edge of the water is the sea floor. */
+/* A mesh is finest along its shores. Below the surface the edge of the water is the sea floor. */
 static gboolean
-has_better_shore (const QdFlowSlice *slice)
+has_better_shore (const QdFlowSlice *slice, const QdFlowView *view)
 {
   const QdFlowMetadata *metadata = slice->series->metadata;
 
-  return metadata->grid->spacing < QD_COAST_ERROR && metadata->is_water
+  return (view->is_mesh ? metadata->grid->finest : metadata->grid->spacing) < QD_COAST_ERROR
+         && metadata->is_water
          && (metadata->is_sigma || slice->which.level == metadata->surface_level);
 }
 
@@ -163,12 +168,14 @@ amend (QdBackdrop *backdrop, gconstpointer data, GError **error)
   const QdViewport viewport = qd_flow_view_get_viewport (water->view);
   cairo_t *cr = cairo_create (backdrop->outside);
 
-  qd_flow_trace_grid (&viewport, cr, water->slice->series->grid);
-  cairo_rectangle (cr, -2, -2, water->view->size.width + 4, water->view->size.height + 4);
   if (!water->view->is_mesh)
-    cairo_fill (cr);
+    {
+      qd_flow_trace_grid (&viewport, cr, water->slice->series->grid);
+      cairo_rectangle (cr, -2, -2, water->view->size.width + 4, water->view->size.height + 4);
+      cairo_fill (cr);
+    }
   return qd_paint_finish (cr, error)
-         && (!backdrop->has_coast || !has_better_shore (water->slice)
+         && (!backdrop->has_coast || !has_better_shore (water->slice, water->view)
              || fit_land (backdrop, water, &viewport, error));
 }
 
@@ -185,7 +192,7 @@ qd_flow_get_backdrop (const QdFlowSlice *slice,
   guint64 checksum = 0;
 
   /* The edge of the water can move with the tide. */
-  if (request.has_coast && has_better_shore (slice))
+  if (request.has_coast && has_better_shore (slice, view))
     for (gsize i = 0; i < (gsize) view->size.width * view->size.height; i++)
       checksum += QD_FLOW_COVER (texels[i]) * (i + 1);
   request.key += checksum << 20;
