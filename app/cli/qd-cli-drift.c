@@ -71,7 +71,7 @@ report (QdCall *call, const QdTracks *tracks)
 }
 
 static void
-warn_of_idle_options (QdCall *call)
+warn_of_idle_options (QdCall *call, const QdTracks *tracks)
 {
   const QdFlowParams *params = call->params;
 
@@ -84,10 +84,9 @@ warn_of_idle_options (QdCall *call)
   if (params->tracks.content != QD_SAVE_DENSITY)
     qd_call_warn_idle (call, "cell", "save density");
   if (call->common->output == NULL)
-    {
-      qd_call_warn_idle (call, "save", "output");
-      qd_call_warn_idle (call, "interval", "output");
-    }
+    qd_call_warn_idle (call, "save", "output");
+  if (tracks->spool == NULL && !isnan (params->tracks.interval_s))
+    qd_job_warn (call->job, _ ("--interval does nothing unless tracks or a film are saved."));
 }
 
 /* A folder has no format to check, and is not claimed. */
@@ -113,14 +112,16 @@ run (QdCall *call, GError **error)
         error, QD_ERROR_USAGE,
         _ ("Say where the particles start, with --release LON,LAT or --releases FILE."));
 
-  warn_of_idle_options (call);
   params->tracks.path = path;
   tracks = qd_tracks_are_drawn (&params->tracks) && qd_flow_names_folder (path)
                ? run_to_folder (call, error)
                : qd_call_run_workload (call, error);
-  if (tracks != NULL)
-    report (call, tracks);
-  return tracks != NULL;
+  if (tracks == NULL)
+    return FALSE;
+
+  warn_of_idle_options (call, tracks);
+  report (call, tracks);
+  return TRUE;
 }
 
 const QdCommand qd_drift_command = {

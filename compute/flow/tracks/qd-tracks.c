@@ -69,8 +69,7 @@ choose_times (QdTracks *self, const QdTracksParams *params, gboolean is_film, GE
 static gboolean
 open_spool (QdTracks *self, const char *path, gboolean is_film, GError **error)
 {
-  g_autofree char *temporary =
-      g_strdup_printf ("%s/quadrant-tracks-%d", g_get_tmp_dir (), getpid ());
+  g_autofree char *name = g_uuid_string_random (), *temporary = g_build_filename (g_get_tmp_dir (), name, NULL);
 
   self->spool = qd_output_new (is_film || qd_output_is_stream (path) ? temporary : path, error);
   return self->spool != NULL
@@ -107,7 +106,6 @@ advance (QdTracks *self,
                                               copysign (elapsed_s, self->params.days), job, error))
            != NULL)
     self->cloud = g_atomic_rc_box_acquire (self->trails->cloud);
-  qd_job_set_progress (job, (time + 1.0) / self->n_times);
   return self->cloud != NULL && (self->spool == NULL || spool_places (self, time, job, error));
 }
 
