@@ -63,8 +63,9 @@ report (QdCall *call, const QdTracks *tracks)
 
   for (guint i = 0; notes[i] != NULL; i++)
     qd_call_print (call, "%s", notes[i]);
-  qd_call_print (call, tracks->params.days < 0 ? _ ("From %s, back for %s") : _ ("From %s, for %s"),
-                 when, qd_label_period (tracks->total_s).text);
+  qd_call_print (call, _ ("Start: %s"), when);
+  qd_call_print (call, tracks->params.days < 0 ? _ ("Traced back for %s") : _ ("Adrift for %s"),
+                 qd_label_period (tracks->total_s).text);
   qd_call_print (call, "%s", counts);
   if (tracks->cloud->n <= (call->common->json ? MAX_LISTED : MAX_PRINTED))
     report_particles (call, tracks);

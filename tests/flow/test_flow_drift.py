@@ -338,3 +338,12 @@ def test_memory_does_not_grow_with_the_days(tmp_path):
 
     assert peak_megabytes(7) + 8 > peak_megabytes(199)
     assert (tmp_path / "a.nc").stat().st_size > 64e6
+
+
+def test_a_flat_grid_keeps_to_its_metres(tmp_path):
+    options = (data_file("flow", "models", "dflow_polygons.nc"), "--release=625,761")
+    (end,) = run_cli("drift", *options, "-o", tmp_path / "a.csv").json["particles"]
+    first, *_, last = rows_of(tmp_path / "a.csv")
+    assert (first["x"], first["y"], float(last["x"])) == ("625", "761", end["x"])
+    assert 0 < end["x"] - 625 < 2 * end["elapsed_s"]
+    assert "has none" in run_cli("drift", *options, "-o", tmp_path / "a.geojson", status=2).stderr

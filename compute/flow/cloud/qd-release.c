@@ -263,7 +263,8 @@ qd_release_new (QdFlowReader *reader,
 QdDrifter *
 qd_release_start (const QdRelease *self, const QdDriftParams *params, QdJob *job, GError **error)
 {
-  const QdDriftSource source = { self->slice->reader, self->slice->which.level, self->start_s, .progress = 1 };
+  const QdDriftSource source = { self->slice->reader, self->slice->which.level, self->start_s,
+                                 .progress = 1 };
 
   return qd_drifter_new_from (&source, self->particles, self->n_particles, params, job, error);
 }

@@ -145,7 +145,7 @@ draw_trail (cairo_t *cr, const QdTrails *trails, gsize trail, const QdViewport *
     qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, TRAIL, EDGE);
   else
     {
-      qd_paint_set_color (cr, qd_color_fade (TRAIL, 0.5));
+      qd_paint_set_color (cr, qd_color_fade (TRAIL, 0.6));
       cairo_set_line_width (cr, 0.9);
       cairo_stroke (cr);
     }
@@ -268,7 +268,9 @@ qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewp
   char *rows[2 + QD_N_PARTICLE_STATES] = {
     g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
                      qd_label_period (trails->cloud->elapsed_s).text),
-    g_strdup_printf (_ ("Start: %s"), when),
+    qd_flow_date_is_known (&trails->release->slice->series->steps[0].time.date)
+        ? g_strdup_printf (_ ("Start: %s"), when)
+        : g_strdup (_ ("Start")),
   };
   double y;
 

@@ -7,7 +7,11 @@
 #define MARGIN 0.15
 #define LEAST_SHAPE 1.25
 #define MOST_SHAPE 1.6
-#define MIN_CELLS_SHOWN 10
+
+/* A short drift is shown among so many cells, unless it would then be less than this part of the
+ * picture. */
+#define CELLS_SHOWN 28
+#define LEAST_PART 0.125
 
 static void
 clear_trails (gpointer data)
@@ -122,7 +126,9 @@ qd_trails_find_extent (const QdTrails *self, QdSize size)
 
   shortening = MAX (cos ((box.y_min + box.y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
   width = (1 + 2 * MARGIN) * qd_extent_width (&box) * shortening;
-  height = MAX ((1 + 2 * MARGIN) * qd_extent_height (&box), MIN_CELLS_SHOWN * grid->spacing);
+  height = (1 + 2 * MARGIN) * qd_extent_height (&box);
+  height = MAX (height, CLAMP (hypot (width, height) / LEAST_PART, 3 * grid->spacing,
+                               CELLS_SHOWN * grid->spacing));
   fit_span (&box.x_min, &box.x_max,
             MAX (width, (shape > 0 ? shape : LEAST_SHAPE) * height) / shortening, middle - reach,
             middle + reach);

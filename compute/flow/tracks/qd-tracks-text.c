@@ -204,6 +204,7 @@ encode_density (gpointer data, gsize row, GString *text, GError **error)
 {
   const Writer *writer = data;
   const QdRelease *release = writer->tracks->release;
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
   for (gsize column = 0; column < writer->density->columns; column++)
     {
@@ -223,7 +224,8 @@ encode_density (gpointer data, gsize row, GString *text, GError **error)
       g_string_append_printf (
           text, writer->is_geojson ? "},\"properties\":{\"particles\":%u,\"per_km2\":" : ",%u,",
           count);
-      qd_text_append_double (text, count / writer->density->km2[row]);
+      g_string_append (
+          text, g_ascii_formatd (digits, sizeof digits, "%.7g", count / writer->density->km2[row]));
       g_string_append (text, writer->is_geojson ? "}}" : "\n");
     }
   return TRUE;

@@ -69,7 +69,8 @@ choose_times (QdTracks *self, const QdTracksParams *params, gboolean is_film, GE
 static gboolean
 open_spool (QdTracks *self, const char *path, gboolean is_film, GError **error)
 {
-  g_autofree char *name = g_uuid_string_random (), *temporary = g_build_filename (g_get_tmp_dir (), name, NULL);
+  g_autofree char *name = g_uuid_string_random (),
+                  *temporary = g_build_filename (g_get_tmp_dir (), name, NULL);
 
   self->spool = qd_output_new (is_film || qd_output_is_stream (path) ? temporary : path, error);
   return self->spool != NULL
