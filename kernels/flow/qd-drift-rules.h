@@ -277,10 +277,9 @@ qd_drift_sample (const QdDriftSea *sea, QdDriftMoment moment, QdDriftPoint point
 QD_FN int
 qd_drift_zones_adjoin (const QdDriftSea *sea, int32_t a, int32_t b)
 {
-  const int32_t apart = QD_MAX (a - b, b - a),
-                row = sea->has_cells ? sea->cells.columns : sea->axes.x.nodes;
+  const int32_t row = sea->has_cells ? sea->cells.columns : sea->axes.x.nodes, column = row > 0;
 
-  return (apart == 0) | (apart == row) | ((apart == 1) & (row > 0));
+  return (a == b) | (a + column == b) | (b + column == a) | (a + row == b) | (b + row == a);
 }
 
 /* The same, and on a mesh whether they share a side. */

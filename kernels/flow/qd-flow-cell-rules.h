@@ -151,7 +151,9 @@ qd_flow_flatten (const QdFlowFrame *frame, QdFlowPoint point)
 QD_FN int
 qd_flow_is_polar (QdFlowPoint point)
 {
-  return QD_MAX (point.z, -point.z) > (int32_t) (QD_FLOW_POLAR * QD_FLOW_RADIUS);
+  const int32_t limit = (int32_t) (QD_FLOW_POLAR * QD_FLOW_RADIUS);
+
+  return (point.z > limit) | (point.z < -limit);
 }
 
 QD_FN QdFlowVector

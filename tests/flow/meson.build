@@ -6,6 +6,10 @@ unit_tests += {'flow-lens': {
   'sources': files('test-lens.c'),
   'dependencies': workload_deps['flow'],
 }}
+unit_tests += {'flow-drifter': {
+  'sources': files('test-drifter.c'),
+  'dependencies': flow_proof_dep,
+}}
 if netcdf_dep.found() and find_program('ncgen', required: false).found()
   unit_tests += {'flow-changes': {
     'sources': files('test-changes.c'),

@@ -1,6 +1,7 @@
 """How particles move, and FTLE, against reference tracks and closed forms."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -205,6 +206,17 @@ def test_a_drift_that_the_series_cannot_carry_is_refused_with_its_days(options, 
     path = eastwards(tmp_path, [0.1] * 9, [0, 1, 2, 3, 4, 10, 11, 12, 13])
     assert words in run_cli("drift", path, "--release=14,0", *options, status=1).stderr
     assert words in run_cli("flow", path, "--colour=ftle", *options, status=1).stderr
+
+
+def test_a_drift_stops_short_of_a_damaged_step(tmp_path):
+    data = bytearray(data_file("flow", "agulhas_2002.nc").read_bytes())
+    data[700_000:700_400] = bytes(400)
+    (tmp_path / "damaged.nc").write_bytes(data)
+    command = ("drift", tmp_path / "damaged.nc", "--release=28,-37", "--time=100")
+    message = run_cli(*command, "--days=200", status=1).stderr
+    days = re.search(r"is damaged.* There are (\d+) days up to it", message)[1]
+    run_cli(*command, "--days", days)
+    run_cli(*command, "--days", f"{days}.1", status=1)
 
 
 def test_undated_steps_and_a_wild_step_are_refused(tmp_path):

@@ -1,8 +1,10 @@
 """Line integral convolution beside rLIC, and beside a plain CUDA kernel where CuPy is installed.
 
 The programs have different noise, so they agree if their streaks lie the same way.
+Drift runs beside Parcels, and agrees if nine particles in ten end within 200 m.
 """
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ import cv2
 import numpy as np
 from race import ONE_THREAD, Race, has_cuda_and, median_ms, quadrant
 from scipy.io import netcdf_file
+from wait_inputs import DATA
 
 STEPS = 30
 COLUMNS, ROWS = 240, 135
@@ -140,6 +143,45 @@ def sizes(picture: Any) -> list[Any]:
     return [np.int32(n) for n in (picture.shape[1], picture.shape[0], STEPS)]
 
 
+def race_parcels(folder: Path) -> Race:
+    """Both take 100,000 particles for ten days, by RK4 at one hour, and write nothing meanwhile."""
+    import parcels
+    import xarray
+
+    path = DATA / "flow" / "agulhas_2002.nc"
+    starts = np.random.default_rng(1).uniform([23, -37.5], [29, -35], (100_000, 2))
+    table, saved = folder / "starts.csv", folder / "tracks.nc"
+    np.savetxt(table, starts, "%.8f", ",", header="lon,lat", comments="")
+    drift = ("drift", path, "--releases", table, "--days=10", "--step=3600", *ONE_THREAD)
+    timing = quadrant(*drift, "--repeat=3")["timing"]
+    quadrant(*drift, "--interval=864000", "-o", saved)
+    with xarray.open_dataset(saved) as tracks:
+        ends = np.column_stack([tracks.lon[:, -1], tracks.lat[:, -1]])
+
+    # Its degree is 60 nautical miles.
+    fields = xarray.open_dataset(path).isel(time=slice(12))[["u", "v"]].fillna(0)
+    fields *= 1852 * 60 / np.radians(6371e3)
+    axes = {name: name for name in ("lon", "lat", "time")}
+    sea = parcels.FieldSet.from_xarray_dataset(fields, {"U": "u", "V": "v"}, axes)
+    cloud = parcels.ParticleSet(sea, parcels.JITParticle, *starts.T, lonlatdepth_dtype=np.float64)
+    kernels = [parcels.AdvectionRK4, drop_lost]
+    cloud.execute(kernels, runtime=3600, dt=3600, verbose_progress=False)  # compiles them
+    start = time.perf_counter()
+    cloud.execute(kernels, runtime=239 * 3600, dt=3600, verbose_progress=False)
+    peer_ms = 1000 * (time.perf_counter() - start) * 240 / 239
+
+    # Its lon and lat lag a step behind.
+    gaps = np.column_stack([cloud.lon_nextloop, cloud.lat_nextloop]) - ends[cloud.id]
+    metres = np.hypot(gaps[:, 0] * np.cos(np.radians(cloud.lat)), gaps[:, 1]) * np.radians(6371e3)
+    agrees = bool(np.quantile(metres, 0.9) < 200)
+    return Race("Drift, 100,000 particles", "Parcels", timing["total_ms"], peer_ms, 8, agrees)
+
+
+def drop_lost(particle, fieldset, time):  # type: ignore[no-untyped-def]
+    if particle.state >= 50:
+        particle.delete()
+
+
 def races(folder: Path) -> Iterator[Race]:
     path = folder / "eddies.nc"
     write_currents(path)
@@ -147,3 +189,5 @@ def races(folder: Path) -> Iterator[Race]:
         yield race_plain_kernel(path, 1920, 1080)
         yield race_plain_kernel(path, 3840, 2160)
     yield from race_rlic(path)
+    if DATA.is_dir():
+        yield race_parcels(folder)

@@ -192,24 +192,6 @@ qd_trails_draw (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
   cairo_restore (cr);
 }
 
-QdLabel
-qd_label_period (double seconds)
-{
-  const double unit = seconds >= 2 * 86400  ? 86400
-                      : seconds >= 2 * 3600 ? 3600
-                      : seconds >= 120      ? 60
-                                            : 1;
-  QdLabel label;
-
-  g_snprintf (label.text, sizeof label.text,
-              unit == 86400  ? _ ("%s days")
-              : unit == 3600 ? _ ("%s hours")
-              : unit == 60   ? _ ("%s minutes")
-                             : _ ("%s s"),
-              qd_label_number (round (10 * seconds / unit) / 10, 6).text);
-  return label;
-}
-
 static char *
 describe_count (const QdCloud *cloud, QdParticleState state)
 {

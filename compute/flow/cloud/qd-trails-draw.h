@@ -14,6 +14,3 @@ void qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *
 
 /* How many particles are in each state, on one line. */
 char *qd_cloud_describe (const QdCloud *cloud);
-
-/* In minutes, hours or days. */
-QdLabel qd_label_period (double seconds);

@@ -1,7 +1,5 @@
 #include "qd-drift-time.h"
 
-#include "qd-text.h"
-
 /* Dates are rounded to the second, and typed days less finely. */
 #define SLACK_S 1
 
@@ -107,4 +105,22 @@ qd_drift_choose_step (const QdFlowSeries *series, double cell_share, double diff
     if (steps[i] <= longest)
       return steps[i];
   return exp2 (floor (log2 (MAX (longest, 1e-3))));
+}
+
+QdLabel
+qd_label_period (double seconds)
+{
+  const double unit = seconds >= 2 * QD_DAY_S ? QD_DAY_S
+                      : seconds >= 2 * 3600   ? 3600
+                      : seconds >= 120        ? 60
+                                              : 1;
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text,
+              unit == QD_DAY_S ? _ ("%s days")
+              : unit == 3600   ? _ ("%s hours")
+              : unit == 60     ? _ ("%s minutes")
+                               : _ ("%s s"),
+              qd_label_number (round (10 * seconds / unit) / 10, 6).text);
+  return label;
 }

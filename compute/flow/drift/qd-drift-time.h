@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-flow-series.h"
+#include "qd-text.h"
 
 #define QD_DAY_S 86400.0
 
@@ -33,3 +34,6 @@ qd_drift_check_days (const QdFlowSeries *series, double start_s, double days, GE
 
 /* The seconds in which fast water crosses at most @cell_share of a fine cell; an hour at most. */
 double qd_drift_choose_step (const QdFlowSeries *series, double cell_share, double diffusivity);
+
+/* In minutes, hours or days. */
+QdLabel qd_label_period (double seconds);

@@ -3,7 +3,7 @@
 
 #include "qd-drifter.h"
 
-#include "qd-text.h"
+#include "qd-flow-mesh.h"
 
 /* A leg is one run of the kernel. It ends at so many steps, or when its fields fill these bytes. */
 #define MAX_STEPS 256
@@ -49,7 +49,7 @@ static void
 list_times (QdDrifter *self, const QdFlowSeries *series)
 {
   const QdDriftSource *source = &self->source;
-  const double duration_s = fabs (self->params.days) * QD_DAY_S;
+  const double duration_s = fabs (self->params.days) * QD_DAY_S * (1 - 1e-6); /* as it was typed */
   int most = source->n_fields;
 
   if (most == 0)
@@ -79,10 +79,13 @@ qd_drifter_new_from (const QdDriftSource *source,
       source->reader != NULL ? qd_flow_reader_get_series (source->reader) : NULL;
   QdFlowGrid *grid = series != NULL ? series->grid : source->fields[0]->grid;
   g_autoptr (QdDrifter) self = g_new (QdDrifter, 1);
+  const QdFlowFaces *faces = source->is_smooth ? qd_flow_mesh_get_faces (grid) : NULL;
+  const gsize n_values =
+      faces != NULL ? (gsize) faces->n_nodes : (gsize) grid->columns * grid->rows;
 
   *self = (QdDrifter){ *source, *params, .sense = params->days < 0 ? -1 : 1,
-                       .pair_nodes = (gsize) grid->columns * grid->rows
-                                     + qd_div_up (count_triangles (grid), sizeof (QdDriftNode)) };
+                       .pair_nodes =
+                           n_values + qd_div_up (count_triangles (grid), sizeof (QdDriftNode)) };
   if (series != NULL)
     self->source.reader = g_atomic_rc_box_acquire (source->reader);
   if (source->n_fields == 0 && !qd_drift_check_days (series, source->start_s, params->days, error))
@@ -96,24 +99,12 @@ qd_drifter_new_from (const QdDriftSource *source,
   if (!qd_particles_init (&self->particles, grid, places, n, job, error))
     return NULL;
 
+  self->particles.sea.marks = n_values;
+  self->particles.sea.cells.has_face_values &= faces == NULL;
   self->nodes = qd_job_alloc (
       job, CLAMP (self->n_fields - 1, 1, MAX (self->max_pairs, MIN_PAIRS)) * self->pair_nodes,
       sizeof (QdDriftNode), error);
   return self->nodes != NULL ? g_steal_pointer (&self) : NULL;
-}
-
-QdDrifter *
-qd_drifter_new (QdFlowReader *reader,
-                int level,
-                double start_s,
-                const QdLonLat *places,
-                gsize n,
-                const QdDriftParams *params,
-                QdJob *job,
-                GError **error)
-{
-  return qd_drifter_new_from (&(QdDriftSource){ reader, level, start_s }, places, n, params, job,
-                              error);
 }
 
 void
@@ -158,8 +149,10 @@ read_field (QdDrifter *self, int index, QdJob *job, GError **error)
 }
 
 static inline QdDriftCurrent
-get_current (const QdFlowLattice *lattice, gsize i)
+get_current (const QdDrifter *self, const QdFlowField *field, gsize i)
 {
+  const QdFlowLattice *lattice = self->source.is_smooth ? &field->raster : &field->native;
+
   if (qd_flow_is_wet (&lattice->nodes[i]))
     return (QdDriftCurrent){ lattice->nodes[i].east, lattice->nodes[i].north };
   return (QdDriftCurrent){ NAN, lattice->marks != NULL && (lattice->marks[i] & QD_FLOW_GAP)
@@ -195,9 +188,8 @@ add_pair (QdDrifter *self, int pair, QdJob *job, GError **error)
 
 #pragma omp parallel for num_threads(                                                              \
     qd_flow_limit_threads(qd_job_get_threads(job), self->pair_nodes))
-  for (gsize i = 0; i < qd_flow_lattice_count (&first->native); i++)
-    nodes[i] =
-        (QdDriftNode){ { get_current (&first->native, i), get_current (&second->native, i) } };
+  for (int i = 0; i < self->particles.sea.marks; i++)
+    nodes[i] = (QdDriftNode){ { get_current (self, first, i), get_current (self, second, i) } };
   for (gsize i = 0; i < count_triangles (first->grid); i++)
     ((guint8 *) (nodes + self->particles.sea.marks))[i] =
         first->triangle_marks[i] | second->triangle_marks[i];

@@ -28,23 +28,12 @@ typedef struct
 
 typedef struct _QdDrifter QdDrifter;
 
-/* Releases a particle at each of @places, at @start_s on the clock of QdFlowTime. Fails if the
- * series does not last for the days. A particle that starts dry is never afloat. */
-QdDrifter *qd_drifter_new (QdFlowReader *reader,
-                           int level,
-                           double start_s,
-                           const QdLonLat *places,
-                           gsize n,
-                           const QdDriftParams *params,
-                           QdJob *job,
-                           GError **error);
-
 /* Where the currents come from. */
 typedef struct
 {
   QdFlowReader *reader; /* may be NULL if there are fields and a step is given */
   int level;
-  double start_s;
+  double start_s; /* on the clock of QdFlowTime */
 
   /* If there are any, these stand in for the reader's, and must outlast the drifter. The first is
    * at the start, and one alone is steady. */
@@ -52,9 +41,12 @@ typedef struct
   int n_fields;
   double interval_s;
 
-  double progress; /* the part of the job that the whole drift is; 0 to report none */
+  gboolean is_smooth; /* currents on a mesh's faces are taken as pictures take them, at its nodes */
+  double progress;    /* the part of the job that the whole drift is; 0 to report none */
 } QdDriftSource;
 
+/* Releases a particle at each of @places. Fails if the series does not last for the days. A
+ * particle that starts dry is never afloat. */
 QdDrifter *qd_drifter_new_from (const QdDriftSource *source,
                                 const QdLonLat *places,
                                 gsize n,

@@ -29,6 +29,7 @@ qd_ftle_suggest_days (const QdFlowSeries *series)
          / QD_DAY_S;
 }
 
+/* Currents that jump from face to face would give ridges along the sides of the faces. */
 QdFtle
 qd_ftle_plan (const QdFlowSlice *slice, double days)
 {
@@ -45,7 +46,8 @@ qd_ftle_plan (const QdFlowSlice *slice, double days)
       if (ahead < days && MAX (ahead, behind) > 0)
         days = ahead >= behind ? ahead : -MIN (days, behind);
     }
-  return (QdFtle){ { slice->reader, slice->which.level, start_s, &slice->field, is_mean },
+  return (QdFtle){ { slice->reader, slice->which.level, start_s, &slice->field, is_mean,
+                     .is_smooth = TRUE },
                    { days, qd_drift_choose_step (series, CELL_SHARE, 0) / QD_FTLE_HASTE } };
 }
 

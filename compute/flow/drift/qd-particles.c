@@ -108,8 +108,7 @@ qd_particles_init (QdParticles *self,
 
   if (grid->cells != NULL)
     {
-      self->sea = (QdDriftSea){ TRUE, .cells = grid->cells->layout, grid->columns * grid->rows,
-                                grid->cells->tables };
+      self->sea = (QdDriftSea){ TRUE, .cells = grid->cells->layout, .tables = grid->cells->tables };
       self->tables_bytes = grid->cells->bytes;
       self->tables_stamp = grid->cells->stamp;
     }

@@ -1,7 +1,5 @@
 #include "qd-flow-ftle.h"
 
-#include "qd-text.h"
-
 /* A scale is fitted to this many places each way. */
 #define SCALE_PLACES 64
 
@@ -201,17 +199,13 @@ qd_flow_ftle_colour (const QdFlowFtle *ftle,
 char *
 qd_flow_describe_ftle (const QdFlowSlice *slice, double days)
 {
-  const double hours = 24 * fabs (days);
-  g_autofree char *period =
-      hours >= 48  ? g_strdup_printf (_ ("%s days"), qd_label_number (hours / 24, 4).text)
-      : hours >= 2 ? g_strdup_printf (_ ("%s hours"), qd_label_number (hours, 3).text)
-                   : g_strdup_printf (_ ("%s min"), qd_label_number (60 * hours, 3).text);
+  const QdLabel period = qd_label_period (fabs (days) * QD_DAY_S);
 
   if (slice->which.n_averaged > 0 || qd_drift_is_steady (slice->series))
     return g_strdup_printf (days > 0 ? _ ("Forward FTLE over %s, currents held steady (per day)")
                                      : _ ("Backward FTLE over %s, currents held steady (per day)"),
-                            period);
+                            period.text);
   return g_strdup_printf (days > 0 ? _ ("Forward FTLE over %s (per day)")
                                    : _ ("Backward FTLE over %s (per day)"),
-                          period);
+                          period.text);
 }
