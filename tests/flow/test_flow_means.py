@@ -188,3 +188,11 @@ def test_netcdf_has_the_period_the_statistics_and_the_series(tmp_path):
     probe(path, options=["--times=2020-01-03:", "-o", out])
     with netcdf_file(out, mmap=False) as file:
         np.testing.assert_allclose(file.variables["east"][:, 0, 0], [0.2, 0.3], 1e-6)
+
+
+def test_netcdf_has_ftle_at_the_nodes(tmp_path):
+    strain = currents(lambda lon, lat: ((lon - 15) / 10, -lat / 10))
+    options = ["--colour=ftle", "--days=1", "-o", tmp_path / "out.nc"]
+    probe(write_netcdf(tmp_path / "a.nc", strain), options=options)
+    with netcdf_file(tmp_path / "out.nc", mmap=False) as file:
+        assert file.variables["ftle"][0, 4, 5] == pytest.approx(8640 / 111195, abs=1e-3)

@@ -65,6 +65,14 @@ def test_nemo_counts_its_own_faces():
     assert report["warnings"] == []
 
 
+def test_the_layers_of_roms_add_up_to_its_depth_mean():
+    path, line = data_file("flow", "nordic4km_roms_packed.nc"), (14.0, 67.1, 13.2, 67.45)
+    _, (layers,) = measure(path, line)
+    _, (whole,) = measure(path, line, options=["--u=ubar", "--v=vbar"])
+    assert abs(whole["sverdrups"]) > 0.1
+    assert layers["sverdrups"] == pytest.approx(whole["sverdrups"], abs=2e-4)
+
+
 def test_a_rough_field_is_integrated_exactly(tmp_path):
     noise = np.random.default_rng(1).uniform(-1, 1, (2, len(LAT), len(LON)))
     path = write_netcdf(tmp_path / "a.nc", currents(lambda *_: noise))
@@ -141,6 +149,19 @@ def test_a_staggered_grid_conserves_what_its_model_does(order, tmp_path):
     assert sum(side["m2_per_s"] for side in sides) == pytest.approx(0, abs=10)
 
 
+def test_a_face_is_as_thick_as_its_open_part(tmp_path):
+    x, y = LON[:-1] + 0.5, LAT[:-1] + 0.5
+    variables = {"xq": ("xq", LON, EAST), "xh": ("xh", x, EAST), "level": DEPTHS}
+    variables |= {"yq": ("yq", LAT, NORTH), "yh": ("yh", y, NORTH)}
+    variables["drF"] = ("level", [10.0, 10, 20, 40], METRES)
+    variables["u"] = ("level yh xq", np.full((4, 8, 11), 0.5), SPEED)
+    variables["v"] = ("level yq xh", np.full((4, 9, 10), 0.2), SPEED)
+    open_part = np.multiply.outer([1, 1, 1, 0.25], np.ones((8, 11)))
+    variables["hFacW"] = ("level yh xq", open_part, {})
+    _, (found,) = measure(write_netcdf(tmp_path / "a.nc", variables), (15.3, -1.2, 15.3, 0.8))
+    assert found["sverdrups"] == pytest.approx(50 * DEGREE / 1e6, rel=1e-3)
+
+
 def terrain(name, **more):
     terms = {"formula_terms": "sigma: level s: level C: C eta: top depth: floor depth_c: hc"}
     level = ("level", [-0.125, -0.375, -0.625, -0.875], {"standard_name": name} | terms)
@@ -165,6 +186,10 @@ LAYERS = {
         {"level": DEPTHS, "thkcello": ("level lat lon", np.full((4, 9, 11), 7.0), METRES)},
         [7] * 4,
     ),
+    "heights of levels": (
+        {"zcor": ("level lat lon", np.multiply.outer([1.0, -9, -29, -59], np.ones((9, 11))), {})},
+        [5, 15, 25, 15],
+    ),
     "sigma": (terrain("ocean_sigma_coordinate"), [25.5] * 4),
     "s, form 1": (terrain("ocean_s_coordinate_g1", **CURVE), 1.02 * (5 + 80 * STRETCHED)),
     "s, form 2": (terrain("ocean_s_coordinate_g2", **CURVE), 102 * (5 + 100 * STRETCHED) / 120),
@@ -180,9 +205,8 @@ def test_layers_are_as_thick_as_the_file_says(kind, tmp_path):
     report, (found,) = measure(path, NORTHWARD, options=["--level=1"])
     assert found["sverdrups"] == pytest.approx(np.dot(east, thickness) * 2 * DEGREE / 1e6, rel=1e-5)
     assert (found["m2_per_s"], found["deepest_m"]) == pytest.approx((DEGREE, sum(thickness)))
-    assert kind not in ("halfway", "bounds", "thkcello") or (kind == "halfway") == any(
-        "halfway" in note for note in report["conventions"]
-    )
+    is_told = kind in ("bounds", "thkcello")
+    assert any("halfway" in note for note in report["conventions"]) != is_told
 
 
 def test_a_depth_mean_current_fills_the_water(tmp_path):

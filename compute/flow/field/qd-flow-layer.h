@@ -24,5 +24,5 @@ typedef struct
 
   gboolean has_thickness; /* the levels together make up the water column */
   double top_m;           /* the depth at which the layer starts, if that is the same everywhere */
-  const char *note;       /* what was assumed for the thickness, or NULL; not yet translated */
+  const char *note;       /* what was assumed for those sizes, or NULL; not yet translated */
 } QdFlowLayer;

@@ -133,7 +133,6 @@ add_step (Gauge *gauge, QdFlowSliceParams which, double weight, QdJob *job, GErr
         gauge->top_m = gauge->layer.top_m;
       which.level = (which.level + 1) % levels;
     }
-
   return TRUE;
 }
 

@@ -87,7 +87,7 @@ read_layer (const QdFlowFile *file, int time, const QdFlowRequest *request, GErr
             request->land, layer->indices[i],
             currents.is_masked || geometry->centres.topology != NULL ? NAN : file->still_speed,
             &layer->nodes[i], &layer->marks[i]);
-      if (currents.faces != NULL)
+      if (layer->faces != NULL && geometry->is_staggered)
         orient_faces (file, cells[i], currents.faces[at], layer->faces[i]);
     }
   return TRUE;

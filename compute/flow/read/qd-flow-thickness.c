@@ -435,6 +435,9 @@ qd_flow_read_thickness (const QdFlowGeometry *geometry,
         N_ ("The file does not tell how thick its layers are, so a section is of one level.");
   else if (layer->has_thickness && n_given < 2 && !vertical.span.has_edges)
     layer->note = N_ ("For a section, the layers are taken to end halfway between their levels.");
+  else if (geometry->is_staggered && isnan (layer->faces[0][0].width_m))
+    layer->note =
+        N_ ("For a section, faces are as wide as their places say: no file gives their widths.");
 
   if (reading.error != NULL)
     g_propagate_error (error, reading.error);
