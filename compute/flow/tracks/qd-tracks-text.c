@@ -39,7 +39,7 @@ get_place (const Writer *writer, const Track *track, gsize i)
 static char *
 put_fixed (char *out, double value)
 {
-  const guint64 parts = fabs (value) * QD_DIGITS_PAST_EIGHT + 0.5;
+  const guint64 parts = llrint (fabs (value) * QD_DIGITS_PAST_EIGHT);
 
   *out = '-';
   out = qd_digits_put_unsigned (out + (value < 0 && parts > 0), parts / QD_DIGITS_PAST_EIGHT);

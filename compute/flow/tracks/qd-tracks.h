@@ -64,7 +64,7 @@ qd_tracks_get_age (const QdTracks *self, gsize particle)
 {
   return self->cloud->states[particle] == QD_PARTICLE_AFLOAT
              ? self->total_s
-             : MIN (round (self->cloud->stopped_s[particle]), self->total_s);
+             : MIN (roundf (self->cloud->stopped_s[particle]), self->total_s);
 }
 
 static inline QdParticleState
