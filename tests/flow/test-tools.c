@@ -117,7 +117,7 @@ assert_drifted (double days)
   g_autoptr (QdTracks) tracks = NULL;
 
   params.slice.time = settings->released;
-  params.release.radius_km = qd_flow_get_radius_km (settings);
+  params.release = qd_flow_choose_release (settings);
   params.drift.days = days;
   tracks = qd_workload_run (&qd_drift_workload, qd_model_get_scene (model)->source, &params, job,
                             QD_ONCE, &(QdTiming){ 0 }, NULL);
@@ -290,6 +290,7 @@ test_a_workspace_keeps_the_tools (void)
   qd_wait_until (settings->is_playing);
   set ("playing", "false");
   set ("releases", "places.csv");
+  set ("radius", "15");
   set ("section", "-30,34,-30,38");
   set ("projection", "polar");
   set ("time", "1");
@@ -304,7 +305,7 @@ test_a_workspace_keeps_the_tools (void)
   g_assert_cmpstr (settings->params.figure.sections[0], ==, "-30,34,-30,38");
   g_assert_cmpint (settings->params.view.projection, ==, QD_PROJECTION_POLAR);
   g_assert_cmpuint (get_trails ()->cloud->n, ==, 400);
-  g_assert_cmpfloat (get_trails ()->release->radius_km, >, 0);
+  g_assert_cmpfloat (get_trails ()->release->radius_km, ==, 15);
   assert_drifted (-5);
 }
 

@@ -68,9 +68,10 @@ slide (GtkAdjustment *adjustment, GRand *random)
 static void
 type (GtkWidget *text, GRand *random)
 {
-  static const char *const words[] = { "",    "",     "0",    "1",    "-1",       "2",   "7",
-                                       "0.5", "300",  "1e30", "nan",  "64x40",    "0,1", "volt",
-                                       "e",   "海流", "<b>&", "%s%n", "EPSG:4326" };
+  static const char *const words[] = { "",          "",       "0",         "1",    "-1",   "2",
+                                       "7",         "0.5",    "300",       "1e30", "nan",  "64x40",
+                                       "0,1",       "volt",   "e",         "海流", "<b>&", "%s%n",
+                                       "EPSG:4326", "-35,33", "2030-03-20" };
 
   gtk_editable_set_text (GTK_EDITABLE (text), words[choose (random, G_N_ELEMENTS (words))]);
   g_signal_emit_by_name (text, "activate");

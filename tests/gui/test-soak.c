@@ -208,6 +208,9 @@ test_soak (void)
   /* The 3-D surface keeps its buffers while it is hidden, so it is on show at every weighing. */
   qd_model_set_param (qd_pane_get_model (qd_window_get_pane (soak.window)), "view", "relief", NULL);
   visit_every_pane (&soak);
+  /* So that every round starts with clicks that release particles. */
+  qd_window_show_pane (soak.window, "flow");
+  qd_model_set_param (qd_pane_get_model (qd_window_get_pane (soak.window)), "tool", "drift", NULL);
   activate_on_file (&soak, "win.save-workspace-to", "start.quadrant");
   for (guint round = 0; round < N_ROUNDS; round++)
     {

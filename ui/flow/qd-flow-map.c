@@ -226,7 +226,7 @@ describe_point (double x, double y, gpointer data)
                           scalar->units != NULL ? scalar->units : "");
 }
 
-/* The centre is rounded, since a copied command shows it. A meridian that was typed stays. */
+/* Centre and meridian are rounded, since they are shown. A meridian that was typed stays. */
 static void
 request_view (gpointer data)
 {
@@ -242,8 +242,8 @@ request_view (gpointer data)
   centre = &viewport.projection.centre;
   *centre = (QdLonLat){ round (remainder (centre->longitude, 360) * 1e6) / 1e6,
                         round (centre->latitude * 1e6) / 1e6 };
-  if (!isnan (view.meridian))
-    viewport.projection.meridian = view.meridian;
+  viewport.projection.meridian =
+      isnan (view.meridian) ? round (100 * viewport.projection.meridian) / 100 : view.meridian;
   qd_flow_pin_viewport (&viewport, &self->shown.picture->slice->series->grid->ground, &view);
   g_object_set (
       qd_widget_get_model (self), "size",
@@ -297,6 +297,12 @@ fit (gpointer self)
   move_to (self, qd_flow_fit_azimuthal (viewport.projection.kind,
                                         get_moment (self)->slice->series->grid->outline,
                                         get_settings (self)->params.view.size));
+}
+
+static QdRect
+get_frame (const QdRect *area, gpointer self)
+{
+  return qd_viewport_lay_out_azimuthal (&QD_FLOW_MAP (self)->projection, area).view.frame;
 }
 
 static void
@@ -480,6 +486,7 @@ qd_flow_map_init (QdFlowMap *self)
                                              .zoom = zoom,
                                              .pan = pan,
                                              .fit = fit,
+                                             .get_frame = get_frame,
                                              .find_handle = find_handle,
                                              .drag_handle = drag_handle,
                                              .click = click,

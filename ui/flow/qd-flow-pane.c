@@ -36,9 +36,12 @@ describe_drift (const QdFlowSettings *settings, const QdFlowMoment *moment)
 
   if (moment->problem != NULL)
     return g_strdup (moment->problem->message);
+  if (counts != NULL && qd_drift_is_steady (moment->slice->series))
+    return g_strdup_printf ("%s · %s", counts, _ (QD_DRIFT_STEADY_NOTE));
   if (counts != NULL)
-    return g_strdup_printf (_ ("%s · moved here in %s"), counts,
-                            qd_label_duration (moment->drift_ms).text);
+    return settings->is_playing ? g_strdup_printf (_ ("%s · %s a frame to compute"), counts,
+                                                   qd_label_duration (moment->drift_ms).text)
+                                : g_steal_pointer (&counts);
   return g_strdup (qd_flow_has_releases (&settings->params) && settings->params.film.is_mean
                        ? _ ("A mean shows no particles.")
                        : _ ("Click the water to release a cloud of particles."));
@@ -222,5 +225,6 @@ qd_flow_pane_init (QdFlowPane *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_object_set (self->model, "still", !adw_get_enable_animations (GTK_WIDGET (self)), NULL);
   qd_model_view_watch (self, "readings", G_CALLBACK (show_tool));
+  qd_model_view_watch (self, "tool", G_CALLBACK (qd_pane_focus_picture));
   qd_model_view_watch (self, "playing", G_CALLBACK (pause_if_hidden));
 }

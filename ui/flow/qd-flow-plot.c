@@ -6,6 +6,9 @@
 #include "qd-flow-section-plot.h"
 #include "qd-plot.h"
 
+#define HISTORY_HEIGHT 130
+#define SECTION_HEIGHT 180
+
 enum
 {
   EAST,
@@ -106,10 +109,19 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   const int n = self->currents != NULL ? self->series->n_steps : 0,
             step = settings->params.slice.time;
   const double factor = qd_flow_units[settings->params.figure.units].factor;
+  const QdRect inside = qd_rect_inset (*area, 8, 0, 0, 0),
+               frame = qd_rect_inset (*area, 62, 22, 24, 26);
   double low = 0, high = 0, now;
 
   if (self->section != NULL)
-    qd_flow_section_draw_plot (self->section, settings->params.figure.units, cr, area, theme);
+    qd_flow_section_draw_plot (self->section, settings->params.figure.units, cr, &inside, theme);
+  else if (settings->tool == QD_FLOW_TOOL_SECTION)
+    {
+      qd_paint_outline (cr, &frame, theme->grid);
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text (cr, _ ("The current across the section appears here"), QD_TEXT_BODY,
+                     frame.x + frame.width / 2, frame.y + frame.height / 2, 0.5, 0.5);
+    }
   if (n < 2)
     return;
 
@@ -121,10 +133,8 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
       high = fmax (high, value);
     }
   qd_plot_pad_range (&low, &high);
-  self->view = (QdView){ qd_rect_inset (*area, 62, 22, 24, 26),
-                         { 0, low, place_step (self, n - 1), high },
-                         QD_AXIS_NONE,
-                         QD_AXIS_NUMBER };
+  self->view =
+      (QdView){ frame, { 0, low, place_step (self, n - 1), high }, QD_AXIS_NONE, QD_AXIS_NUMBER };
 
   qd_draw_grid (cr, &self->view, theme->grid);
   for (int curve = 0; curve < N_CURVES; curve++)
@@ -189,6 +199,7 @@ on_readings (QdFlowPlot *self)
   self->series = result != NULL ? gauge->done->slice->series : qd_flow_get_series (model);
   self->section = is_section && result != NULL ? ((GPtrArray *) result)->pdata[0] : NULL;
   self->currents = is_section ? NULL : result;
+  gtk_widget_set_size_request (GTK_WIDGET (self), -1, is_section ? SECTION_HEIGHT : HISTORY_HEIGHT);
   gtk_widget_set_visible (GTK_WIDGET (self),
                           is_section
                               || (gauge != NULL && settings->params.figure.probes != NULL

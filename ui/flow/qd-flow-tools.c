@@ -143,8 +143,8 @@ qd_flow_tools_use_middle (gpointer view, const QdViewport *viewport)
 
   if (qd_flow_get_settings (qd_widget_get_model (view))->tool != QD_FLOW_TOOL_SECTION)
     qd_flow_tools_click (view, viewport, x, y);
-  else if (qd_viewport_find_place (viewport, x, y - frame->height / 5, &grip.ends[0]))
-    qd_flow_tools_drag (view, viewport, x, y + frame->height / 5, &grip);
+  else if (qd_viewport_find_place (viewport, x, y + frame->height / 5, &grip.ends[0]))
+    qd_flow_tools_drag (view, viewport, x, y - frame->height / 5, &grip);
 }
 
 void

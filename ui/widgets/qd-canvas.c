@@ -478,6 +478,8 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   if (!gtk_widget_get_visible (self->readout))
     return;
   frame = self->has_view ? self->view.frame : qd_canvas_get_area (self);
+  if (!self->has_view && self->delegate->get_frame != NULL)
+    frame = self->delegate->get_frame (&frame, self->data);
   gtk_widget_get_preferred_size (self->readout, NULL, &size);
   place = (GtkAllocation){ frame.x + READOUT_MARGIN,
                            frame.y + frame.height - READOUT_MARGIN - size.height, size.width,

@@ -30,6 +30,7 @@ typedef struct
   void (*zoom) (double factor, double x, double y, gpointer data);
   void (*pan) (double dx, double dy, gpointer data);
   void (*fit) (gpointer data);
+  QdRect (*get_frame) (const QdRect *area, gpointer data); /* that the read-out stands in */
 
   /* Something that can be dragged: its cursor's name where it is, otherwise NULL. A drag from there
    * goes to drag_handle, if there is one, and does not pan. */

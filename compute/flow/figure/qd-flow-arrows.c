@@ -153,6 +153,7 @@ static void
 draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
 {
   const GArray *arrows = data;
+  const double reach = ceil (N_POINTS * STEP);
 
   cairo_set_line_width (cr, 1.6);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
@@ -161,16 +162,25 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
       const Point *line = g_array_index (arrows, Arrow, i);
       int green = 0;
 
-      if (line[REACH].y + N_POINTS * STEP < top || line[REACH].y - N_POINTS * STEP > bottom)
+      if (line[REACH].y + reach < top || line[REACH].y - reach > bottom)
         continue;
 
       for (int k = 0; k < N_POINTS; k++)
         green += line[k].green;
+
+      /* As one mark, so that it is rounded alike on a picture and on the window's clear layer. */
+      cairo_save (cr);
+      qd_paint_clip (cr, &(QdRect){ floor (line[REACH].x - reach), floor (line[REACH].y - reach),
+                                    2 * reach, 2 * reach });
+      cairo_push_group (cr);
       trace_arrow (cr, line);
       qd_paint_set_color (cr, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
       cairo_stroke_preserve (cr);
       qd_paint_set_color (cr, green > PALE * N_POINTS ? DARK : LIGHT);
       cairo_fill (cr);
+      cairo_pop_group_to_source (cr);
+      cairo_paint (cr);
+      cairo_restore (cr);
     }
 }
 

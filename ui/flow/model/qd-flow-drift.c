@@ -37,14 +37,19 @@ QdFlowDrift *
 qd_flow_drift_new (QdFlowReader *reader, const QdFlowSettings *settings, QdJob *job, GError **error)
 {
   const QdFlowParams *params = &settings->params;
-  QdReleaseParams places = params->release;
+  const QdReleaseParams places = qd_flow_choose_release (settings);
   QdFlowDrift drift = { .params = params->drift };
 
-  places.radius_km = qd_flow_get_radius_km (settings);
   drift.release =
       qd_release_new (reader, &(QdFlowSliceParams){ settings->released, params->slice.level }, NULL,
                       &places, params->drift.seed, job, error);
   return drift.release != NULL ? g_atomic_rc_box_dup (sizeof drift, &drift) : NULL;
+}
+
+double
+qd_flow_drift_get_step_s (const QdFlowDrift *self)
+{
+  return self->drifter != NULL ? qd_drifter_get_step_s (self->drifter) : NAN;
 }
 
 static double

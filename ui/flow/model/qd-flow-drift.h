@@ -22,6 +22,9 @@ QdTrails *qd_flow_drift_seek (QdFlowDrift *self,
                               QdJob *job,
                               GError **error);
 
+/* The step of the integration, once it has sought. */
+double qd_flow_drift_get_step_s (const QdFlowDrift *self);
+
 /* Negative before the release. */
 static inline double
 qd_trails_get_elapsed_s (const QdTrails *trails)

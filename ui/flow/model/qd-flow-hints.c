@@ -51,6 +51,7 @@ static void
 on_scene (QdModel *model)
 {
   const QdScene *scene = qd_model_get_scene (model);
+  const QdFlowMoment *moment = scene->input;
   const QdFlowPicture *picture = scene->presentation;
   const QdFlowScale *scale = &picture->view.scale;
   const double range[] = { qd_round_to_digits (scale->low, 6),
@@ -59,7 +60,8 @@ on_scene (QdModel *model)
   if (scene->is_new_file || scene->is_reloaded)
     show_series (model, picture->slice->series);
   qd_model_set_automatic (model, "range", range, "max-speed", picture->view.top_speed, "days",
-                          picture->view.ftle_days, NULL);
+                          picture->view.ftle_days, "step",
+                          moment->trails != NULL ? moment->step_s : NAN, NULL);
 }
 
 static void
@@ -77,9 +79,16 @@ on_settings (QdModel *model)
 }
 
 static void
-on_fitted_radius (QdModel *model)
+on_release (QdModel *model)
 {
-  qd_model_set_automatic (model, "radius", qd_flow_get_settings (model)->fitted_radius_km, NULL);
+  QdFlowSettings settings = *qd_flow_get_settings (model);
+  QdReleaseParams usual;
+
+  settings.params.release.count = QD_PARAM_UNSET;
+  settings.params.release.radius_km = NAN;
+  usual = qd_flow_choose_release (&settings);
+  qd_model_set_automatic (model, "count", usual.count, "radius",
+                          usual.radius_km > 0 ? usual.radius_km : NAN, NULL);
 }
 
 void
@@ -100,8 +109,10 @@ qd_flow_hints_attach (QdModel *model)
   qd_model_set_applies (model, "level", FALSE);
   qd_model_set_applies (model, "member", FALSE);
   on_settings (model);
+  on_release (model);
 
   g_signal_connect (model, "notify::scene", G_CALLBACK (on_scene), NULL);
   g_signal_connect (model, "notify::settings", G_CALLBACK (on_settings), NULL);
-  g_signal_connect (model, "notify::fitted-radius", G_CALLBACK (on_fitted_radius), NULL);
+  g_signal_connect (model, "notify::fitted-radius", G_CALLBACK (on_release), NULL);
+  g_signal_connect (model, "notify::releases", G_CALLBACK (on_release), NULL);
 }

@@ -6,19 +6,18 @@
 #include "qd-flow-section.h"
 #include "qd-flow-time-series.h"
 
-/* Enough to show a cloud's shape, and few enough for any machine to play. */
-#define USUAL_COUNT 5000
-
 #define PROP_READINGS 1
 
 #define AT(member) offsetof (QdFlowSettings, member)
 
 static const QdParamChoice tools[] = { { "probe" }, { "drift" }, { "section" }, { NULL } };
 
-/* The first two replace options: here a time is always a step, and a radius can be automatic. */
+/* The first three replace options: here a time is always a step, and the others are automatic. */
 static const QdParamSpec rows[] = {
   { "time", N_ ("Time step"), N_ ("The time step, counted from 0"), QD_PARAM_INT,
     AT (params.slice.time), "0", .max = G_MAXINT, .flags = QD_PARAM_PER_FILE },
+  { "count", N_ ("Particles"), N_ ("The number of particles at each place"), QD_PARAM_INT,
+    AT (params.release.count), .min = 1, .max = 1e8 },
   { "radius", N_ ("Radius (km)"),
     N_ ("Spread them evenly over the water within this distance of the place"), QD_PARAM_DOUBLE,
     AT (params.release.radius_km), .max = 20015, .flags = QD_PARAM_PER_FILE },
@@ -198,7 +197,6 @@ qd_flow_model_init (QdFlowModel *self)
   self->probe = (QdFlowGauge){ self, update_gauges, read_history, g_free };
   self->section = (QdFlowGauge){ self, update_gauges, measure_section,
                                  (GDestroyNotify) g_ptr_array_unref, .follows_time = TRUE };
-  g_object_set (self, "count", USUAL_COUNT, NULL);
   qd_flow_playback_init (&self->playback, QD_MODEL (self));
   qd_flow_hints_attach (QD_MODEL (self));
 

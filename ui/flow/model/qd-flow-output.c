@@ -27,6 +27,7 @@ pin_scene (const QdScene *scene, const QdTrails *trails, QdFlowParams *params)
 
   /* A table of releases may name a moment between two steps, and then needs no time. */
   params->slice.time = trails->release->slice->blend == 0 ? trails->release->slice->which.time : 0;
+  params->release.count = trails->release->count;
   params->release.radius_km = trails->release->radius_km;
   params->drift.days = qd_trails_get_elapsed_s (trails) / QD_DAY_S;
 }

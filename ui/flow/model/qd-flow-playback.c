@@ -10,8 +10,10 @@
 #define PLAYING_PATIENCE_MS 200
 #define DRIFTING_PATIENCE_MS 60
 
-/* In steady currents, particles have the time in which the fastest cross this many radii. */
+/* In steady currents, particles have the time in which the fastest cross this many radii, and it is
+ * played as this many steps. */
 #define STEADY_RADII 100
+#define STEADY_STEPS 60
 
 static gboolean
 counts_days (gpointer model)
@@ -109,7 +111,7 @@ find_next (QdModel *model, double now, int sense, double seconds)
   const QdFlowSlice *slice = qd_flow_get_moment (model)->slice;
   const int n_steps = slice->series->n_steps;
   const double stride = get_pace (model, now, sense) * seconds, end = find_end (model, sense);
-  double next = now + sense * (counts_days (model) ? stride : MIN (stride, 1));
+  double next = now + sense * MIN (stride, counts_days (model) ? fabs (end) / STEADY_STEPS : 1);
 
   if (!counts_days (model) && qd_flow_shows_particles (qd_flow_get_settings (model))
       && sense * (qd_flow_get_release_position (model) - now) > 0)

@@ -4,6 +4,9 @@
 
 #include "qd-flow.h"
 
+/* Enough to show a cloud's shape, and few enough for any machine to play. */
+#define QD_FLOW_USUAL_COUNT 5000
+
 typedef enum
 {
   QD_FLOW_TOOL_PROBE,
@@ -37,9 +40,16 @@ qd_flow_shows_particles (const QdFlowSettings *settings)
   return qd_flow_has_releases (&settings->params) && !settings->params.film.is_mean;
 }
 
-static inline double
-qd_flow_get_radius_km (const QdFlowSettings *settings)
+/* With what is automatic chosen. A table may have any number of places, so each gets one particle.
+ */
+static inline QdReleaseParams
+qd_flow_choose_release (const QdFlowSettings *settings)
 {
-  return isnan (settings->params.release.radius_km) ? settings->fitted_radius_km
-                                                    : settings->params.release.radius_km;
+  QdReleaseParams release = settings->params.release;
+
+  if (release.count == QD_PARAM_UNSET)
+    release.count = release.path != NULL ? 1 : QD_FLOW_USUAL_COUNT;
+  if (isnan (release.radius_km))
+    release.radius_km = release.path != NULL ? 0 : settings->fitted_radius_km;
+  return release;
 }

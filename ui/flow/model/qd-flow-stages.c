@@ -83,9 +83,11 @@ choose_view (QdFlowView *view,
       params.range[0] = moment->held_scale.low;
       params.range[1] = moment->held_scale.high;
     }
-  if (!qd_flow_choose_view (view, moment->slice, &params, job, error)
-      || !qd_flow_check_places (settings->figure.probes, grid, job, error))
+  if (!qd_flow_choose_view (view, moment->slice, &params, job, error))
     return FALSE;
+
+  /* For its warnings. The probe's own line tells of one that was mistyped. */
+  qd_flow_check_places (settings->figure.probes, grid, job, NULL);
   view->is_shaded = FALSE;
   return TRUE;
 }
@@ -123,9 +125,12 @@ add_particles (QdFlowMoment *moment, const QdScene *scene, GError **error)
                                                       scene->last->params)
                       ? g_atomic_rc_box_acquire (last)
                       : qd_flow_drift_new (scene->source, settings, scene->job, error);
-  if (moment->drift != NULL)
-    moment->trails =
-        qd_flow_drift_seek (moment->drift, moment->slice, settings->steady_days, scene->job, error);
+  if (moment->drift == NULL)
+    return FALSE;
+
+  moment->trails =
+      qd_flow_drift_seek (moment->drift, moment->slice, settings->steady_days, scene->job, error);
+  moment->step_s = qd_flow_drift_get_step_s (moment->drift);
   moment->drift_ms = qd_now_ms () - start_ms;
   return moment->trails != NULL && draw_particles (moment, scene, error);
 }

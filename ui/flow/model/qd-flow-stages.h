@@ -20,6 +20,7 @@ typedef struct
   QdTrails *trails;
   cairo_surface_t *particles; /* drawn to lie over the picture */
   double drift_ms; /* that getting them here took, which is no part of the scene's timing */
+  double step_s;
   GError *problem;
 } QdFlowMoment;
 
