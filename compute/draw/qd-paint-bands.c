@@ -24,8 +24,8 @@ qd_paint_set_threads (cairo_t *cr, int threads)
   cairo_set_user_data (cr, &threads_key, GINT_TO_POINTER (threads), NULL);
 }
 
-static int
-get_threads (cairo_t *cr)
+int
+qd_paint_get_threads (cairo_t *cr)
 {
   return GPOINTER_TO_INT (cairo_get_user_data (cr, &threads_key));
 }
@@ -33,7 +33,7 @@ get_threads (cairo_t *cr)
 gboolean
 qd_paint_has_bands (cairo_t *cr)
 {
-  return get_threads (cr) > 0
+  return qd_paint_get_threads (cr) > 0
          && cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE;
 }
 
@@ -101,7 +101,7 @@ qd_paint_in_bands (cairo_t *cr, QdBandFunc draw, gconstpointer data)
   rows = MAX (qd_div_up (height, MAX_BANDS), MIN_BAND_ROWS);
   cairo_surface_flush (whole.surface);
 
-#pragma omp parallel for num_threads(get_threads(cr)) schedule(dynamic)
+#pragma omp parallel for num_threads(qd_paint_get_threads(cr)) schedule(dynamic)
   for (int first = 0; first < height; first += rows)
     {
       cairo_t *band = open_band (&whole, first, rows);
@@ -204,6 +204,6 @@ qd_paint_large_image (cairo_t *cr,
                       cairo_filter_t filter)
 {
   if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_SVG)
-    attach_png (image, MAX (get_threads (cr), 1));
+    attach_png (image, MAX (qd_paint_get_threads (cr), 1));
   qd_paint_in_bands (cr, draw_image, &(Image){ image, rect, filter });
 }

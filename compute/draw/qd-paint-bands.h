@@ -12,6 +12,9 @@ typedef void (*QdBandFunc) (cairo_t *band, double top, double bottom, gconstpoin
 /* The pixels will be the same for any number of @threads. */
 void qd_paint_set_threads (cairo_t *cr, int threads);
 
+/* 0 if none were set. */
+int qd_paint_get_threads (cairo_t *cr);
+
 /* Only if it has threads and draws on an image surface. */
 gboolean qd_paint_has_bands (cairo_t *cr);
 

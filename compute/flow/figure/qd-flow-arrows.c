@@ -184,12 +184,13 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
     }
 }
 
+/* Where no arrow fits, it lies below every band. */
 static void
-place_near (GArray *arrows, const Sea *sea, double x, double y, double spacing)
+place_near (Arrow best, const Sea *sea, double x, double y, double spacing)
 {
-  Arrow best;
   double fastest = 0;
 
+  best[REACH].y = INFINITY;
   for (int i = 0; i < TRIALS * TRIALS; i++)
     {
       const div_t trial = div (i, TRIALS);
@@ -200,12 +201,9 @@ place_near (GArray *arrows, const Sea *sea, double x, double y, double spacing)
       if (speed > fastest)
         {
           fastest = speed;
-          memcpy (best, line, sizeof best);
+          memcpy (best, line, sizeof line);
         }
     }
-
-  if (fastest > 0)
-    g_array_append_vals (arrows, best, 1);
 }
 
 /* They stand in staggered rows. */
@@ -219,9 +217,12 @@ qd_flow_draw_arrows (cairo_t *cr, const QdViewport *viewport, const QdFlowPictur
             rows = MAX (lround (frame->height / (0.87 * spacing)), 1);
   g_autoptr (GArray) arrows = g_array_new (FALSE, FALSE, sizeof (Arrow));
 
+  g_array_set_size (arrows, rows * columns);
+#pragma omp parallel for num_threads(MAX(qd_paint_get_threads(cr), 1)) schedule(dynamic)
   for (int row = 0; row < rows; row++)
     for (int column = 0; column < columns; column++)
-      place_near (arrows, &sea, frame->x + (column + 0.25 + row % 2 * 0.5) * frame->width / columns,
+      place_near (g_array_index (arrows, Arrow, row * columns + column), &sea,
+                  frame->x + (column + 0.25 + row % 2 * 0.5) * frame->width / columns,
                   frame->y + (row + 0.5) * frame->height / rows, spacing);
   qd_paint_in_bands (cr, draw_arrows, arrows);
 }
