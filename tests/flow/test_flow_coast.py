@@ -45,6 +45,11 @@ def test_land_shallows_and_the_outside_have_their_own_looks(tmp_path):
     assert colour_at(pixels, 0.57, 0.6) == SHALLOWS
     assert colour_at(pixels, 0.2, 0.1) == OUTSIDE
 
+    # With threads to spare, the coast is made during the convolution.
+    np.testing.assert_array_equal(
+        draw(gabon(tmp_path), tmp_path, 4, -4, 8, "--threads=4")[1], pixels
+    )
+
 
 @needs_gshhg
 def test_the_coast_hides_no_wet_cell(tmp_path):

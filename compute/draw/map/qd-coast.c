@@ -165,7 +165,31 @@ qd_backdrop_unref (QdBackdrop *backdrop)
   g_atomic_rc_box_release_full (backdrop, clear_backdrop);
 }
 
-/* With the image's own pixels. The halo is the shore, moved a pixel right and a pixel down. */
+typedef struct
+{
+  const QdBackdrop *backdrop;
+  QdGshhgShape shape;
+  const QdRect *frame;
+  double scale;
+} Masks;
+
+/* The halo is the shore, moved a pixel right and a pixel down. */
+static void
+paint_band (cairo_t *cr, double top, double bottom, gconstpointer data)
+{
+  const Masks *masks = data;
+  const gboolean is_land = masks->shape == QD_GSHHG_LAND;
+
+  cairo_translate (cr, masks->frame->x, masks->frame->y);
+  cairo_scale (cr, 1 / masks->scale, 1 / masks->scale);
+  qd_paint_set_color (cr, HALO);
+  for (int i = 0; !is_land && i < 2; i++)
+    cairo_mask_surface (cr, masks->backdrop->shore, i, 1 - i);
+  qd_paint_set_color (cr, is_land ? LAND : SHORE);
+  cairo_mask_surface (cr, is_land ? masks->backdrop->land : masks->backdrop->shore, 0, 0);
+}
+
+/* They have the image's own pixels. */
 static gboolean
 paint_masks (cairo_t *cr,
              const QdViewport *viewport,
@@ -185,13 +209,7 @@ paint_masks (cairo_t *cr,
   if ((backdrop = qd_backdrop_get (&request, threads, error)) == NULL)
     return FALSE;
 
-  cairo_translate (cr, frame->x, frame->y);
-  cairo_scale (cr, 1 / scale, 1 / scale);
-  qd_paint_set_color (cr, HALO);
-  for (int i = 0; shape == QD_GSHHG_SHORES && i < 2; i++)
-    cairo_mask_surface (cr, backdrop->shore, i, 1 - i);
-  qd_paint_set_color (cr, shape == QD_GSHHG_LAND ? LAND : SHORE);
-  cairo_mask_surface (cr, shape == QD_GSHHG_LAND ? backdrop->land : backdrop->shore, 0, 0);
+  qd_paint_in_bands (cr, paint_band, &(Masks){ backdrop, shape, frame, scale });
   return TRUE;
 }
 

@@ -150,12 +150,13 @@ fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, 
 }
 
 /* A mesh is finest along its shores. Below the surface the edge of the water is the sea floor. */
-static gboolean
-has_better_shore (const QdFlowSlice *slice, const QdFlowView *view)
+gboolean
+qd_flow_has_better_shore (const QdFlowSlice *slice, const QdFlowView *view)
 {
   const QdFlowMetadata *metadata = slice->series->metadata;
 
-  return (view->is_mesh ? metadata->grid->finest : metadata->grid->spacing) < QD_COAST_ERROR
+  return slice->series->has_coast
+         && (view->is_mesh ? metadata->grid->finest : metadata->grid->spacing) < QD_COAST_ERROR
          && metadata->is_water
          && (metadata->is_sigma || slice->which.level == metadata->surface_level);
 }
@@ -175,7 +176,7 @@ amend (QdBackdrop *backdrop, gconstpointer data, GError **error)
       cairo_fill (cr);
     }
   return qd_paint_finish (cr, error)
-         && (!backdrop->has_coast || !has_better_shore (water->slice, water->view)
+         && (!qd_flow_has_better_shore (water->slice, water->view)
              || fit_land (backdrop, water, &viewport, error));
 }
 
@@ -192,7 +193,7 @@ qd_flow_get_backdrop (const QdFlowSlice *slice,
   guint64 checksum = 0;
 
   /* The edge of the water can move with the tide. */
-  if (request.has_coast && has_better_shore (slice, view))
+  if (qd_flow_has_better_shore (slice, view))
     for (gsize i = 0; i < (gsize) view->size.width * view->size.height; i++)
       checksum += QD_FLOW_COVER (texels[i]) * (i + 1);
   request.key += checksum << 20;

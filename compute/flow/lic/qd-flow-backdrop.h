@@ -6,6 +6,9 @@
 #include "qd-flow-slice.h"
 #include "qd-flow-view.h"
 
+/* Whether the edge of the model's water is the better coast. Only then are the texels read. */
+gboolean qd_flow_has_better_shore (const QdFlowSlice *slice, const QdFlowView *view);
+
 /* For the @texels and the @gaps of a picture. */
 QdBackdrop *qd_flow_get_backdrop (const QdFlowSlice *slice,
                                   const QdFlowView *view,

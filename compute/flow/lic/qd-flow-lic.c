@@ -519,6 +519,8 @@ render (QdFlowSlice *slice, const QdFlowView *view, QdFlowFtle *ftle, QdJob *job
 
   if (picture != NULL && ftle != NULL)
     picture->ftle = g_atomic_rc_box_acquire (ftle);
+  if (picture != NULL && view->is_shaded)
+    qd_flow_picture_prepare_backdrop (picture, qd_job_get_threads (job));
   if (picture == NULL || !qd_flow_fill_picture (picture, job, error)
       || (!view->is_shaded && !view->is_grey
           && !qd_flow_picture_add_backdrop (picture, qd_job_get_threads (job), error)))

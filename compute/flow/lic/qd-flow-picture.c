@@ -1,6 +1,7 @@
 #include "qd-flow-picture.h"
 
 #include "qd-flow-mesh.h"
+#include "qd-memory-cap.h"
 
 #include "qd-flow-marks.h"
 
@@ -135,6 +136,25 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GEr
   return g_steal_pointer (&picture);
 }
 
+/* A failure will come again, when the backdrop is added. */
+static gpointer
+make_backdrop (gpointer data)
+{
+  const QdFlowPicture *picture = data;
+  g_autoptr (QdBackdrop) backdrop =
+      qd_flow_get_backdrop (picture->slice, &picture->view, NULL, NULL, 1, NULL);
+
+  return NULL;
+}
+
+void
+qd_flow_picture_prepare_backdrop (QdFlowPicture *picture, int threads)
+{
+  if (threads > 2 && !qd_memory_is_capped ()
+      && !qd_flow_has_better_shore (picture->slice, &picture->view))
+    picture->helper = g_thread_try_new ("coast", make_backdrop, picture, NULL);
+}
+
 gboolean
 qd_flow_picture_add_backdrop (QdFlowPicture *picture, int threads, GError **error)
 {
@@ -148,6 +168,7 @@ clear_picture (gpointer data)
 {
   QdFlowPicture *picture = data;
 
+  g_clear_pointer (&picture->helper, g_thread_join);
   qd_flow_slice_unref (picture->slice);
   g_clear_pointer (&picture->sections, g_ptr_array_unref);
   g_free (picture->gaps);

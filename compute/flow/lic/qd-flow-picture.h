@@ -28,11 +28,15 @@ typedef struct
   QdFlowFtle *ftle;       /* NULL unless the colours show it */
   double lowest, highest; /* like the slice's, but FTLE has those of the pixels */
   GPtrArray *sections;    /* of QdFlowSection, for a figure to plot; may be NULL */
+  GThread *helper;        /* makes the backdrop ahead; may be NULL */
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */
 QdFlowPicture *
 qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
+
+/* Has the backdrop made and kept during the convolution, if there are @threads to spare. */
+void qd_flow_picture_prepare_backdrop (QdFlowPicture *picture, int threads);
 
 /* Once it has texels, and before it is shared. */
 gboolean qd_flow_picture_add_backdrop (QdFlowPicture *picture, int threads, GError **error);
