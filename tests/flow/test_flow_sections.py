@@ -55,9 +55,10 @@ def test_the_agulhas_current(backend):
         assert (found["sverdrups"], report["warnings"]) == (None, [])
 
 
-def test_nemo_counts_its_own_faces():
+@pytest.mark.parametrize("given", [NEMO, NEMO[:1]], ids=["all files", "grid_U alone"])
+def test_nemo_counts_its_own_faces(given):
     expected = cases(" + ".join(NEMO))
-    paths = [data_file("flow", "models", name) for name in NEMO]
+    paths = [data_file("flow", "models", name) for name in given]
     report, found = measure(paths, *(case["from_corner"] + case["to_corner"] for case in expected))
     assert [section["sverdrups"] for section in found] == pytest.approx(
         [case["sverdrups_towards_plus_x"] for case in expected], abs=2e-5

@@ -2,7 +2,8 @@
 
 #include "qd-flow-file.h"
 
-#define GRID_NAMES "(grid|grd|mesh|static|domain|coord).*\\.nc4?$"
+/* NEMO's grid_T, grid_U and the like hold results. */
+#define GRID_NAMES "(grid(?!_?[TUVW](\\b|_))|grd|mask|mesh|static|domain|coord).*\\.nc4?$"
 
 /* More files than this that are named like a grid's are not looked into. */
 #define MAX_GRIDS 12
@@ -103,9 +104,10 @@ opens (const char *const part[2],
   return file != NULL;
 }
 
-/* NULL unless just one makes @part open. */
+/* NULL unless @part opens with just one of the grid files whose names match @pattern. */
 static char *
 find_grid (const char *const part[2],
+           const char *pattern,
            const GPtrArray *neighbours,
            const QdFlowReadParams *params,
            QdJob *job)
@@ -113,19 +115,17 @@ find_grid (const char *const part[2],
   g_autoptr (GPtrArray) grids = g_ptr_array_new ();
   const char *found = NULL;
 
-  if (opens (part, grids, params, job))
-    return NULL;
   for (guint i = 0, n = 0; i < neighbours->len && n < MAX_GRIDS; i++)
     {
       g_autofree char *name = g_path_get_basename (neighbours->pdata[i]);
 
-      if (!g_regex_match_simple (GRID_NAMES, name, G_REGEX_CASELESS, 0))
+      if (!g_regex_match_simple (pattern, name, G_REGEX_CASELESS, 0))
         continue;
 
       n++;
       g_ptr_array_set_size (grids, 0);
       g_ptr_array_add (grids, neighbours->pdata[i]);
-      if (!opens (part, grids, params, job))
+      if (!summarise (neighbours->pdata[i], params).is_grid || !opens (part, grids, params, job))
         continue;
       if (found != NULL)
         return NULL;
@@ -160,13 +160,16 @@ qd_flow_look_beside (const QdFlowSeries *series, const QdFlowReadParams *params,
         g_ptr_array_add (paths, g_steal_pointer (&mesh));
     }
 
-  /* The grid is tried with the first file, and its partner if it has one. */
+  /* The grid is tried with the first file, and its partner if it has one. They may open without it,
+   * but lack the land and the cells' sizes. Of NEMO's several grid files, the mesh mask has all. */
   for (guint i = 1; i < paths->len && part[1] == NULL; i++)
     if (are_partners (paths->pdata[0], paths->pdata[i]))
       part[1] = paths->pdata[i];
     else if (are_partners (paths->pdata[i], paths->pdata[0]))
       memcpy (part, (const char *[]){ paths->pdata[i], paths->pdata[0] }, sizeof part);
-  if (series->grid_paths->len == 0 && (found = find_grid (part, neighbours, params, job)) != NULL)
+  if (series->grid_paths->len == 0
+      && ((found = find_grid (part, "mesh_?mask.*\\.nc4?$", neighbours, params, job)) != NULL
+          || (found = find_grid (part, GRID_NAMES, neighbours, params, job)) != NULL))
     g_ptr_array_add (paths, found);
 
   return paths->len > n_given ? (GStrv) g_ptr_array_free (g_steal_pointer (&paths), FALSE) : NULL;
