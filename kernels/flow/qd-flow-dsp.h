@@ -18,10 +18,11 @@ typedef struct
   uint32_t *cells, *texels;
 } QdFlowPlane;
 
-/* The spots of a block of pixels, in the form that lets them all be found at once. */
+/* The spots of a block of pixels, in the form that lets them all be found at once. If x and y lay
+ * side by side, gcc 12 would fuse their products whatever it is told. */
 typedef struct
 {
-  QdFlowPoint points[QD_FLOW_BLOCK];
+  int32_t points[4][QD_FLOW_BLOCK];
   float ways[4][QD_FLOW_BLOCK];
 } QdFlowSpots;
 
@@ -31,18 +32,29 @@ qd_flow_set_spot (QdFlowSpots *spots, QdFlowLens lens, int x, int y, int i)
 {
   const QdFlowSpot spot = qd_flow_find_spot (lens, x + i, y);
 
-  spots->points[i] = qd_flow_get_spot_point (spot);
+  spots->points[0][i] = spot.x;
+  spots->points[1][i] = spot.y;
+  spots->points[2][i] = spot.z;
+  spots->points[3][i] = spot.is_shown;
   spots->ways[0][i] = spot.east_right;
   spots->ways[1][i] = spot.east_up;
   spots->ways[2][i] = spot.north_right;
   spots->ways[3][i] = spot.north_up;
 }
 
+QD_FN QdFlowPoint
+qd_flow_point_of (const QdFlowSpots *spots, int i)
+{
+  return (QdFlowPoint){ spots->points[0][i], spots->points[1][i], spots->points[2][i],
+                        spots->points[3][i] };
+}
+
 QD_FN void
 qd_flow_start_spots (QdFlowRun *run, QdFlowLens lens, const QdFlowSpots *spots)
 {
-  qd_flow_start_block (run, lens, spots->points[0], spots->points[QD_FLOW_BLOCK / 2],
-                       spots->points[QD_FLOW_BLOCK - 1]);
+  qd_flow_start_block (run, lens, qd_flow_point_of (spots, 0),
+                       qd_flow_point_of (spots, QD_FLOW_BLOCK / 2),
+                       qd_flow_point_of (spots, QD_FLOW_BLOCK - 1));
 }
 
 typedef struct

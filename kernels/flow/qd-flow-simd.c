@@ -397,10 +397,11 @@ resample_cells_row (const QdFlowPlane *plane, int y)
         sample_even_block (&run, sampled);
       else if (run.cells.columns > 0)
         for (int i = 0; i < n; i++)
-          sampled[i] = qd_flow_sample_index (&run, qd_flow_find_index (&run, spots.points[i]));
+          sampled[i] =
+              qd_flow_sample_index (&run, qd_flow_find_index (&run, qd_flow_point_of (&spots, i)));
       else
         for (int i = 0; i < n; i++)
-          sampled[i] = qd_flow_sample_mesh (&run, spots.points[i]);
+          sampled[i] = qd_flow_sample_mesh (&run, qd_flow_point_of (&spots, i));
 
       QD_INDEPENDENT
       for (int i = 0; i < n; i++)

@@ -7,8 +7,8 @@
 
 #define TRIANGLES_PER_LEAF 16
 
-/* Rounded coordinates turn a few slivers over. More than this share means wrong corners. */
-#define MAX_TANGLED 0.01
+/* Real meshes have a few faces that overlap. More than this share means wrong corners. */
+#define MAX_TANGLED 0.05
 
 typedef struct
 {
@@ -67,13 +67,12 @@ make_fans (Mesh *self, GError **error)
 }
 
 /* Joins the triangles across the sides that start at @node. Where a side has two triangles to its
- * left, they overlap and none is joined. Returns how many sides are so. */
-static int
+ * left, they overlap and none is joined. */
+static void
 join_fan (Mesh *self, int node)
 {
   const int *first = self->fans + self->fan_starts[node],
             *end = self->fans + self->fan_starts[node + 1];
-  int overlaps = 0;
 
   for (const int *corner = first; corner < end; corner++)
     {
@@ -89,9 +88,7 @@ join_fan (Mesh *self, int node)
           across = is_right ? *other / 3 : across;
         }
       *get_across (self, *corner) = left == 1 && right == 1 ? across : -1;
-      overlaps += left > 1;
     }
-  return overlaps;
 }
 
 /* The corner at which the boundary goes on after the side that starts at @corner. */
@@ -157,6 +154,27 @@ find_spacing (Mesh *self)
   return qd_flow_cells_set_spacing (&self->grid, sizes);
 }
 
+/* The share of the faces, by a sample, whose centre is found in another face too. */
+static double
+measure_overlap (const Mesh *self)
+{
+  const QdFlowCellIndex *cells = self->grid.cells;
+  int sampled = 0, covered = 0;
+
+  for (int t = 0; t < cells->n_triangles;
+       t += cells->n_triangles / QD_FLOW_SAMPLED_CELLS | 1, sampled++)
+    {
+      const QdFlowFrame frame =
+          qd_flow_get_frame (cells->tables[cells->layout.centres + get_face (self, t)]);
+      QdFlowHit hit;
+
+      covered += qd_flow_measure (cells->layout, cells->tables, &frame, t, &hit)
+                 && qd_flow_search (cells->layout, cells->tables, &frame, 0, NULL, &hit)
+                 && get_face (self, hit.triangle) != get_face (self, t);
+    }
+  return (double) covered / sampled;
+}
+
 /* Nodes that no face uses do not count. */
 static void
 find_extent (Mesh *self)
@@ -173,14 +191,14 @@ find_extent (Mesh *self)
   self->grid.outline = qd_flow_outline_extent (&self->grid.extent);
 }
 
-/* Returns how many faces cross themselves or lie on others, or -1. */
+/* Returns how many faces cross themselves, or -1. */
 static int
 make_tables (Mesh *self, int threads, GError **error)
 {
   const QdFlowFaces *faces = &self->faces;
   g_autofree int *firsts = qd_try_alloc (faces->n_faces + 1, sizeof (int), error);
   gsize n = 0;
-  int crossed, overlaps = 0;
+  int crossed;
 
   for (int face = 0; firsts != NULL && face < faces->n_faces; firsts[++face] = n)
     for (int k = 2; k < faces->max_corners; k++)
@@ -197,23 +215,27 @@ make_tables (Mesh *self, int threads, GError **error)
         qd_flow_point_at ((QdLonLat){ faces->longitudes[i], faces->latitudes[i] });
 
   self->triangles = (gpointer) (self->grid.cells->tables + self->grid.cells->layout.triangles);
-  crossed = qd_flow_cut_faces (self->grid.cells, faces, firsts, threads, error);
+  crossed = qd_flow_cut_faces (self->grid.cells, faces->corners, faces->n_faces, faces->max_corners,
+                               firsts, threads, error);
   if (crossed < 0 || !make_fans (self, error))
     return -1;
 
-#pragma omp parallel for num_threads(threads) reduction(+ : overlaps)
+#pragma omp parallel for num_threads(threads)
   for (int node = 0; node < faces->n_nodes; node++)
-    overlaps += join_fan (self, node);
-  return MIN (crossed + overlaps / 2, faces->n_faces);
+    join_fan (self, node);
+  return crossed;
 }
 
 static gboolean
 has_faces (const QdFlowGrid *grid, const QdFlowFaces *faces)
 {
   const QdFlowFaces *own = qd_flow_mesh_get_faces (grid);
+  const QdGround ground = faces->flat != NULL ? *faces->flat : QD_EARTH;
 
-  return own != NULL && own->n_nodes == faces->n_nodes && own->n_faces == faces->n_faces
-         && own->max_corners == faces->max_corners && own->has_face_values == faces->has_face_values
+  return own != NULL && grid->ground.radius_m == ground.radius_m && grid->ground.x_m == ground.x_m
+         && grid->ground.y_m == ground.y_m && own->n_nodes == faces->n_nodes
+         && own->n_faces == faces->n_faces && own->max_corners == faces->max_corners
+         && own->has_face_values == faces->has_face_values
          && memcmp (own->longitudes, faces->longitudes, own->n_nodes * sizeof (double)) == 0
          && memcmp (own->latitudes, faces->latitudes, own->n_nodes * sizeof (double)) == 0
          && memcmp (own->corners, faces->corners, sizeof (int) * own->n_faces * own->max_corners)
@@ -241,7 +263,7 @@ qd_flow_mesh_new (const QdFlowFaces *faces, QdFlowGrid *known, int threads, GErr
 {
   g_autoptr (QdFlowGrid) grid = NULL;
   Mesh *self;
-  int tangled;
+  int crossed;
 
   if (known != NULL && has_faces (known, faces))
     return g_atomic_rc_box_acquire (known);
@@ -251,16 +273,15 @@ qd_flow_mesh_new (const QdFlowFaces *faces, QdFlowGrid *known, int threads, GErr
   *grid = (QdFlowGrid){ &kind, faces->has_face_values ? faces->n_faces : faces->n_nodes, 1,
                         .ground = faces->flat != NULL ? *faces->flat : QD_EARTH };
   if (!copy_faces (self, faces, error)
-      || (tangled = make_tables (self, qd_flow_limit_threads (threads, faces->n_faces), error)) < 0)
+      || (crossed = make_tables (self, qd_flow_limit_threads (threads, faces->n_faces), error)) < 0)
     return NULL;
   if (!find_spacing (self))
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("The faces of the mesh have no area, so they make no map."));
-  if (tangled > MAX_TANGLED * faces->n_faces)
+  if (crossed > MAX_TANGLED * faces->n_faces || measure_overlap (self) > MAX_TANGLED)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _ ("The mesh is tangled: about %d of its %d faces overlap others or cross themselves. Its corners may be counted from the wrong start, or belong to other nodes."),
-        tangled, faces->n_faces);
+        _ ("The mesh is tangled: many of its faces overlap others or cross themselves. Its corners may be counted from the wrong start, or belong to other nodes."));
 
   trace_boundary (self);
   find_extent (self);

@@ -1,7 +1,6 @@
 #include "qd-flow-triangles.h"
 
 #include "qd-alloc.h"
-#include "qd-flow-cells.h"
 
 /* The axis to split along is chosen from this many triangles. */
 #define SAMPLED 16
@@ -171,7 +170,9 @@ split (Item *items, int n, int middle)
 
 int
 qd_flow_cut_faces (QdFlowCellIndex *cells,
-                   const QdFlowFaces *faces,
+                   const int *nodes,
+                   int n_faces,
+                   int max_corners,
                    const int *firsts,
                    int threads,
                    GError **error)
@@ -189,15 +190,15 @@ qd_flow_cut_faces (QdFlowCellIndex *cells,
 
 #pragma omp parallel num_threads(threads) reduction(+ : crossed)
   {
-    g_autofree Corner *corners = g_new (Corner, faces->max_corners);
+    g_autofree Corner *corners = g_new (Corner, max_corners);
 
 #pragma omp for
-    for (int face = 0; face < faces->n_faces; face++)
+    for (int face = 0; face < n_faces; face++)
       {
         const QdFlowPoint *centre = &cells->tables[cells->layout.centres + face];
 
         crossed +=
-            cut_face (cells, faces->corners + (gsize) face * faces->max_corners,
+            cut_face (cells, nodes + (gsize) face * max_corners,
                       firsts[face + 1] - firsts[face] + 2, face, corners, triangles + firsts[face]);
         for (int t = firsts[face]; t < firsts[face + 1]; t++)
           items[t] = (Item){ { centre->x, centre->y, centre->z }, t };

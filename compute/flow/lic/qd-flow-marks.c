@@ -79,7 +79,7 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
           self->dsp->find_spots (&self->lens, x, y + 1, &below);
           qd_flow_start_spots (&run, self->lens, &spots);
         }
-      if (!qd_flow_move_run (&run, spots.points[i]))
+      if (!qd_flow_move_run (&run, qd_flow_point_of (&spots, i)))
         continue;
 
       if (marks != NULL)
@@ -90,7 +90,8 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
                            : hit->nodes[hit->shares[1] > hit->shares[0]]]
                  & (QD_FLOW_GAP | QD_FLOW_NO_SCALAR);
       if (self->view->shows_mesh && hit->gap == 0)
-        row[x] |= mark_mesh_sides (&run, spots.points[i ^ 1], below.points[i]);
+        row[x] |=
+            mark_mesh_sides (&run, qd_flow_point_of (&spots, i ^ 1), qd_flow_point_of (&below, i));
     }
 }
 
@@ -129,7 +130,9 @@ index_curvilinear_row (const Marker *self, int y, QdFlowVector *indices)
           self->dsp->find_spots (&self->lens, x, y, &spots);
           qd_flow_start_spots (&run, self->lens, &spots);
         }
-      if ((indices[x] = qd_flow_get_index (&run, i, spots.points[i])).x == QD_FLOW_OFF_GRID)
+      if ((indices[x] = qd_flow_get_index (&run, i, qd_flow_point_of (&spots, i))).x
+              == QD_FLOW_OFF_GRID
+          || run.hit.gap > 0)
         indices[x] = (QdFlowVector){ NAN, NAN };
     }
 }

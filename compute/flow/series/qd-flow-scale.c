@@ -1,8 +1,10 @@
 #include "qd-flow-scale.h"
 
+#include "qd-flow-mesh.h"
 #include "qd-sort.h"
 
 #define SAMPLES_PER_STEP 50000
+#define AREA_SAMPLES 48 /* each way */
 #define CLIPPED 0.01
 
 const QdFlowScalar qd_flow_statistics[] = {
@@ -29,11 +31,31 @@ qd_flow_scale_get_value (QdFlowNode node, const char *colouring)
                                             : node.scalar;
 }
 
+/* Most of a mesh's values lie in a small part of its map, so even places count about as much. */
+static void
+sample_area (const QdFlowField *field, const char *colouring, GArray *values)
+{
+  const QdExtent *all = &field->grid->extent;
+  const int repeats = 1 + MIN (field->wet_cells, SAMPLES_PER_STEP) / (AREA_SAMPLES * AREA_SAMPLES);
+
+  for (int i = 0; i < AREA_SAMPLES * AREA_SAMPLES; i++)
+    {
+      const QdLonLat place = { qd_extent_column_centre (all, i % AREA_SAMPLES, AREA_SAMPLES),
+                               qd_extent_row_centre (all, i / AREA_SAMPLES, AREA_SAMPLES) };
+      const double value = qd_flow_scale_get_value (qd_flow_field_probe (field, place), colouring);
+
+      for (int k = 0; k < repeats && !isnan (value); k++)
+        g_array_append_val (values, value);
+    }
+}
+
 void
 qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values)
 {
   const QdFlowLattice *lattice = &field->native;
 
+  if (qd_flow_grid_is_mesh (field->grid))
+    sample_area (field, colouring, values);
   for (gsize i = 0; i < qd_flow_lattice_count (lattice);
        i += field->wet_cells / SAMPLES_PER_STEP | 1)
     {
