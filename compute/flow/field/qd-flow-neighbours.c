@@ -7,6 +7,9 @@
 #define OPEN_SHARE 0.25
 #define OPEN_REACH 3
 
+/* Unless the current runs so nearly along the side itself, as on the coast next to an opening. */
+#define OWN_SHARE 0.05
+
 static QdFlowPoint
 get_point (const QdFlowGrid *grid, int index)
 {
@@ -167,7 +170,7 @@ qd_flow_mesh_mark_triangles (const QdFlowGrid *grid, const QdFlowLattice *values
 
       for (int k = -reach; k <= reach; k++)
         sum = qd_flow_along (sum, 1, fluxes[(i + k + n) % n]);
-      if (fabsf (sum.x) > OPEN_SHARE * sum.y)
+      if (fabsf (sum.x) > OPEN_SHARE * sum.y && fabsf (fluxes[i].x) > OWN_SHARE * fluxes[i].y)
         marks[sides[i].triangle] |= QD_FLOW_OPEN;
     }
 }
