@@ -20,7 +20,7 @@
   ((vectors)[0][i] = (v).x, (vectors)[1][i] = (v).y, (vectors)[2][i] = (v).z)
 #define PUT4(vectors, i, a, b, c, d)                                                               \
   ((vectors)[0][i] = (a), (vectors)[1][i] = (b), (vectors)[2][i] = (c), (vectors)[3][i] = (d))
-#define EACH_LANE(i) QD_INDEPENDENT for (int i = 0; i < n; i++)
+#define EACH_LANE(i) QD_INDEPENDENT for (int (i) = 0; (i) < n; (i)++)
 
 /* The particles that are afloat. */
 typedef struct __attribute__ ((aligned (64)))

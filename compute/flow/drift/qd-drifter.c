@@ -52,7 +52,7 @@ list_times (QdDrifter *self, const QdFlowSeries *series)
   const double duration_s = fabs (self->params.days) * QD_DAY_S * (1 - 1e-6); /* as it was typed */
   int most = source->n_fields;
 
-  if (most == 0)
+  if (most == 0 && series != NULL)
     {
       self->first_step = qd_drift_find_step (series, source->start_s, self->sense);
       most = self->sense > 0 ? series->n_steps - self->first_step : self->first_step + 1;
@@ -231,7 +231,7 @@ plan_step (const QdDrifter *self, gint64 number, double limit_s)
     self->sense * (end_s - start_s) * per_metre,
     sqrt (2 * self->params.diffusivity * (end_s - start_s)) * per_metre,
     qd_flow_hash (qd_flow_hash (self->params.seed + 1U) + (guint32) number),
-    ((guint32) number * 0x9E3779B9U + 0x80000000U) / 256 * 0x1p-24,
+    (((guint32) number * 0x9E3779B9U + 0x80000000U) >> 8) * 0x1p-24,
   };
 }
 
