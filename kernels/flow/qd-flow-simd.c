@@ -15,6 +15,8 @@
 #define RUN 64
 
 typedef float Floats __attribute__ ((vector_size (sizeof (QdFlowNode)), may_alias));
+typedef uint32_t Wrapping __attribute__ ((vector_size (sizeof (QdFlowPoint)), may_alias));
+typedef int32_t Quad __attribute__ ((vector_size (sizeof (QdFlowPoint)), may_alias));
 typedef int32_t Ints __attribute__ ((vector_size (QD_VECTOR_BYTES)));
 typedef uint32_t Words __attribute__ ((vector_size (QD_VECTOR_BYTES)));
 
@@ -376,6 +378,69 @@ sample_even_block (const QdFlowRun *run, QdFlowNode *QD_RESTRICT sampled)
     }
 }
 
+#define SHUFFLE __builtin_shufflevector
+
+/* A bit for each lane that is set. */
+QD_FN int
+find_flags (Quad is_set)
+{
+#ifdef __AVX2__
+  return _mm_movemask_ps ((__m128) is_set);
+#else
+  return (is_set[0] & 1) | (is_set[1] & 2) | (is_set[2] & 4);
+#endif
+}
+
+/* The shares of a triangle's three @corners, one to a lane. */
+QD_FN Floats
+share_out (const Wrapping *points, const int32_t *corners, Wrapping point, const QdFlowFrame *frame)
+{
+  const Floats a = __builtin_convertvector((Quad) (points[corners[0]] - point), Floats),
+               b = __builtin_convertvector((Quad) (points[corners[1]] - point), Floats),
+               c = __builtin_convertvector((Quad) (points[corners[2]] - point), Floats);
+  const Floats low = SHUFFLE (a, b, 0, 4, 1, 5), high = SHUFFLE (a, b, 2, 6, 3, 7);
+  const Floats x = SHUFFLE (low, c, 0, 1, 4, 4), y = SHUFFLE (low, c, 2, 3, 5, 5),
+               z = SHUFFLE (high, c, 0, 1, 6, 6);
+  const Floats east = x * frame->east[0] + y * frame->east[1],
+               north = x * frame->north[0] + y * frame->north[1] + z * frame->north[2];
+  const Floats before =
+      east * SHUFFLE (north, north, 1, 2, 0, 0) - north * SHUFFLE (east, east, 1, 2, 0, 0);
+
+  return SHUFFLE (before, before, 1, 2, 0, 0);
+}
+
+/* qd_flow_sample_mesh () for the usual pixel: one in open water, a short walk from the last. */
+QD_FN int
+sample_open_water (QdFlowRun *run, QdFlowPoint point, QdFlowNode *node)
+{
+  const int32_t *table = (const int32_t *) (run->tables + run->cells.triangles);
+  const Floats *nodes = (const Floats *) run->nodes;
+
+  for (ptrdiff_t t = run->hit.triangle, step = 0; t >= 0 && step < QD_FLOW_MAX_WALK / 2; step++)
+    {
+      const int32_t *corners = table + 6 * t;
+      const Floats shares = share_out ((const Wrapping *) run->tables, corners,
+                                       (Wrapping){ point.x, point.y, point.z }, &run->frame);
+      const int beyond = find_flags (shares <= 0.0f) & 7;
+
+      if (beyond == 0)
+        {
+          const Floats weights = shares * qd_flow_reciprocal (shares[0] + shares[1] + shares[2]);
+          Floats sum = weights[0] * nodes[corners[0]] + weights[1] * nodes[corners[1]]
+                       + weights[2] * nodes[corners[2]];
+          const int is_wet =
+              sum[2] >= 0.5f && !(run->cells.has_face_values && (run->marks[t] & QD_FLOW_DRY_FACE));
+
+          sum[2] = 1.0f;
+          *(Floats *) node = sum;
+          run->hit.triangle = t;
+          return is_wet;
+        }
+      t = corners[3 + __builtin_ctz (beyond)];
+    }
+  return 0;
+}
+
 static void
 resample_cells_row (const QdFlowPlane *plane, int y)
 {
@@ -401,7 +466,13 @@ resample_cells_row (const QdFlowPlane *plane, int y)
               qd_flow_sample_index (&run, qd_flow_find_index (&run, qd_flow_point_of (&spots, i)));
       else
         for (int i = 0; i < n; i++)
-          sampled[i] = qd_flow_sample_mesh (&run, qd_flow_point_of (&spots, i));
+          {
+            const QdFlowPoint point = qd_flow_point_of (&spots, i);
+
+            if (!run.is_aimed || !point.tag || qd_flow_is_polar (point)
+                || !sample_open_water (&run, point, &sampled[i]))
+              sampled[i] = qd_flow_sample_mesh (&run, point);
+          }
 
       QD_INDEPENDENT
       for (int i = 0; i < n; i++)
