@@ -157,11 +157,24 @@ carry_tile (gpointer run, QdCpuLevel level, QdRange tile, gpointer scratch)
   qd_drift_dsp (level)->carry (run, tile.first, tile.count);
 }
 
+static void
+copy_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDriftRun *run = data;
+
+  memcpy (run->to + tile.first, run->from + tile.first, tile.count * sizeof (QdParticle));
+}
+
+/* The copy has no weight, so a timing estimate that skips some particles still leaves them valid.
+ */
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  return qd_cpu_lane_loop (lane, &(QdLoop){ carry_tile, QD_DRIFT_BLOCK, .weight = 1 },
-                           &((Carrying *) data)->run, range, error);
+  QdDriftRun *run = &((Carrying *) data)->run;
+
+  return qd_cpu_lane_loop (lane, &(QdLoop){ copy_tile, 256 * QD_DRIFT_BLOCK }, run, range, error)
+         && qd_cpu_lane_loop (lane, &(QdLoop){ carry_tile, QD_DRIFT_BLOCK, .weight = 1 }, run,
+                              range, error);
 }
 
 /* A device that takes all the particles keeps them for the next leg. The host has them too, so any
@@ -220,6 +233,7 @@ qd_particles_carry (QdParticles *self,
         (double) self->n * (leg->n_steps + 1) * (sea.has_cells ? CELLS_STEP_NS : AXES_STEP_NS),
     .bus_bytes = bytes + (double) leg->n_nodes * sizeof (QdDriftNode),
     .progress = leg->progress,
+    .may_estimate = TRUE,
     .run_cpu = run_cpu,
     .run_device = run_device,
     .device_bytes = bytes,

@@ -3,7 +3,8 @@
 /* A scale is fitted to this many places each way. */
 #define SCALE_PLACES 64
 
-/* The streaks keep this many 256ths of their contrast, so that they do not break up thin ridges. */
+/* The streaks keep this many 256ths of their contrast, and the ripple half, so that they do not
+ * break up thin ridges. */
 #define STREAKS 80
 
 gboolean
@@ -189,8 +190,9 @@ qd_flow_ftle_colour (const QdFlowFtle *ftle,
       const guint32 colour =
           isnan (value) ? 0 : qd_flow_quantise ((value - low) * factor + 0.5f, 0, 255);
       const guint32 texture = 128 + ((int) QD_FLOW_TEXTURE (texels[i]) - 128) * STREAKS / 256;
+      const guint32 ripple = (QD_FLOW_RIPPLE (texels[i]) >> 1 & 0x77) + 0x44;
 
-      texels[i] = (texels[i] & 0xFF00FF00) | colour << 16 | texture;
+      texels[i] = (texels[i] & 0xFF000000) | colour << 16 | ripple << 8 | texture;
       if (isnan (value) && QD_FLOW_COVER (texels[i]) > 0)
         gaps[i] |= QD_FLOW_NO_SCALAR;
     }
