@@ -209,6 +209,12 @@ run_film (QdCall *call, GError **error)
   return NULL;
 }
 
+static gboolean
+writes (const QdCall *call, const char *extensions)
+{
+  return call->common->output != NULL && qd_file_has_extension (call->common->output, extensions);
+}
+
 /* A mean of --time alone is of that month or day. */
 static void
 check_options (QdCall *call)
@@ -233,13 +239,13 @@ check_options (QdCall *call)
     qd_call_warn_idle (call, "days", "colour ftle");
 
   /* No picture is written with the numbers, so a small one will do. */
-  if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".nc")
-      && params->view.size.width == 0)
+  if (writes (call, ".nc") && params->view.size.width == 0)
     params->view.size = (QdSize){ 128, 128 };
+  if (writes (call, ".nc") && g_hash_table_contains (call->given, "extent"))
+    qd_job_warn (call->job, _ ("A NetCDF file holds the whole grid, so --extent does nothing."));
 
   /* A GIS gives a GeoTIFF its shape. */
-  params->view.keeps_extent =
-      call->common->output != NULL && qd_file_has_extension (call->common->output, ".tif .tiff");
+  params->view.keeps_extent = writes (call, ".tif .tiff");
   if (params->figure.probes == NULL && params->figure.sections == NULL)
     qd_call_warn_idle (call, "series", "probe");
   if (params->figure.probes == NULL)
@@ -257,8 +263,7 @@ run (QdCall *call, GError **error)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("NetCDF cannot be read from standard input. Save it as a file first."));
 
-  if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".csv")
-      && !g_hash_table_contains (call->given, "probe")
+  if (writes (call, ".csv") && !g_hash_table_contains (call->given, "probe")
       && !g_hash_table_contains (call->given, "section") && !is_film)
     return qd_fail (
         error, QD_ERROR_USAGE,

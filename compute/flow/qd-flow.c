@@ -101,7 +101,7 @@ qd_flow_save_film (QdFlowReader *reader,
                              report, error);
 }
 
-/* The times choose the steps of the series and, unless they are averaged, of the maps. */
+/* The times choose the rows of a table and, unless they are averaged, the maps of a NetCDF file. */
 static gboolean
 save_numbers (const QdFlowPicture *picture,
               const QdFlowParams *params,
@@ -112,16 +112,14 @@ save_numbers (const QdFlowPicture *picture,
   const QdFlowSlice *slice = picture->slice;
   g_autoptr (GArray) probes =
       qd_flow_parse_places (params->figure.probes, &slice->series->grid->ground, error);
+  g_autofree char *title = qd_flow_describe_subtitle (slice, &params->figure);
   QdFlowNumbers numbers = { slice,
-                            NULL,
+                            title,
                             probes,
                             picture->sections,
                             .has_every_step = params->film.times != NULL && !params->film.is_mean,
-                            .has_section_series = params->lists_time_series,
                             .ftle_days = picture->view.ftle_days };
-  g_autofree char *title = qd_flow_describe_subtitle (slice, &params->figure);
 
-  numbers.title = title;
   return probes != NULL
          && qd_flow_series_find_steps (slice->series, params->film.times, &numbers.steps, error)
          && (qd_file_has_extension (path, ".nc") ? qd_flow_save_netcdf

@@ -41,6 +41,7 @@ def mean(path, *options, place=PLACE):
         ),
         ([0.5, 1.5, 2.5], {}, {"2020-01-01": 0, "2020-01-03": 2}),
         ([0, 31, 60], {"bounds": MONTHS}, {"2020-01-30": 0, "2020-02": 1, "2020-03-31T23:00": 2}),
+        ([31, 60, 91], {"bounds": MONTHS}, {"2020-01": 0, "2020-02-01": 1}),
         ([58, 59, 60], {"calendar": "360_day"}, {"2020-02-30": 1, "2020-03": 2}),
     ],
 )
@@ -127,6 +128,11 @@ def test_steps_are_weighted_by_their_length(days, bounds, weights, tmp_path):
     )
 
 
+def test_the_weak_mean_of_a_tide_has_a_scale_of_its_own(tmp_path):
+    report, found = mean(series(tmp_path, [0, 1], [2, -2]))
+    assert found["speed"] <= report["scale"][1] * 1.001 < 2 * found["speed"]
+
+
 def test_a_cell_is_averaged_over_the_times_that_it_has(tmp_path):
     report, found = mean(series(tmp_path, [0, 1, 2, 3], [0.2, np.nan, 0.6, 0.7]))
     assert (found["east"], found["coverage"]) == pytest.approx((0.5, 0.75))
@@ -165,7 +171,7 @@ def test_the_numbers_open_again_as_they_were(name, place, options, tmp_path):
         assert again[key] == report[key]
 
 
-def test_netcdf_has_the_period_the_statistics_and_the_series(tmp_path):
+def test_netcdf_has_the_period_the_statistics_and_the_transports(tmp_path):
     path, out = series(tmp_path, [0, 1, 2, 3], calendar="noleap"), tmp_path / "out.nc"
     report, found = mean(path, "--times=1:4", "--section=15,-1,15,1", "--series", "-o", out)
     (section,) = report["sections"]
@@ -180,14 +186,14 @@ def test_netcdf_has_the_period_the_statistics_and_the_series(tmp_path):
         np.testing.assert_array_equal(stored["lat"][:], LAT)
         for name in ("east", "north", "speed", "mean_of_speed", "eddy_kinetic_energy"):
             np.testing.assert_allclose(stored[name][:], np.full((1, 9, 11), found[name]), 1e-6)
-        np.testing.assert_allclose(stored["probe_east"][:], [[0.1, 0.2, 0.3]], 1e-6)
         np.testing.assert_allclose(stored["section_m2_per_s"][:], [[section["m2_per_s"]]], 1e-6)
-        steps = [step["m2_per_s"] for step in section["series"][1:]]
-        np.testing.assert_allclose(stored["section_series_m2_per_s"][:], [steps], 1e-6)
 
-    probe(path, options=["--times=2020-01-03:", "-o", out])
+    options = ["--times=2020-01-03:", "--section=15,-1,15,1", "--extent=12,0,14,2", "-o", out]
+    assert "--extent does nothing" in probe(path, options=options)[0]["warnings"][0]
+    steps = [step["m2_per_s"] for step in section["series"][2:]]
     with netcdf_file(out, mmap=False) as file:
         np.testing.assert_allclose(file.variables["east"][:, 0, 0], [0.2, 0.3], 1e-6)
+        np.testing.assert_allclose(file.variables["section_m2_per_s"][:], [steps], 1e-6)
 
 
 def test_netcdf_has_ftle_at_the_nodes(tmp_path):

@@ -183,6 +183,10 @@ LAYERS = {
         },
         [10, 10, 20, 40],
     ),
+    "cut by the floor": (
+        {"level": DEPTHS, "h": ("lat lon", np.full((9, 11), 62.0), METRES)},
+        [10, 12.5, 22.5, 17],
+    ),
     "thkcello": (
         {"level": DEPTHS, "thkcello": ("level lat lon", np.full((4, 9, 11), 7.0), METRES)},
         [7] * 4,
@@ -216,6 +220,56 @@ def test_a_depth_mean_current_fills_the_water(tmp_path):
     variables |= {"h": terrain("")["floor"], "zeta": terrain("")["top"]}
     _, (found,) = measure(write_netcdf(tmp_path / "a.nc", variables), NORTHWARD)
     assert found["sverdrups"] == pytest.approx(102 * DEGREE / 1e6)
+
+
+def channel(layers=None):
+    """As D-Flow FM has it: 1 km each way, with water from 1 m above the datum to 9 m below."""
+    y, x = np.mgrid[0:1001:250, 0:1001:250].reshape(2, -1).astype(float)
+    corner = np.arange(25, dtype="i4").reshape(5, 5)[:-1, :-1].reshape(-1, 1)
+    mesh = {"cf_role": "mesh_topology", "topology_dimension": np.int32(2)}
+    mesh |= {"node_coordinates": "x y", "face_node_connectivity": "faces"}
+    variables = {"mesh2d": ("", np.int32(0), mesh)}
+    variables["faces"] = ("face four", (corner + [0, 1, 6, 5]).astype("i4"), {})
+    variables["mesh2d_waterdepth"] = ("face", np.full(16, 10.0), METRES)
+    variables["mesh2d_s1"] = ("face", np.ones(16), {"standard_name": "sea_surface_height"})
+    dims, east = ("face mesh2d_nLayers", [1.0, 2, 3]) if layers else ("face", 1.0)
+    for axis, places, speed in (("x", x, east), ("y", y, 0 * np.array(east))):
+        variables[axis] = (
+            "node",
+            places,
+            METRES | {"standard_name": f"projection_{axis}_coordinate"},
+        )
+        named = SPEED | {"standard_name": f"sea_water_{axis}_velocity"}
+        variables[f"mesh2d_uc{axis}"] = (dims, [speed] * 16, named)
+    if layers:
+        name, edges, about = layers
+        variables[f"mesh2d_layer_{name}"] = (
+            "mesh2d_nLayers",
+            np.convolve(edges, [0.5] * 2, "valid"),
+            about,
+        )
+        variables[f"mesh2d_interface_{name}"] = ("mesh2d_nInterfaces", edges, about)
+    return variables
+
+
+@pytest.mark.parametrize(
+    ("layers", "m2_per_s"),
+    [
+        (None, 10),
+        (("sigma", [-1, -0.5, -0.2, 0], {"standard_name": "ocean_sigma_coordinate"}), 17),
+        (("z", [-12.0, -4, -1, 3], METRES | {"standard_name": "altitude", "positive": "up"}), 17),
+    ],
+)
+def test_the_water_of_a_channel_from_bank_to_bank(layers, m2_per_s, tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", channel(layers))
+    report, (found,) = measure(path, (400, -100, 400, 1100))
+    assert (found["sverdrups"], found["outside_km"]) == pytest.approx((m2_per_s / 1000, 0.2), 1e-3)
+    assert report["warnings"] == []
+
+
+def test_a_line_through_the_open_side_of_a_mesh_draws_a_warning(tmp_path):
+    report, _ = measure(write_netcdf(tmp_path / "a.nc", channel()), (400, 400, 1200, 600))
+    assert "off the grid" in report["warnings"][0]
 
 
 def test_land_is_nothing_and_gaps_and_the_outside_are_reported(tmp_path):

@@ -41,7 +41,10 @@ choose_scale (QdFlowView *view,
 {
   gboolean done = TRUE;
 
-  view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
+  view->top_speed = !isnan (params->max_speed) ? params->max_speed
+                    : slice->which.n_averaged > 0 && slice->which.colouring == NULL
+                        ? slice->scale.high
+                        : slice->series->speed_scale.high;
   view->lacks_land = slice->series->lacks_land;
   view->is_mesh = qd_flow_grid_is_mesh (slice->series->grid);
   view->shows_scalar = slice->which.colouring != NULL;

@@ -1,11 +1,13 @@
 #include "qd-flow-numbers.h"
 
 #include "qd-flow-mesh.h"
-#include "qd-flow-time-series.h"
 #include "qd-ftle.h"
 #include "qd-netcdf-writer.h"
 
 #define OWN_NAMES "east north speed water time depth lon lat x y mesh"
+
+/* The places of a node, and its faces, wait for the header in strings that grow by doubling. */
+#define BYTES_PER_NODE 80
 
 /* The maps. The statistics of a mean follow. */
 enum
@@ -23,7 +25,8 @@ typedef struct
   const QdFlowNumbers *numbers;
   const QdFlowSeries *series;
   QdNetcdfWriter *file;
-  guint pair_dim, map_dims[3], n_map_dims;
+  gsize n_times, n_nodes;
+  guint map_dims[3], n_map_dims; /* the first is time */
   char coordinates[32];
   guint maps[N_MAPS]; /* 0 for one that is left out */
 } Export;
@@ -41,7 +44,7 @@ name_axis (const Export *self, int axis)
   return (const char *[]){ "lon", "lat", "x", "y" }[axis + 2 * self->series->grid->ground.is_flat];
 }
 
-/* Only the grid's own have a standard name, so that no reader takes a probe for the grid. */
+/* Only the grid's own have a standard name, so that no reader takes a section for the grid. */
 static void
 define_coordinate (Export *self, const char *prefix, int axis, const guint *dims, guint n_dims)
 {
@@ -56,42 +59,44 @@ define_coordinate (Export *self, const char *prefix, int axis, const guint *dims
       *prefix == '\0' || g_str_equal (prefix, "node_") ? names[kind] : NULL, NULL);
 }
 
-/* Each of @n times is a step or a mean, from @which on. Undated ones are numbered. */
-static guint
-define_times (Export *self, const char *name, QdFlowSliceParams which, gsize n)
+/* Undated steps are numbered. */
+static void
+define_times (Export *self)
 {
   const QdFlowMetadata *metadata = self->series->metadata;
+  const QdFlowSliceParams first = self->numbers->slice->which;
   const QdFlowTime *origin = &self->series->steps[0].time,
-                   first = qd_flow_series_get_time (self->series, which);
-  const guint dims[] = { qd_netcdf_writer_add_dimension (self->file, name, n), self->pair_dim };
+                   period = qd_flow_series_get_time (self->series, first);
+  const guint dims[] = { qd_netcdf_writer_add_dimension (self->file, "time", self->n_times),
+                         qd_netcdf_writer_add_dimension (self->file, "bound", 2) };
   g_autofree char *date = qd_flow_date_to_iso (&origin->date),
-                  *units = date != NULL ? g_strconcat ("seconds since ", date, NULL) : NULL,
-                  *bounds = date != NULL && first.end > first.start
-                                ? g_strconcat (name, "_bounds", NULL)
-                                : NULL;
+                  *units = date != NULL ? g_strconcat ("seconds since ", date, NULL) : NULL;
+  const char *bounds = date != NULL && period.end > period.start ? "time_bounds" : NULL;
+  const int end = first.time + self->n_times;
 
-  qd_netcdf_writer_define (self->file, name, QD_NETCDF_DOUBLE, dims, 1, "standard_name", "time",
+  self->map_dims[self->n_map_dims++] = dims[0];
+  qd_netcdf_writer_define (self->file, "time", QD_NETCDF_DOUBLE, dims, 1, "standard_name", "time",
                            "units", units, "calendar",
                            date != NULL ? qd_calendar_get_name (metadata->calendar) : NULL,
                            metadata->is_climatology ? "climatology" : "bounds", bounds, NULL);
-  for (QdFlowSliceParams at = which; at.time < which.time + (int) n; at.time++)
+  for (QdFlowSliceParams at = first; at.time < end; at.time++)
     qd_netcdf_writer_append (self->file, date != NULL
                                              ? qd_flow_series_get_time (self->series, at).seconds
                                                    - origin->seconds
                                              : at.time);
+  if (bounds == NULL)
+    return;
 
-  if (bounds != NULL)
-    qd_netcdf_writer_define (self->file, bounds, QD_NETCDF_DOUBLE, dims, 2, NULL);
-  for (QdFlowSliceParams at = which; bounds != NULL && at.time < which.time + (int) n; at.time++)
+  qd_netcdf_writer_define (self->file, bounds, QD_NETCDF_DOUBLE, dims, 2, NULL);
+  for (QdFlowSliceParams at = first; at.time < end; at.time++)
     {
       const QdFlowTime time = qd_flow_series_get_time (self->series, at);
+      const gboolean is_period = time.end > time.start;
 
-      qd_netcdf_writer_append (self->file, (time.end > time.start ? time.start : time.seconds)
-                                               - origin->seconds);
       qd_netcdf_writer_append (self->file,
-                               (time.end > time.start ? time.end : time.seconds) - origin->seconds);
+                               (is_period ? time.start : time.seconds) - origin->seconds);
+      qd_netcdf_writer_append (self->file, (is_period ? time.end : time.seconds) - origin->seconds);
     }
-  return dims[0];
 }
 
 static void
@@ -248,142 +253,76 @@ define_maps (Export *self)
 }
 
 static gboolean
-define_probes (Export *self, guint time_dim, QdJob *job, GError **error)
+define_sections (Export *self, QdJob *job, GError **error)
 {
+  static const char *const columns[][3] = {
+    { "section_m2_per_s", "m2 s-1", "Transport at this level, positive to the right" },
+    { "section_sverdrups", "1e6 m3 s-1", "Transport over all depths, positive to the right" },
+    { "section_gap_km", "km", "Length without data, which is not counted" },
+    { "section_outside_km", "km", "Length off the grid, which is not counted" },
+    { "section_length_km", "km", "Length of the line" },
+  };
   const QdFlowNumbers *numbers = self->numbers;
-  const QdLonLat *places = (const QdLonLat *) numbers->probes->data;
-  const guint n = numbers->probes->len,
-              dims[] = { qd_netcdf_writer_add_dimension (self->file, "probe", n), time_dim };
+  QdFlowSection *const *sections = (QdFlowSection *const *) numbers->sections->pdata;
+  const guint n = numbers->sections->len,
+              dims[] = { qd_netcdf_writer_add_dimension (self->file, "section", n),
+                         self->map_dims[0] };
   g_autoptr (GPtrArray) series = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < n; i++)
     {
-      g_ptr_array_add (series, qd_flow_read_time_series (numbers->slice->reader,
-                                                         numbers->slice->which.level, places[i],
-                                                         job, error));
+      g_ptr_array_add (series, numbers->has_every_step
+                                   ? qd_flow_section_read_series (sections[i], numbers->slice,
+                                                                  numbers->steps, job, error)
+                                   : g_memdup2 (&sections[i]->transport, sizeof (QdFlowTransport)));
       if (series->pdata[i] == NULL)
         return FALSE;
     }
-
-  for (int axis = 0; axis < 2; axis++)
-    {
-      define_coordinate (self, "probe_", axis, dims, 1);
-      for (guint i = 0; i < n; i++)
-        append_coordinate (self, places[i], axis);
-
-      qd_netcdf_writer_define (self->file, axis == 0 ? "probe_east" : "probe_north",
-                               QD_NETCDF_FLOAT, dims, 2, "units", "m s-1", NULL);
-      for (gsize i = 0; i < n * numbers->steps.count; i++)
-        {
-          const QdFlowNode *node = (QdFlowNode *) series->pdata[i / numbers->steps.count]
-                                   + numbers->steps.first + i % numbers->steps.count;
-
-          qd_netcdf_writer_append (self->file, axis == 0 ? node->east : node->north);
-        }
-    }
-  return TRUE;
-}
-
-/* @transports has @n for each section. */
-static void
-define_transports (Export *self,
-                   const char *prefix,
-                   const guint dims[2],
-                   const GPtrArray *transports,
-                   gsize n)
-{
-  static const char *const columns[][3] = {
-    { "m2_per_s", "m2 s-1", "Transport at this level, positive to the right" },
-    { "sverdrups", "1e6 m3 s-1", "Transport over all depths, positive to the right" },
-    { "gap_km", "km", "Length without data, which is not counted" },
-  };
-
-  for (guint c = 0; c < G_N_ELEMENTS (columns); c++)
-    {
-      g_autofree char *name = g_strconcat (prefix, columns[c][0], NULL);
-
-      qd_netcdf_writer_define (self->file, name, QD_NETCDF_FLOAT, dims, 2, "units", columns[c][1],
-                               "long_name", columns[c][2], NULL);
-      for (gsize i = 0; i < transports->len * n; i++)
-        {
-          const QdFlowTransport *transport = (QdFlowTransport *) transports->pdata[i / n] + i % n;
-
-          qd_netcdf_writer_append (
-              self->file,
-              (double[]){ transport->m2_per_s, transport->sverdrups, transport->gap_m / 1000 }[c]);
-        }
-    }
-}
-
-static gboolean
-define_sections (Export *self, guint time_dim, QdJob *job, GError **error)
-{
-  const QdFlowNumbers *numbers = self->numbers;
-  QdFlowSection *const *sections = (QdFlowSection *const *) numbers->sections->pdata;
-  const guint n = numbers->sections->len,
-              dim = qd_netcdf_writer_add_dimension (self->file, "section", n);
-  g_autoptr (GPtrArray) shown = g_ptr_array_new (),
-                        series = g_ptr_array_new_with_free_func (g_free);
 
   for (int k = 0; k < 4; k++)
     {
-      define_coordinate (self, k < 2 ? "section_from_" : "section_to_", k % 2, &dim, 1);
+      define_coordinate (self, k < 2 ? "section_from_" : "section_to_", k % 2, dims, 1);
       for (guint i = 0; i < n; i++)
         append_coordinate (self, sections[i]->ends[k / 2], k % 2);
     }
-  for (int k = 0; k < 2; k++)
+  for (guint c = 0; c < G_N_ELEMENTS (columns); c++)
     {
-      qd_netcdf_writer_define (self->file, k == 0 ? "section_length_km" : "section_outside_km",
-                               QD_NETCDF_DOUBLE, &dim, 1, "units", "km", NULL);
-      for (guint i = 0; i < n; i++)
-        qd_netcdf_writer_append (self->file,
-                                 (k == 0 ? sections[i]->length_m : sections[i]->outside_m) / 1000);
-    }
+      qd_netcdf_writer_define (self->file, columns[c][0], QD_NETCDF_FLOAT, dims, 2, "units",
+                               columns[c][1], "long_name", columns[c][2], NULL);
+      for (gsize i = 0; i < n * self->n_times; i++)
+        {
+          const QdFlowSection *section = sections[i / self->n_times];
+          const QdFlowTransport *flow =
+              (QdFlowTransport *) series->pdata[i / self->n_times] + i % self->n_times;
+          const double values[] = { flow->m2_per_s, flow->sverdrups, flow->gap_m / 1000,
+                                    section->outside_m / 1000, section->length_m / 1000 };
 
-  for (guint i = 0; i < n; i++)
-    {
-      g_ptr_array_add (shown, &sections[i]->transport);
-      if (!numbers->has_every_step && !numbers->has_section_series)
-        continue;
-      g_ptr_array_add (series, qd_flow_section_read_series (sections[i], numbers->slice,
-                                                            numbers->steps, job, error));
-      if (series->pdata[i] == NULL)
-        return FALSE;
+          qd_netcdf_writer_append (self->file, values[c]);
+        }
     }
-  if (!numbers->has_every_step)
-    define_transports (self, "section_", (guint[]){ dim, self->map_dims[0] }, shown, 1);
-  if (series->len > 0)
-    define_transports (self, numbers->has_every_step ? "section_" : "section_series_",
-                       (guint[]){ dim, time_dim }, series, numbers->steps.count);
   return TRUE;
 }
 
 static gboolean
-define_all (Export *self, QdFlowSliceParams first, gsize n_times, QdJob *job, GError **error)
+define_all (Export *self, QdJob *job, GError **error)
 {
   QD_PLAIN_LOCALE_SCOPE;
-  const QdFlowNumbers *numbers = self->numbers;
-  g_auto (GStrv) notes = qd_flow_list_conventions (self->series, numbers->sections);
+  const QdFlowGrid *grid = self->series->grid;
+  g_auto (GStrv) notes = qd_flow_list_conventions (self->series, self->numbers->sections);
   g_autofree char *comment = g_strjoinv (" ", notes);
-  guint time_dim;
+
+  if (!qd_flow_grid_is_regular (grid) && !qd_check_room (BYTES_PER_NODE * self->n_nodes, error))
+    return FALSE;
 
   qd_netcdf_writer_add_text (self->file, "Conventions",
-                             qd_flow_grid_is_mesh (self->series->grid) ? "CF-1.8 UGRID-1.0"
-                                                                       : "CF-1.8");
-  qd_netcdf_writer_add_text (self->file, "title", numbers->title);
+                             qd_flow_grid_is_mesh (grid) ? "CF-1.8 UGRID-1.0" : "CF-1.8");
+  qd_netcdf_writer_add_text (self->file, "title", self->numbers->title);
   qd_netcdf_writer_add_text (self->file, "source", "Quadrant " QD_VERSION);
   qd_netcdf_writer_add_text (self->file, "comment", *comment != '\0' ? comment : NULL);
-
-  self->pair_dim = qd_netcdf_writer_add_dimension (self->file, "bound", 2);
-  time_dim = self->map_dims[self->n_map_dims++] = define_times (self, "time", first, n_times);
+  define_times (self);
   define_grid (self);
   define_maps (self);
-  if (!numbers->has_every_step
-      && (numbers->probes->len > 0 || (numbers->sections->len > 0 && numbers->has_section_series)))
-    time_dim = define_times (self, "series_time", (QdFlowSliceParams){ numbers->steps.first },
-                             numbers->steps.count);
-  return (numbers->probes->len == 0 || define_probes (self, time_dim, job, error))
-         && (numbers->sections->len == 0 || define_sections (self, time_dim, job, error));
+  return self->numbers->sections->len == 0 || define_sections (self, job, error);
 }
 
 static float
@@ -404,56 +343,49 @@ get_value (const QdFlowField *field, int map, gsize i)
 }
 
 static float *
-measure_ftle (const QdFlowNumbers *numbers,
-              QdFlowSliceParams which,
-              gsize n,
-              QdJob *job,
-              GError **error)
+measure_ftle (const Export *self, const QdFlowSlice *slice, QdJob *job, GError **error)
 {
-  g_autoptr (QdFlowSlice) slice =
-      qd_flow_slice_read (numbers->slice->reader, &which, 0, job, error);
-  g_autofree QdLonLat *places = slice != NULL ? qd_try_alloc (n, sizeof *places, error) : NULL;
-  QdFtle plan;
+  const QdFtle plan = qd_ftle_plan (slice, self->numbers->ftle_days);
+  g_autofree QdLonLat *places = qd_try_alloc (self->n_nodes, sizeof *places, error);
 
-  if (places == NULL)
-    return NULL;
-  for (gsize i = 0; i < n; i++)
+  for (gsize i = 0; places != NULL && i < self->n_nodes; i++)
     places[i] = qd_flow_grid_get_place (slice->series->grid, i);
-  plan = qd_ftle_plan (slice, numbers->ftle_days);
-  return qd_ftle_measure (&plan, places, n, job, error);
+  return places != NULL ? qd_ftle_measure (&plan, places, self->n_nodes, job, error) : NULL;
 }
 
-/* A damaged step is missing. */
+/* Without a @slice the map is missing. @values is room for it. */
 static gboolean
 put_map (Export *self,
          int map,
-         QdFlowSliceParams which,
+         const QdFlowSlice *slice,
          gsize time,
          float *values,
          QdJob *job,
          GError **error)
 {
-  const gsize n = (gsize) self->series->grid->columns * self->series->grid->rows;
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (QdFlowField) field = NULL;
+  const gsize n = self->n_nodes;
+  g_autoptr (QdFlowField) statistic = NULL;
   qd_automemory float *ftle = NULL;
 
-  if (map > COLOURING)
-    which.colouring = qd_flow_statistics[map - COLOURING - 1].name;
-  else if (self->numbers->ftle_days != 0)
-    which.colouring = NULL;
-  field = qd_flow_reader_read (self->numbers->slice->reader, which, job, &problem);
-  if (field == NULL && !qd_flow_skip_damage (job, problem, error))
-    return FALSE;
-  if (field != NULL && map == COLOURING && self->numbers->ftle_days != 0
-      && (ftle = measure_ftle (self->numbers, which, n, job, error)) == NULL)
+  if (slice != NULL && map > COLOURING)
+    {
+      QdFlowSliceParams which = slice->which;
+
+      which.colouring = qd_flow_statistics[map - COLOURING - 1].name;
+      if ((statistic = qd_flow_reader_read (slice->reader, which, job, error)) == NULL)
+        return FALSE;
+    }
+  if (slice != NULL && map == COLOURING && self->numbers->ftle_days != 0
+      && (ftle = measure_ftle (self, slice, job, error)) == NULL)
     return FALSE;
 
 #pragma omp parallel for num_threads(qd_flow_limit_threads(qd_job_get_threads(job), n))
   for (gsize i = 0; i < n; i++)
-    qd_netcdf_store_float (&values[i], ftle != NULL    ? ftle[i]
-                                       : field != NULL ? get_value (field, map, i)
-                                                       : NAN);
+    qd_netcdf_store_float (&values[i],
+                           slice == NULL ? NAN
+                           : ftle != NULL
+                               ? ftle[i]
+                               : get_value (statistic != NULL ? statistic : slice->field, map, i));
   return qd_netcdf_writer_put (self->file, self->maps[map], time * n, n, values, error);
 }
 
@@ -461,23 +393,28 @@ gboolean
 qd_flow_save_netcdf (const QdFlowNumbers *numbers, const char *path, QdJob *job, GError **error)
 {
   const QdFlowSeries *series = numbers->slice->series;
-  const gsize n_times = numbers->has_every_step ? numbers->steps.count : 1;
   g_autoptr (QdNetcdfWriter) writer = qd_netcdf_writer_new ();
-  Export self = { numbers, series, writer };
-  g_autofree float *values =
-      qd_try_alloc (series->grid->rows, series->grid->columns * sizeof (float), error);
+  Export self = { numbers, series, writer, numbers->has_every_step ? numbers->steps.count : 1,
+                  (gsize) series->grid->columns * series->grid->rows };
+  g_autofree float *values = qd_try_alloc (self.n_nodes, sizeof *values, error);
   QdFlowSliceParams which = numbers->slice->which;
 
-  if (values == NULL || !define_all (&self, which, n_times, job, error)
+  if (values == NULL || !define_all (&self, job, error)
       || !qd_netcdf_writer_open (writer, path, error))
     return FALSE;
 
-  for (gsize time = 0; time < n_times; time++, which.time++)
+  for (gsize time = 0; time < self.n_times; time++, which.time++)
     {
+      g_autoptr (GError) problem = NULL;
+      g_autoptr (QdFlowSlice) slice =
+          qd_flow_slice_read (numbers->slice->reader, &which, 0, job, &problem);
+
+      if (slice == NULL && !qd_flow_skip_damage (job, problem, error))
+        return FALSE;
       for (int map = 0; map < N_MAPS; map++)
-        if (self.maps[map] != 0 && !put_map (&self, map, which, time, values, job, error))
+        if (self.maps[map] != 0 && !put_map (&self, map, slice, time, values, job, error))
           return FALSE;
-      qd_job_set_progress (job, (time + 1.0) / n_times);
+      qd_job_set_progress (job, (time + 1.0) / self.n_times);
     }
   return qd_netcdf_writer_commit (writer, error);
 }

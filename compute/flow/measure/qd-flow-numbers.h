@@ -10,13 +10,12 @@ typedef struct
   const char *title;
   const GArray *probes;      /* of QdLonLat */
   const GPtrArray *sections; /* of the slice */
-  QdRange steps;             /* that their series are of */
-  gboolean has_every_step;   /* maps of those, of which the slice is the first */
-  gboolean has_section_series;
-  double ftle_days; /* 0 unless that is the colouring */
+  QdRange steps;
+  gboolean has_every_step; /* the maps are of those steps, and not of the slice alone */
+  double ftle_days;        /* 0 unless that is the colouring */
 } QdFlowNumbers;
 
-/* CF NetCDF, on the grid's own nodes. A mesh is UGRID. */
+/* CF NetCDF: maps on the grid's own nodes, and the sections' transports. A mesh is UGRID. */
 gboolean
 qd_flow_save_netcdf (const QdFlowNumbers *numbers, const char *path, QdJob *job, GError **error);
 

@@ -2,8 +2,7 @@
 
 #include "qd-flow-lattice.h"
 
-/* The arc is searched for cells in this many steps, and their edges found to this part of a step.
- */
+/* The arc is searched for cells in this many steps, and for edges to this part of a step. */
 #define MIN_STEPS 256
 #define MAX_STEPS 200000
 #define PRECISION 1e-5
@@ -28,6 +27,17 @@ qd_flow_arc_at (const QdFlowArc *arc, double angle)
 {
   return qd_vector_add (qd_vector_add ((QdVector3){ 0 }, cos (angle), arc->origin), sin (angle),
                         arc->ahead);
+}
+
+double
+qd_flow_arc_meet (const QdFlowArc *arc, QdVector3 a, QdVector3 b, double *part)
+{
+  const double p = qd_vector_dot (a, arc->right), q = qd_vector_dot (b, arc->right);
+  QdVector3 point;
+
+  *part = (p > 0) != (q > 0) ? p / (p - q) : NAN;
+  point = qd_vector_add (a, *part, qd_vector_add (b, -1, a));
+  return atan2 (qd_vector_dot (point, arc->ahead), qd_vector_dot (point, arc->origin));
 }
 
 typedef struct
@@ -167,7 +177,6 @@ static void
 cross_cell (const Walk *walk, int cell, GArray *passages)
 {
   static const int faces[4][2] = { { 0, 2 }, { 1, 3 }, { 0, 1 }, { 2, 3 } };
-  const QdFlowArc *arc = walk->arc;
   Passage passage = { .cell = cell };
   QdVector3 corners[4];
   int n = 0;
@@ -175,17 +184,13 @@ cross_cell (const Walk *walk, int cell, GArray *passages)
   find_corners (walk->grid, cell, corners);
   for (int f = 0; f < 4 && n < 2; f++)
     {
-      const QdVector3 a = corners[faces[f][0]], b = corners[faces[f][1]];
-      const double p = qd_vector_dot (a, arc->right), q = qd_vector_dot (b, arc->right);
-      QdVector3 point;
+      double part;
 
-      if ((p > 0) == (q > 0))
-        continue;
-      point = qd_vector_add (a, p / (p - q), qd_vector_add (b, -1, a));
       passage.ends[n].angle =
-          atan2 (qd_vector_dot (point, arc->ahead), qd_vector_dot (point, arc->origin));
-      passage.ends[n].x = f < 2 ? f : p / (p - q);
-      passage.ends[n++].y = f < 2 ? p / (p - q) : f - 2;
+          qd_flow_arc_meet (walk->arc, corners[faces[f][0]], corners[faces[f][1]], &part);
+      passage.ends[n].x = f < 2 ? f : part;
+      passage.ends[n].y = f < 2 ? part : f - 2;
+      n += !isnan (part);
     }
   if (n < 2 || !(fabs (passage.ends[1].angle - passage.ends[0].angle) < G_PI))
     return;
@@ -227,8 +232,7 @@ is_at_corner (const Passage *passage, int end)
          && fabs (remainder (passage->ends[end].y, 1)) < NEAR_CORNER;
 }
 
-/* The flow changes linearly from a face to the one opposite, which conserves what the model does.
- */
+/* The flow changes linearly from a face to the one opposite, so the model's volume is conserved. */
 static void
 share_faces (const Passage *passage, gboolean follows_faces, float shares[4])
 {

@@ -15,6 +15,9 @@ QdFlowArc qd_flow_arc_between (QdLonLat from, QdLonLat to);
 /* The point @angle radians along it. */
 QdVector3 qd_flow_arc_at (const QdFlowArc *arc, double angle);
 
+/* The angle at which its great circle meets the line from @a to @b, @part of the way; or NaN. */
+double qd_flow_arc_meet (const QdFlowArc *arc, QdVector3 a, QdVector3 b, double *part);
+
 typedef struct
 {
   double start_m, end_m;

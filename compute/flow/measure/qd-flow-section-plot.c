@@ -140,7 +140,7 @@ draw_layers (cairo_t *cr,
         {
           const QdFlowCrossing *crossing = &section->crossings[k * n + i];
 
-          is_gap |= crossing->is_gap;
+          is_gap |= crossing->known == 0;
           if (section->n_layers > 1 && !isnan (crossing->speed))
             {
               fill_stretch (cr, view, stretch, y - crossing->thickness_m, y,

@@ -8,20 +8,14 @@
 /* Less of a line than this is rounding, and not off the grid. */
 #define NEGLIGIBLE 1e-3
 
-/* Of one stretch at one level, each times the weight of its step. */
+/* Reads the flow across some stretches. */
 typedef struct
 {
-  double known, wet; /* the weights of the steps without a gap there, and with a current */
-  double speed, thickness_m, m2_per_s, m3_per_s;
-} Sums;
-
-typedef struct
-{
-  QdFlowReader *reader;
-  const QdFlowMetadata *metadata;
+  const QdFlowSlice *slice;
   const GArray *stretches;
-  QdFlowLayer layer; /* four nodes to a stretch */
-  Sums *sums;        /* level by level */
+  QdFlowLayer layer;         /* four nodes to a stretch */
+  QdFlowCrossing *crossings; /* as a section has them */
+  int n_layers, shown;
   double top_m;
 } Gauge;
 
@@ -32,7 +26,7 @@ gauge_clear (Gauge *gauge)
   g_free (gauge->layer.nodes);
   g_free (gauge->layer.marks);
   g_free (gauge->layer.faces);
-  g_free (gauge->sums);
+  g_free (gauge->crossings);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Gauge, gauge_clear)
@@ -42,20 +36,21 @@ gauge_init (Gauge *gauge, const QdFlowSlice *slice, const GArray *stretches, GEr
 {
   const int n = 4 * stretches->len, levels = slice->series->metadata->n_levels;
 
-  *gauge = (Gauge){ slice->reader,
-                    slice->series->metadata,
+  *gauge = (Gauge){ slice,
                     stretches,
                     { n, g_new (int, n), g_new (QdFlowNode, n), g_new (guint8, n),
-                      g_malloc_n (n, sizeof *gauge->layer.faces) } };
+                      g_malloc_n (n, sizeof *gauge->layer.faces) },
+                    qd_try_alloc (levels, stretches->len * sizeof (QdFlowCrossing), error),
+                    .n_layers = 1 };
   for (int i = 0; i < n; i++)
     gauge->layer.indices[i] = g_array_index (stretches, QdFlowStretch, i / 4).stencil.index[i % 4];
-  return (gauge->sums = qd_try_alloc (levels, stretches->len * sizeof (Sums), error)) != NULL;
+  return gauge->crossings != NULL;
 }
 
-static Sums
+static QdFlowCrossing
 cross_faces (const QdFlowStretch *stretch, const QdFlowFace faces[4])
 {
-  Sums flow = { 1, 1 };
+  QdFlowCrossing flow = { 1, 1 };
   double along[2] = { 0 };
 
   for (int f = 0; f < 4; f++)
@@ -76,15 +71,15 @@ cross_faces (const QdFlowStretch *stretch, const QdFlowFace faces[4])
 }
 
 /* At one step. It is all zero in a gap. */
-static Sums
-cross (const Gauge *gauge, guint i)
+static QdFlowCrossing
+cross (const Gauge *gauge, gsize i)
 {
   const QdFlowStretch *stretch = &g_array_index (gauge->stretches, QdFlowStretch, i);
   const QdFlowLayer *layer = &gauge->layer;
   QdFlowStencil stencil = stretch->stencil;
-  QdFlowNode node = layer->nodes[4 * (gsize) i];
+  QdFlowNode node = layer->nodes[4 * i];
+  QdFlowCrossing flow = { 1, 1 };
   int nearest = 0;
-  Sums flow = { 1, 1 };
 
   for (int k = 0; k < 4; k++)
     {
@@ -92,10 +87,10 @@ cross (const Gauge *gauge, guint i)
       nearest = stencil.weight[k] >= stencil.weight[nearest] ? k : nearest;
     }
   if (!qd_flow_is_wet (&layer->nodes[4 * i + nearest]))
-    return (Sums){ .known = (layer->marks[4 * i + nearest] & QD_FLOW_GAP) == 0 };
+    return (QdFlowCrossing){ .known = (layer->marks[4 * i + nearest] & QD_FLOW_GAP) == 0 };
 
-  if (gauge->metadata->is_staggered)
-    flow = cross_faces (stretch, layer->faces[4 * (gsize) i]);
+  if (gauge->slice->series->metadata->is_staggered)
+    flow = cross_faces (stretch, layer->faces[4 * i]);
   else
     {
       node = qd_flow_lattice_sample (&(QdFlowLattice){ .nodes = layer->nodes }, &stencil);
@@ -104,125 +99,116 @@ cross (const Gauge *gauge, guint i)
       flow.m3_per_s = flow.m2_per_s * node.scalar;
     }
   flow.thickness_m = node.scalar > 0 ? node.scalar : flow.thickness_m;
-  return layer->has_thickness && isnan (flow.m3_per_s) ? (Sums){ 0 } : flow;
+  return layer->has_thickness && isnan (flow.m3_per_s) ? (QdFlowCrossing){ 0 } : flow;
 }
 
 /* The level on show comes first, and tells whether the others are of any use. */
 static gboolean
-add_step (Gauge *gauge, QdFlowSliceParams which, double weight, QdJob *job, GError **error)
+add_step (Gauge *gauge, int step, double weight, QdJob *job, GError **error)
 {
-  const gsize n = gauge->stretches->len, levels = gauge->metadata->n_levels;
+  const QdFlowMetadata *metadata = gauge->slice->series->metadata;
+  const gsize n = gauge->stretches->len;
 
-  for (gsize k = 0; k == 0 || (k < levels && gauge->layer.has_thickness); k++)
+  for (int k = 0; k < gauge->n_layers; k++)
     {
-      if (!qd_flow_reader_read_layer (gauge->reader, which, &gauge->layer, job, error))
+      const QdFlowSliceParams which = { step,
+                                        (gauge->slice->which.level + k) % metadata->n_levels };
+      int layer;
+
+      if (!qd_flow_reader_read_layer (gauge->slice->reader, which, &gauge->layer, job, error))
         return FALSE;
+      gauge->n_layers = gauge->layer.has_thickness ? metadata->n_levels : 1;
+      layer = gauge->n_layers == 1          ? 0
+              : metadata->surface_level > 0 ? gauge->n_layers - 1 - which.level
+                                            : which.level;
+      gauge->shown = k == 0 ? layer : gauge->shown;
+      gauge->top_m = layer == 0 ? gauge->layer.top_m : gauge->top_m;
+
       for (gsize i = 0; i < n; i++)
         {
-          const Sums step = cross (gauge, i);
-          Sums *sums = &gauge->sums[which.level * n + i];
+          const QdFlowCrossing flow = cross (gauge, i);
+          QdFlowCrossing *sum = &gauge->crossings[layer * n + i];
 
-          sums->known += weight * step.known;
-          sums->wet += weight * step.wet;
-          sums->speed += weight * step.speed;
-          sums->thickness_m += weight * step.thickness_m;
-          sums->m2_per_s += weight * step.m2_per_s;
-          sums->m3_per_s += weight * step.m3_per_s;
+          sum->known += weight * flow.known;
+          sum->wet += weight * flow.wet;
+          sum->speed += weight * flow.speed;
+          sum->thickness_m += weight * flow.thickness_m;
+          sum->m2_per_s += weight * flow.m2_per_s;
+          sum->m3_per_s += weight * flow.m3_per_s;
         }
-      if (which.level == gauge->metadata->surface_level)
-        gauge->top_m = gauge->layer.top_m;
-      which.level = (which.level + 1) % levels;
     }
   return TRUE;
 }
 
-/* What is damaged counts as a gap. */
-static gboolean
-add_steps (Gauge *gauge, QdFlowSliceParams which, double blend, QdJob *job, GError **error)
-{
-  const QdFlowSeries *series = qd_flow_reader_get_series (gauge->reader);
-
-  memset (gauge->sums, 0, sizeof (Sums) * gauge->stretches->len * gauge->metadata->n_levels);
-  for (int step = which.time; step < which.time + MAX (which.n_averaged, 1 + (blend > 0)); step++)
-    {
-      g_autoptr (GError) problem = NULL;
-
-      if (!add_step (gauge, (QdFlowSliceParams){ step, which.level },
-                     blend > 0 ? fabs (which.time + 1 - step - blend)
-                               : qd_flow_weigh_step (series, which, step),
-                     job, &problem)
-          && !qd_flow_skip_damage (job, problem, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
+/* Turns the sums of the crossings into means, and adds those up. */
 static QdFlowTransport
-add_up (const Gauge *gauge, int shown)
+add_up (Gauge *gauge)
 {
   const gsize n = gauge->stretches->len;
   QdFlowTransport total = { 0 };
-  gboolean has_water[2] = { FALSE }, has_gap[2] = { FALSE }; /* at any level, and at that shown */
+  gboolean has_water = FALSE, shows_water = FALSE, shows_gap = FALSE;
 
   for (gsize i = 0; i < n; i++)
     {
       const QdFlowStretch *stretch = &g_array_index (gauge->stretches, QdFlowStretch, i);
+      const QdFlowCrossing *shown = &gauge->crossings[gauge->shown * n + i];
       gboolean is_gap = FALSE;
 
-      for (int level = 0; level < gauge->metadata->n_levels; level++)
+      for (int k = 0; k < gauge->n_layers; k++)
         {
-          const Sums *sums = &gauge->sums[level * n + i];
+          QdFlowCrossing *flow = &gauge->crossings[k * n + i];
 
-          if (level != shown && !gauge->layer.has_thickness)
-            continue;
-          has_water[level == shown] |= sums->wet > 0;
-          has_gap[level == shown] |= sums->known == 0;
-          is_gap |= sums->known == 0;
-          total.sverdrups += sums->wet > 0 ? sums->m3_per_s / sums->known / M3_PER_SVERDRUP : 0;
-          if (level == shown && sums->wet > 0)
-            total.m2_per_s += sums->m2_per_s / sums->known;
-          else if (level == shown && sums->known > 0)
-            total.land_m += stretch->end_m - stretch->start_m;
+          flow->speed /= flow->wet;
+          flow->thickness_m /= flow->wet;
+          flow->m2_per_s /= fmax (flow->known, G_MINDOUBLE);
+          flow->m3_per_s /= fmax (flow->known, G_MINDOUBLE);
+          total.sverdrups += flow->m3_per_s / M3_PER_SVERDRUP;
+          has_water |= flow->wet > 0;
+          is_gap |= flow->known == 0;
         }
+      total.m2_per_s += shown->m2_per_s;
+      total.land_m += (shown->known > 0 && shown->wet == 0) * (stretch->end_m - stretch->start_m);
       total.gap_m += is_gap * (stretch->end_m - stretch->start_m);
+      shows_water |= shown->wet > 0;
+      shows_gap |= shown->known == 0;
     }
 
-  if (has_gap[1] && !has_water[1])
+  if (shows_gap && !shows_water)
     total.m2_per_s = NAN;
-  if (!gauge->layer.has_thickness || (total.gap_m > 0 && !has_water[0] && !has_water[1]))
+  if (!gauge->layer.has_thickness || (total.gap_m > 0 && !has_water))
     total.sverdrups = NAN;
   return total;
 }
 
+/* Of a step, a blend of two, or a mean. What is damaged counts as a gap. */
 static gboolean
-keep_crossings (QdFlowSection *section, const Gauge *gauge, int shown, GError **error)
+read_transport (Gauge *gauge,
+                const char *name,
+                QdFlowSliceParams which,
+                double blend,
+                QdFlowTransport *transport,
+                QdJob *job,
+                GError **error)
 {
-  const gsize n = section->stretches->len;
-  const int layers = section->n_layers = gauge->layer.has_thickness ? gauge->metadata->n_levels : 1;
+  const QdFlowSeries *series = gauge->slice->series;
 
-  section->top_m = gauge->top_m;
-  section->note = gauge->layer.note;
-  section->crossings = qd_try_alloc (layers, n * sizeof (QdFlowCrossing), error);
-  for (gsize i = 0; section->crossings != NULL && i < n; i++)
+  memset (gauge->crossings, 0,
+          sizeof *gauge->crossings * gauge->stretches->len * series->metadata->n_levels);
+  for (int i = 0; i < MAX (which.n_averaged, 1 + (blend > 0)); i++)
     {
-      double depth_m = section->top_m;
+      const double weight =
+          blend > 0 ? fabs (1 - i - blend) : qd_flow_weigh_step (series, which, which.time + i);
+      g_autoptr (GError) problem = NULL;
 
-      for (int k = 0; k < layers; k++)
-        {
-          const int level = layers == 1                          ? shown
-                            : gauge->metadata->surface_level > 0 ? layers - 1 - k
-                                                                 : k;
-          const Sums *sums = &gauge->sums[level * n + i];
-          const double thickness_m = sums->wet > 0 ? sums->thickness_m / sums->wet : 0;
-
-          section->crossings[k * n + i] =
-              (QdFlowCrossing){ sums->wet > 0 ? sums->speed / sums->wet : NAN, thickness_m,
-                                sums->known == 0 };
-          depth_m += thickness_m;
-        }
-      section->deepest_m = fmax (section->deepest_m, depth_m);
+      if (!add_step (gauge, which.time + i, weight, job, &problem)
+          && !qd_flow_skip_damage (job, problem, error))
+        return FALSE;
     }
-  return section->crossings != NULL;
+
+  *transport = add_up (gauge);
+  if (transport->gap_m > 0)
+    qd_job_warn (job, _ ("A part of section %s has no data, and is not counted."), name);
+  return TRUE;
 }
 
 gboolean
@@ -251,14 +237,24 @@ qd_flow_section_name (guint number)
 static QdLabel
 label_km (double metres)
 {
-  return qd_label_number (metres / 1000, 4);
+  return qd_label_number (metres / 1000, metres < 1000 ? 2 : 4);
 }
 
-static void
-warn_of_gap (const QdFlowSection *section, QdJob *job)
+/* Beyond the other sides of a mesh lies land. */
+static gboolean
+may_leave_water (const QdFlowArc *arc, const GArray *open_sides)
 {
-  qd_job_warn (job, _ ("A part of section %s has no data, and is not counted."),
-               section->name.text);
+  for (guint i = 0; open_sides != NULL && i < open_sides->len; i += 2)
+    {
+      const QdLonLat *ends = &g_array_index (open_sides, QdLonLat, i);
+      const double angle =
+          qd_flow_arc_meet (arc, qd_vector_at (ends[0].longitude, ends[0].latitude),
+                            qd_vector_at (ends[1].longitude, ends[1].latitude), &(double){ 0 });
+
+      if (angle >= 0 && angle <= arc->angle)
+        return TRUE;
+    }
+  return open_sides == NULL;
 }
 
 static gboolean
@@ -286,17 +282,28 @@ measure (QdFlowSection *section,
                           - g_array_index (section->stretches, QdFlowStretch, i).start_m;
   if (section->outside_m < NEGLIGIBLE * section->length_m)
     section->outside_m = 0;
-  else
+  else if (may_leave_water (&arc, slice->series->open_sides))
     qd_job_warn (job, _ ("%s km of section %s are off the grid, and are not counted."),
                  label_km (section->outside_m).text, section->name.text);
 
   if (!gauge_init (&gauge, slice, section->stretches, error)
-      || !add_steps (&gauge, slice->which, slice->blend, job, error))
+      || !read_transport (&gauge, section->name.text, slice->which, slice->blend,
+                          &section->transport, job, error))
     return FALSE;
-  section->transport = add_up (&gauge, slice->which.level);
-  if (section->transport.gap_m > 0)
-    warn_of_gap (section, job);
-  return keep_crossings (section, &gauge, slice->which.level, error);
+
+  section->n_layers = gauge.n_layers;
+  section->crossings = g_steal_pointer (&gauge.crossings);
+  section->top_m = gauge.top_m;
+  section->note = gauge.layer.note;
+  for (gsize i = 0, n = section->stretches->len; i < n; i++)
+    {
+      double depth_m = section->top_m;
+
+      for (int k = 0; k < section->n_layers; k++)
+        depth_m += fmax (section->crossings[k * n + i].thickness_m, 0);
+      section->deepest_m = fmax (section->deepest_m, depth_m);
+    }
+  return TRUE;
 }
 
 static void
@@ -340,13 +347,9 @@ qd_flow_section_read_series (const QdFlowSection *section,
     return NULL;
   for (gsize i = 0; i < steps.count; i++)
     {
-      const QdFlowSliceParams which = { steps.first + i, slice->which.level };
-
-      if (!add_steps (&gauge, which, 0, job, error))
+      if (!read_transport (&gauge, section->name.text, (QdFlowSliceParams){ steps.first + i }, 0,
+                           &series[i], job, error))
         return NULL;
-      series[i] = add_up (&gauge, which.level);
-      if (series[i].gap_m > 0)
-        warn_of_gap (section, job);
       qd_job_set_progress (job, (i + 1.0) / steps.count);
     }
   return g_steal_pointer (&series);

@@ -14,12 +14,12 @@ typedef struct
   double land_m, gap_m; /* of the line: at that level, and at any */
 } QdFlowTransport;
 
-/* Of one stretch at one level. */
+/* One stretch at one level: the mean over the steps, or their sum while they are read. */
 typedef struct
 {
-  double speed; /* across the line; NaN where it is dry */
-  double thickness_m;
-  gboolean is_gap;
+  double known, wet;         /* the weights of the steps without a gap there, and with a current */
+  double speed, thickness_m; /* across the line; NaN if it is never wet */
+  double m2_per_s, m3_per_s;
 } QdFlowCrossing;
 
 /* Immutable. */

@@ -138,6 +138,7 @@ typedef struct
 {
   Map maps[3]; /* its two edges, or else its level between those next to it */
   gboolean has_edges;
+  double down; /* the sign of the way down; 0 if all values lie on one side of the surface */
 } Span;
 
 static Span
@@ -147,6 +148,7 @@ read_span (Reading *reading,
            const char *edge_names)
 {
   const int level = reading->strip.level, n = layout->lengths[QD_FLOW_LEVEL];
+  const double metres = qd_flow_get_unit_metres (levels);
   g_autofree char *name = levels != NULL ? qd_variable_dup_text (levels, "bounds") : NULL;
   const QdVariable *bounds =
       name != NULL ? qd_netcdf_find_variable (layout->variables, name) : NULL;
@@ -157,9 +159,7 @@ read_span (Reading *reading,
       && bounds->lengths[1] == 2 && (pairs = qd_variable_read_coordinate (bounds, NULL)) != NULL)
     {
       for (int i = 0; i < 2; i++)
-        span.maps[i].factor =
-            pairs[2 * level + i]
-            * (qd_flow_get_unit_metres (levels) > 0 ? qd_flow_get_unit_metres (levels) : 1);
+        span.maps[i].factor = pairs[2 * level + i] * (metres > 0 ? metres : 1);
       return span;
     }
 
@@ -184,15 +184,22 @@ read_span (Reading *reading,
   return span;
 }
 
+static double
+get_depth (const Span *span, int i, int column, int row)
+{
+  const double value = get (&span->maps[i], column, row);
+
+  return span->down != 0 ? span->down * value : fabs (value);
+}
+
 /* Without edges a layer reaches halfway to the next levels. An outer one reaches to the surface, or
  * to a @floor, if that is no further than the level next to it, and otherwise as far as on its
  * other side. Returns the edge nearer the surface in @top. */
 static double
 measure_span (const Span *span, int column, int row, double floor, double *top)
 {
-  const double a = fabs (get (&span->maps[0], column, row)),
-               b = fabs (get (&span->maps[1], column, row)),
-               c = fabs (get (&span->maps[2], column, row));
+  const double a = get_depth (span, 0, column, row), b = get_depth (span, 1, column, row),
+               c = get_depth (span, 2, column, row);
   const double next = isnan (a) ? c : a, gap = fabs (next - b), limit = next > b ? 0 : floor;
   const double edges[] = { (b + next) / 2, !isnan (a + c)            ? (b + c) / 2
                                            : fabs (limit - b) <= gap ? limit
@@ -218,7 +225,7 @@ typedef enum
 typedef struct
 {
   Kind kind;
-  Map given, floor, surface;
+  Map given, floor, surface, water;
   Span span, stretching;
   double critical_m;
 } Vertical;
@@ -243,7 +250,8 @@ find_named (const QdFlowLayout *layout, const char *names)
   return NULL;
 }
 
-static void
+/* Returns whether the file tells how deep the water is. */
+static gboolean
 read_column (Reading *reading,
              const QdFlowLayout *layout,
              const QdVariable *levels,
@@ -255,11 +263,13 @@ read_column (Reading *reading,
   vertical->floor =
       find_map (reading, layout, floor, "^sea_floor_depth(_below_(geoid|mean|ref).*)?$", FALSE);
   vertical->surface = find_map (reading, layout, surface, "^sea_surface_(height|elevation)", FALSE);
-  if (vertical->floor.values == NULL)
-    vertical->kind = UNKNOWN;
+  if (layout->topology != NULL)
+    vertical->water = find_map (reading, layout, "mesh2d_waterdepth",
+                                "^sea_floor_depth_below_sea_surface$", FALSE);
+  return vertical->floor.values != NULL || vertical->water.values != NULL;
 }
 
-static void
+static Kind
 read_terrain_following (Reading *reading,
                         const QdFlowLayout *layout,
                         const QdVariable *levels,
@@ -268,81 +278,87 @@ read_terrain_following (Reading *reading,
   g_autofree char *curve = name_term (levels, "C", "Cs_r Cs_rho"),
                   *critical = name_term (levels, "depth_c", "hc");
 
-  vertical->kind = SIGMA;
+  if (levels == NULL || qd_flow_text_matches (levels, "standard_name", "sigma_z|double_sigma")
+      || !read_column (reading, layout, levels, vertical))
+    return UNKNOWN;
+
   vertical->span = read_span (reading, layout, levels, SIGMA_EDGES);
-  if (qd_flow_text_matches (levels, "standard_name", "ocean_s_")
-      || g_str_equal (levels->name, "s_rho"))
-    {
-      vertical->kind =
-          qd_flow_text_matches (levels, "standard_name", "g2$")
-                  || read_map (reading, layout, find_named (layout, "Vtransform"), 0).factor == 2
-              ? S_FORM_2
-              : S_FORM_1;
-      vertical->stretching = read_span (reading, layout, find_named (layout, curve), "Cs_w");
-      vertical->critical_m = read_map (reading, layout, find_named (layout, critical), 0).factor;
-      if (isnan (vertical->critical_m + vertical->stretching.maps[1].factor))
-        vertical->kind = UNKNOWN;
-    }
-  else if (qd_flow_text_matches (levels, "standard_name", "sigma_z|double_sigma"))
-    vertical->kind = UNKNOWN;
-  read_column (reading, layout, levels, vertical);
+  if (!qd_flow_text_matches (levels, "standard_name", "ocean_s_")
+      && !g_str_equal (levels->name, "s_rho"))
+    return SIGMA;
+
+  vertical->stretching = read_span (reading, layout, find_named (layout, curve), "Cs_w");
+  vertical->critical_m = read_map (reading, layout, find_named (layout, critical), 0).factor;
+  if (isnan (vertical->critical_m + vertical->stretching.maps[1].factor))
+    return UNKNOWN;
+  return qd_flow_text_matches (levels, "standard_name", "g2$")
+                 || read_map (reading, layout, find_named (layout, "Vtransform"), 0).factor == 2
+             ? S_FORM_2
+             : S_FORM_1;
 }
 
-static Vertical
-read_vertical (Reading *reading, const QdFlowLayout *layout, const QdFlowMetadata *metadata)
+static Kind
+read_vertical (Reading *reading,
+               const QdFlowLayout *layout,
+               const QdFlowMetadata *metadata,
+               Vertical *vertical)
 {
   const QdVariable *levels = layout->coordinates[QD_FLOW_LEVEL],
                    *heights = find_named (layout, HEIGHTS);
-  const gboolean is_single = metadata->n_levels == 1;
-  Vertical vertical = { GIVEN, .span.has_edges = TRUE };
-
-  if (is_single && (levels != NULL || !(metadata->is_depth_mean || layout->topology != NULL)))
-    return (Vertical){ UNKNOWN };
+  const int last = metadata->n_levels - 1;
 
   /* A model on a mesh that has no layers tells its water's depth. */
-  vertical.given = is_single ? find_map (reading, layout, "mesh2d_waterdepth",
-                                         "^sea_floor_depth_below_sea_surface$", FALSE)
-                             : find_map (reading, layout, THICKNESSES, "^cell_thickness$", TRUE);
-  if (!isnan (vertical.given.factor))
-    return vertical;
+  if (last == 0)
+    return levels == NULL && (metadata->is_depth_mean || layout->topology != NULL)
+                   && read_column (reading, layout, NULL, vertical)
+                   && (metadata->is_depth_mean || vertical->water.values != NULL)
+               ? WHOLE
+               : UNKNOWN;
 
-  if (is_single)
+  vertical->given = find_map (reading, layout, THICKNESSES, "^cell_thickness$", TRUE);
+  if (!isnan (vertical->given.factor))
+    return GIVEN;
+
+  if (metadata->level_metres > 0 && !metadata->is_above_floor)
     {
-      vertical.kind = metadata->is_depth_mean ? WHOLE : UNKNOWN;
-      read_column (reading, layout, NULL, &vertical);
+      vertical->span = read_span (reading, layout, levels, "z_i Zp1 mesh2d_interface_z");
+      vertical->span.down = copysign (1, metadata->levels[0] + metadata->levels[last]);
+      read_column (reading, layout, NULL, vertical);
+      return DEPTHS;
     }
-  else if (metadata->level_metres > 0 && !metadata->is_above_floor)
-    vertical = (Vertical){ DEPTHS, .span = read_span (reading, layout, levels,
-                                                      "z_i Zp1 mesh2d_interface_z") };
-  else if (heights != NULL && qd_flow_layout_holds (layout, heights))
-    vertical = (Vertical){ LEVEL_HEIGHTS, .span = read_span (reading, layout, heights, "") };
-  else if ((levels =
-                levels != NULL && qd_flow_is_sigma (levels) ? levels : find_named (layout, SIGMAS))
-           != NULL)
-    read_terrain_following (reading, layout, levels, &vertical);
-  else
-    vertical.kind = UNKNOWN;
-  return vertical;
+  if (heights != NULL && qd_flow_layout_holds (layout, heights))
+    {
+      vertical->span = read_span (reading, layout, heights, "");
+      return LEVEL_HEIGHTS;
+    }
+  return read_terrain_following (
+      reading, layout,
+      levels != NULL && qd_flow_is_sigma (levels) ? levels : find_named (layout, SIGMAS), vertical);
 }
 
 static double
 find_thickness (const Vertical *vertical, int column, int row)
 {
   const Map *levels = vertical->span.maps;
-  const double h = get (&vertical->floor, column, row), hc = vertical->critical_m,
-               surface = get (&vertical->surface, column, row),
-               whole = h + (isnan (surface) ? 0 : surface);
-  double top;
+  const double surface = get (&vertical->surface, column, row),
+               zeta = isnan (surface) ? 0 : surface,
+               h = vertical->water.values != NULL   ? get (&vertical->water, column, row) - zeta
+                   : vertical->floor.values != NULL ? get (&vertical->floor, column, row)
+                                                    : NAN,
+               whole = h + zeta, hc = vertical->critical_m;
+  double top, unused;
   const double ds = measure_span (&vertical->span, column, row,
                                   vertical->kind == DEPTHS ? INFINITY : 1, &top),
-               dc = measure_span (&vertical->stretching, column, row, 1, &top);
+               dc = measure_span (&vertical->stretching, column, row, 1, &unused);
 
   switch (vertical->kind)
     {
     case GIVEN:
       return get (&vertical->given, column, row);
-    case DEPTHS:
-      return ds;
+    case DEPTHS: /* the floor cuts a layer short; so does the surface, in a model's own output */
+      return fmax ((h > top ? fmin (top + ds, h) : top + ds)
+                       - (vertical->water.values != NULL ? fmax (top, -zeta) : top),
+                   0);
     case LEVEL_HEIGHTS:
       return (fmax (fabs (get (&levels[0], column, row) - get (&levels[1], column, row)), 0)
               + fmax (fabs (get (&levels[2], column, row) - get (&levels[1], column, row)), 0))
@@ -416,9 +432,10 @@ qd_flow_read_thickness (const QdFlowGeometry *geometry,
   Reading reading = {
     { strip.time, strip.level, geometry->first[1] + strip.first_row, strip.n_rows }, arrays
   };
-  const Vertical vertical = read_vertical (&reading, &geometry->centres, metadata);
+  Vertical vertical = { .span.has_edges = TRUE };
   int n_given = 0;
 
+  vertical.kind = read_vertical (&reading, &geometry->centres, metadata, &vertical);
   for (int c = 0; c < 2 && geometry->is_staggered; c++)
     n_given += measure_faces (&reading, geometry, &vertical, c, cells, layer);
   for (int i = 0; i < layer->n; i++)

@@ -150,19 +150,6 @@ qd_flow_series_find_moment (const QdFlowSeries *series,
          || fail_outside (series, text, error);
 }
 
-double
-qd_flow_series_get_position (const QdFlowSeries *series, double seconds)
-{
-  const QdFlowStep *step = series->steps, *last = step + series->n_steps - 1;
-
-  while (step < last && step[1].time.seconds <= seconds)
-    step++;
-  return (step - series->steps)
-         + (step < last && seconds > step->time.seconds
-                ? (seconds - step->time.seconds) / (step[1].time.seconds - step->time.seconds)
-                : 0);
-}
-
 /* A time of day has colons too, so each is tried. An end that is left out keeps its value. */
 static gboolean
 parse_ends (const QdFlowSeries *series, const char *text, Span ends[2])

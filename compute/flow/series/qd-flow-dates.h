@@ -17,9 +17,6 @@ gboolean qd_flow_series_find_moment (const QdFlowSeries *series,
                                      double *seconds,
                                      GError **error);
 
-/* The last step that is not after @seconds, plus the part of the way to the next. */
-double qd_flow_series_get_position (const QdFlowSeries *series, double seconds);
-
 /* "A:B", one name, or "all", which NULL means too. B is included if it is a date, and left out if
  * it is a number. */
 gboolean qd_flow_series_find_steps (const QdFlowSeries *series,

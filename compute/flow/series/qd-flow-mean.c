@@ -22,12 +22,9 @@ struct _QdFlowMean
 QdFlowMean *
 qd_flow_mean_new (QdFlowGrid *grid, GError **error)
 {
-  const gsize n = (gsize) grid->columns * grid->rows;
-  Sums *sums = qd_try_alloc (n, sizeof *sums, error);
+  const QdFlowMean self = { grid, qd_try_alloc (grid->rows, grid->columns * sizeof (Sums), error) };
 
-  return sums != NULL ? g_memdup2 (&(QdFlowMean){ grid, memset (sums, 0, n * sizeof *sums) },
-                                   sizeof (QdFlowMean))
-                      : NULL;
+  return self.sums != NULL ? g_memdup2 (&self, sizeof self) : NULL;
 }
 
 void
