@@ -312,3 +312,18 @@ def test_the_transport_over_time_and_its_plot(tmp_path):
         1,
         -1,
     ]
+
+
+def test_a_staggered_globe_has_no_seam(tmp_path):
+    xq, yq = np.arange(0, 360.0, 2), np.arange(-80, 81.0, 2)
+    xh, yh, axis = xq + 1, yq[1:] - 1, vector(100, 40)
+    variables = {"xq": ("xq", xq, EAST), "xh": ("xh", xh, EAST)}
+    variables |= {"yq": ("yq", yq, NORTH), "yh": ("yh", yh, NORTH)}
+    for c, (name, dims, x, y) in enumerate([("u", "yh xq", xq, yh), ("v", "yq xh", xh, yq)]):
+        x, y = np.meshgrid(x, y)
+        variables[name] = (dims, components(np.cross(axis, vector(x, y)), x, y)[c], SPEED)
+    lines = [(171.3, 37.2, -166, 42.5), (-20.5, -30.3, 15.1, 5.7)]
+    report, found = measure(write_netcdf(tmp_path / "a.nc", variables), *lines)
+    expected = [RADIUS * axis @ (vector(*line[2:]) - vector(*line[:2])) for line in lines]
+    assert [section["m2_per_s"] for section in found] == pytest.approx(expected, rel=2e-3)
+    assert report["warnings"] == []

@@ -87,21 +87,28 @@ qd_flow_section_draw_line (cairo_t *cr,
   cairo_restore (cr);
 }
 
+typedef struct
+{
+  cairo_t *cr;
+  const QdFlowSection *section;
+  const QdTheme *theme;
+  double factor; /* of the units of speed */
+  QdView view;
+  QdColorbar bar;
+} Plot;
+
 /* On whole pixels, so that neighbours leave no seam. */
 static void
-fill_stretch (cairo_t *cr,
-              const QdView *view,
-              const QdFlowStretch *stretch,
-              double low,
-              double high,
-              QdColor color)
+fill_stretch (const Plot *plot, gsize i, double low, double high, QdColor color)
 {
-  const double left = round (qd_view_to_x (view, stretch->start_m / 1000)),
-               right = round (qd_view_to_x (view, stretch->end_m / 1000)),
-               top = round (qd_view_to_y (view, high)), bottom = round (qd_view_to_y (view, low));
+  const QdFlowStretch *stretch = &g_array_index (plot->section->stretches, QdFlowStretch, i);
+  const QdRect rect = qd_view_to_rect (
+      &plot->view, &(QdExtent){ stretch->start_m / 1000, low, stretch->end_m / 1000, high });
+  const double x = round (rect.x), y = round (rect.y);
 
-  if (right > left && bottom > top)
-    qd_paint_fill (cr, &(QdRect){ left, top, right - left, bottom - top }, color);
+  qd_paint_fill (
+      plot->cr,
+      &(QdRect){ x, y, round (rect.x + rect.width) - x, round (rect.y + rect.height) - y }, color);
 }
 
 /* What has no data, or is off the grid, stays hatched. */
@@ -121,82 +128,76 @@ hatch (cairo_t *cr, const QdRect *frame, const QdTheme *theme)
 
 /* What lies under the water of a stretch is the sea floor, unless a layer there is a gap. */
 static void
-draw_layers (cairo_t *cr,
-             const QdView *view,
-             const QdFlowSection *section,
-             const QdColorbar *bar,
-             double factor,
-             const QdTheme *theme)
+draw_layers (const Plot *plot)
 {
+  const QdFlowSection *section = plot->section;
   const gsize n = section->stretches->len;
 
   for (gsize i = 0; i < n; i++)
     {
-      const QdFlowStretch *stretch = &g_array_index (section->stretches, QdFlowStretch, i);
-      double y = view->extent.y_max;
+      double y = plot->view.extent.y_max;
       gboolean is_gap = FALSE;
 
       for (int k = 0; k < section->n_layers; k++)
         {
-          const QdFlowCrossing *crossing = &section->crossings[k * n + i];
+          const QdFlowCrossing *flow = &section->crossings[k * n + i];
 
-          is_gap |= crossing->known == 0;
-          if (section->n_layers > 1 && !isnan (crossing->speed))
+          is_gap |= flow->known == 0;
+          if (section->n_layers > 1 && flow->wet > 0)
             {
-              fill_stretch (cr, view, stretch, y - crossing->thickness_m, y,
-                            qd_colorbar_get_color (bar, factor * crossing->speed));
-              y -= crossing->thickness_m;
+              fill_stretch (plot, i, y - flow->thickness_m, y,
+                            qd_colorbar_get_color (&plot->bar, plot->factor * flow->speed));
+              y -= flow->thickness_m;
             }
         }
       if (!is_gap)
-        fill_stretch (cr, view, stretch, view->extent.y_min, y, theme->background);
-      if (!is_gap && (section->n_layers > 1 || isnan (section->crossings[i].speed)))
-        fill_stretch (cr, view, stretch, view->extent.y_min, y, LAND);
+        fill_stretch (plot, i, plot->view.extent.y_min, y, plot->theme->background);
+      if (!is_gap && (section->n_layers > 1 || section->crossings[i].wet == 0))
+        fill_stretch (plot, i, plot->view.extent.y_min, y, LAND);
     }
 }
 
 /* It reaches both ends of each run of water. The area under it has the colours of the two sides. */
 static void
-draw_curve (cairo_t *cr,
-            const QdView *view,
-            const QdFlowSection *section,
-            const QdColorbar *bar,
-            double factor,
-            const QdTheme *theme)
+draw_curve (const Plot *plot)
 {
-  const QdFlowStretch *stretches = (const QdFlowStretch *) section->stretches->data;
-  g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (QdPoint));
-  const guint n = section->stretches->len;
+  const QdFlowStretch *stretches = (const QdFlowStretch *) plot->section->stretches->data;
+  const QdFlowCrossing *flows = plot->section->crossings;
+  const guint n = plot->section->stretches->len;
+  g_autofree QdPoint *points = g_new (QdPoint, 5 * (gsize) n);
+  QdPoint *next = points;
 
-  for (guint i = 0, starts_run = TRUE; i < n; i++)
+  for (guint i = 0; i < n; i++)
     {
       const double start = stretches[i].start_m / 1000, end = stretches[i].end_m / 1000,
-                   y = factor * section->crossings[i].speed;
-      const QdPoint run[] = {
-        { start, NAN }, { start, y }, { (start + end) / 2, y }, { end, y }, { end, NAN }
-      };
-      const gboolean ends_run = i + 1 == n || isnan (y + section->crossings[i + 1].speed)
-                                || stretches[i + 1].start_m > 1000.1 * end;
+                   y = plot->factor * flows[i].speed;
 
-      g_array_append_vals (points, run + (starts_run ? 0 : 2), 1 + 2 * starts_run + 2 * ends_run);
-      starts_run = ends_run;
+      if (next == points || isnan (next[-1].y))
+        {
+          *next++ = (QdPoint){ start, NAN };
+          *next++ = (QdPoint){ start, y };
+        }
+      *next++ = (QdPoint){ (start + end) / 2, y };
+      if (i + 1 == n || isnan (flows[i + 1].speed)
+          || stretches[i + 1].start_m > 1.0001 * stretches[i].end_m)
+        {
+          *next++ = (QdPoint){ end, y };
+          *next++ = (QdPoint){ end, NAN };
+        }
     }
 
   for (int side = -1; side <= 1; side += 2)
     {
-      for (guint i = 0; i < points->len; i++)
-        {
-          const QdPoint point = g_array_index (points, QdPoint, i);
-
-          cairo_line_to (cr, qd_view_to_x (view, point.x),
-                         qd_view_to_y (view, side * point.y > 0 ? point.y : 0));
-        }
-      qd_paint_set_color (cr,
-                          qd_color_fade (qd_colorbar_get_color (bar, side * 0.7 * bar->high), 0.4));
-      cairo_fill (cr);
+      for (const QdPoint *point = points; point < next; point++)
+        cairo_line_to (plot->cr, qd_view_to_x (&plot->view, point->x),
+                       qd_view_to_y (&plot->view, side * point->y > 0 ? point->y : 0));
+      qd_paint_set_color (
+          plot->cr,
+          qd_color_fade (qd_colorbar_get_color (&plot->bar, side * 0.7 * plot->bar.high), 0.4));
+      cairo_fill (plot->cr);
     }
-  qd_plot_level (cr, view, 0, theme->dim_text);
-  qd_plot_series (cr, view, (const QdPoint *) points->data, points->len, QD_PLOT_LINE, theme->text);
+  qd_plot_level (plot->cr, &plot->view, 0, plot->theme->dim_text);
+  qd_plot_series (plot->cr, &plot->view, points, next - points, QD_PLOT_LINE, plot->theme->text);
 }
 
 void
@@ -236,9 +237,9 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
   cairo_save (cr);
   qd_paint_clip (cr, &view.frame);
   hatch (cr, &view.frame, theme);
-  draw_layers (cr, &view, section, &bar, factor, theme);
+  draw_layers (&(Plot){ cr, section, theme, factor, view, bar });
   if (!has_depth)
-    draw_curve (cr, &view, section, &bar, factor, theme);
+    draw_curve (&(Plot){ cr, section, theme, factor, view, bar });
   cairo_restore (cr);
 
   if (has_depth)

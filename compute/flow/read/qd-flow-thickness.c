@@ -262,10 +262,12 @@ read_column (Reading *reading,
 
   vertical->floor =
       find_map (reading, layout, floor, "^sea_floor_depth(_below_(geoid|mean|ref).*)?$", FALSE);
-  vertical->surface = find_map (reading, layout, surface, "^sea_surface_(height|elevation)", FALSE);
   if (layout->topology != NULL)
     vertical->water = find_map (reading, layout, "mesh2d_waterdepth",
                                 "^sea_floor_depth_below_sea_surface$", FALSE);
+  if (vertical->span.down == 0 || vertical->water.values != NULL) /* plain depths need no surface */
+    vertical->surface =
+        find_map (reading, layout, surface, "^sea_surface_(height|elevation)", FALSE);
   return vertical->floor.values != NULL || vertical->water.values != NULL;
 }
 
