@@ -80,9 +80,10 @@ qd_flow_section_draw_line (cairo_t *cr,
   if (label != NULL && is_shown (viewport, ends[0]))
     {
       const double away = atan2 (ends[0].y - middle.y, ends[0].x - middle.x);
+      const QdRect room = qd_rect_inset (viewport->view.frame, 14, 14, 14, 14);
 
-      qd_paint_badge (cr, label, ends[0].x + 18 * cos (away), ends[0].y + 18 * sin (away), 0.5,
-                      0.5);
+      qd_paint_badge (cr, label, CLAMP (ends[0].x + 18 * cos (away), room.x, room.x + room.width),
+                      CLAMP (ends[0].y + 18 * sin (away), room.y, room.y + room.height), 0.5, 0.5);
     }
   cairo_restore (cr);
 }
@@ -237,7 +238,9 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
   cairo_save (cr);
   qd_paint_clip (cr, &view.frame);
   hatch (cr, &view.frame, theme);
+  cairo_set_antialias (cr, CAIRO_ANTIALIAS_NONE); /* a scaled figure would have seams */
   draw_layers (&(Plot){ cr, section, theme, factor, view, bar });
+  cairo_set_antialias (cr, CAIRO_ANTIALIAS_DEFAULT);
   if (!has_depth)
     draw_curve (&(Plot){ cr, section, theme, factor, view, bar });
   cairo_restore (cr);
