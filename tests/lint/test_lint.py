@@ -79,6 +79,13 @@ def test_generated_headers_are_made_before_their_users():
     check("ninja", "-C", BUILD, "-t", "missingdeps")
 
 
+def test_kernels_that_must_agree_to_the_bit_fuse_nothing():
+    # GCC can pair an addition with a subtraction and fuse both, whatever -ffp-contract says.
+    for library in BUILD.glob("kernels/lib*-contract-off.a.p/*.o"):
+        code = subprocess.check_output(["objdump", "-d", library], text=True)
+        assert not re.search(r"\bvfn?m(add|sub)", code), library
+
+
 def test_ruff():
     check(TOOLS / "ruff", "check")
     check(TOOLS / "ruff", "format", "--check")
