@@ -24,7 +24,9 @@ def mesh(tmp_path, lon, lat, faces, u, v, place="node", **scalars):
         "u": (place, u * ones, SPEED | located),
         "v": (place, v * ones, SPEED | located),
     }
-    variables |= {name: (place, values, located | {"units": "1"}) for name, values in scalars.items()}
+    variables |= {
+        name: (place, values, located | {"units": "1"}) for name, values in scalars.items()
+    }
     return write_netcdf(tmp_path / "mesh.nc", variables)
 
 
@@ -159,6 +161,22 @@ def test_the_picture_is_dry_where_a_probe_finds_no_current(place, tmp_path):
     _, found = probe(path, *zip((x + 0.5) / 200, (99.5 - y) / 200, strict=True))
     np.testing.assert_array_equal(is_wet[y, x], found[:, 0] == 1)
     assert np.mean(is_wet) == pytest.approx(0.71 if place == "node" else 0.968, abs=0.004)
+
+
+@pytest.mark.parametrize("place", ["node", "face"])
+def test_water_without_a_value_is_grey_and_leaves_its_neighbours_theirs(place, tmp_path):
+    lon, lat, faces = squares(np.arange(6.0) / 10, np.arange(6.0) / 10)
+    salt = np.where((lon if place == "node" else lon[faces[:, 0]]) > 0.25, np.nan, 35)
+    path = mesh(tmp_path, lon, lat, faces, 0.3, 0.2, place, salt=salt)
+    pictures = []
+    for value in ("salt", "u"):
+        scale = "--range=30,40" if value == "salt" else "--range=0,0.6"
+        options = [f"--colour={value}", scale, "--size=100x100", "--coast=grid"]
+        run_cli("flow", path, *options, "-o", tmp_path / "a.tif")
+        pictures.append(np.asarray(Image.open(tmp_path / "a.tif").convert("RGB"), int)[5:-5])
+    edge = 50 if place == "node" else 60
+    np.testing.assert_allclose(pictures[0][:, 5 : edge - 1], pictures[1][:, 5 : edge - 1], atol=4)
+    assert np.ptp(pictures[0][:, edge + 1 : -5], axis=2).max() < 25
 
 
 def test_a_curvilinear_cell_is_bilinear_whatever_its_shape(tmp_path):

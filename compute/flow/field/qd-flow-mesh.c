@@ -343,7 +343,7 @@ describe (const QdFlowGrid *grid)
 {
   const double km = grid->spacing * QD_RADIANS_PER_DEGREE * grid->ground.radius_m / 1000;
 
-  return g_strdup_printf (_ ("a mesh of %s faces of about %s km"),
+  return g_strdup_printf (_ ("A mesh of %s faces of about %s km"),
                           qd_label_count (qd_flow_mesh_get_faces (grid)->n_faces).text,
                           qd_label_number (km, 2).text);
 }

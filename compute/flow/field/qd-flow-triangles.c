@@ -205,13 +205,16 @@ qd_flow_cut_faces (QdFlowCellIndex *cells,
       }
 
     for (gint64 parts = 1; parts < n_leaves; parts *= 2)
+      {
 #pragma omp for
-      for (gint64 i = 0; i < parts; i++)
-        {
-          const int first = n * i / parts;
+        for (gint64 i = 0; i < parts; i++)
+          {
+            const int first = n * i / parts;
 
-          split (items + first, n * (i + 1) / parts - first, n * (2 * i + 1) / (2 * parts) - first);
-        }
+            split (items + first, n * (i + 1) / parts - first,
+                   n * (2 * i + 1) / (2 * parts) - first);
+          }
+      }
 
 #pragma omp for
     for (int t = 0; t < n; t++)

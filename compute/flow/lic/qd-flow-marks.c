@@ -42,6 +42,8 @@ mark_mesh_sides (const QdFlowRun *run, QdFlowPoint beside, QdFlowPoint below)
   const float scale = 1 / (hit->shares[0] + hit->shares[1] + hit->shares[2]);
   int most = 0;
 
+  if (fabsf (qd_flow_cross (across, down)) * scale * UNSEEN_SIZE * UNSEEN_SIZE > 1)
+    return 0;
   for (int k = 0; k < 3; k++)
     {
       const QdFlowVector side =
@@ -60,7 +62,19 @@ mark_mesh_sides (const QdFlowRun *run, QdFlowPoint beside, QdFlowPoint below)
   return most;
 }
 
-/* A pixel has the marks of its face, or of its nearest node. */
+/* Returns @mark if the face has it, or nodes with half the weight. */
+static int
+find_mesh_mark (const QdFlowRun *run, const guint8 *marks, int mark)
+{
+  float balance = 0;
+
+  if (run->cells.has_face_values)
+    return marks[qd_flow_get_face (run->cells, run->tables, run->hit.triangle)] & mark;
+  for (int k = 0; k < 3; k++)
+    balance += marks[run->hit.nodes[k]] & mark ? run->hit.shares[k] : -run->hit.shares[k];
+  return balance >= 0 ? mark : 0;
+}
+
 static void
 mark_mesh_row (const Marker *self, int y, guint8 *row)
 {
@@ -68,7 +82,6 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
   const guint8 *marks = self->field->native.marks;
   QdFlowRun run = { cells->layout, cells->tables, .hit.triangle = -1 };
   QdFlowSpots spots, below;
-  const QdFlowHit *hit = &run.hit;
 
   for (int x = 0, i = 0; x < self->view->size.width; x++, i = x % QD_FLOW_BLOCK)
     {
@@ -83,13 +96,9 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
         continue;
 
       if (marks != NULL)
-        row[x] = marks[cells->layout.has_face_values
-                           ? qd_flow_get_face (run.cells, run.tables, hit->triangle)
-                       : hit->shares[2] > MAX (hit->shares[0], hit->shares[1])
-                           ? hit->nodes[2]
-                           : hit->nodes[hit->shares[1] > hit->shares[0]]]
-                 & (QD_FLOW_GAP | QD_FLOW_NO_SCALAR);
-      if (self->view->shows_mesh && hit->gap == 0)
+        row[x] = find_mesh_mark (&run, marks, QD_FLOW_GAP)
+                 | find_mesh_mark (&run, marks, QD_FLOW_NO_SCALAR);
+      if (self->view->shows_mesh && run.hit.gap == 0)
         row[x] |=
             mark_mesh_sides (&run, qd_flow_point_of (&spots, i ^ 1), qd_flow_point_of (&below, i));
     }
