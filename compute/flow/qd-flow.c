@@ -21,8 +21,13 @@ static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
   const QdFlowReadParams reading = qd_flow_choose_reading (params);
+  g_autoptr (QdFlowReader) reader = qd_flow_reader_open (paths, &reading, job, error);
 
-  return qd_flow_reader_open (paths, &reading, job, error);
+  if (reader != NULL && ((const QdFlowParams *) params)->read.is_flat
+      && !qd_flow_reader_get_series (reader)->grid->ground.is_flat)
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("The grid has no x and y in metres, so it makes no flat map."));
+  return g_steal_pointer (&reader);
 }
 
 /* Of many steps, the first is on show. */

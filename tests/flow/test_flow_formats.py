@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import struct
 import zlib
 
 import numpy as np
@@ -64,6 +65,53 @@ def test_a_zarr_store_keeps_its_zeros_and_shows_its_damage(tmp_path):
     assert "Zarr store is damaged" in refusal(store)
 
 
+def polar_grib(edition, component, flags):
+    """A message of 4 × 4 cells of 20 km from 60°N 10°E, with y along 20°W. u is 1 and v is 0."""
+
+    def section(*parts):
+        body = b"".join(parts)
+        size = 3 if edition == 1 else 4
+        return (size + len(body)).to_bytes(size, "big") + body
+
+    def three(*numbers):
+        return b"".join(number.to_bytes(3, "big") for number in numbers)
+
+    values = bytes([1 - component] * 16)
+    if edition == 1:
+        product = [2, 7, 0, 255, 128, 49 + component, 160, 0, 0, 20, 3, 1, 0, 0, 1]
+        body = section(bytes(product), bytes(6), bytes([21, 0, 0, 0]))
+        body += section(
+            bytes([0, 255, 5, 0, 4, 0, 4]) + three(60000, 10000) + bytes([flags]),
+            three(340000, 20000, 20000) + bytes([0, 64, 0, 0, 0, 0]),
+        )
+        body += section(bytes([8, 0, 0, 0, 0, 0, 0, 8]), values, bytes(1))
+        return b"GRIB" + three(len(body) + 12) + b"\1" + body + b"7777"
+
+    body = section(struct.pack(">BHHBBBH7B", 1, 7, 0, 2, 0, 1, 2020, 3, 1, 0, 0, 0, 0, 1))
+    body += section(
+        struct.pack(">BBI2xHB15x", 3, 0, 16, 20, 6),
+        struct.pack(">4IB", 4, 4, 60_000_000, 10_000_000, flags),
+        struct.pack(">4IBB", 60_000_000, 340_000_000, 20_000_000, 20_000_000, 0, 64),
+    )
+    body += section(struct.pack(">B4xBB6xB4xB5xB5x", 4, 1, 2 + component, 1, 160, 255))
+    body += section(struct.pack(">BI10xBx", 5, 16, 8)) + section(b"\6\xff")
+    body += section(b"\7", values)
+    return b"GRIB" + struct.pack(">2xBBQ", 10, 2, len(body) + 20) + body + b"7777"
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_projected_grib_says_which_way_its_components_point(edition, tmp_path):
+    path = tmp_path / "a.grb"
+    for flags, degrees in ((0, 0), (8, -30.6)):
+        path.write_bytes(polar_grib(edition, 0, flags) + polar_grib(edition, 1, flags))
+        along = np.radians(degrees)
+        found = probe(path, (10.6, 60.1))[1]
+        np.testing.assert_allclose(found, [[np.cos(along), np.sin(along)]], atol=1e-3)
+
+    path.write_bytes(polar_grib(edition, 0, 0) + polar_grib(edition, 1, 8))
+    assert "--axes" in refusal(path)
+
+
 def test_a_grib_file_that_is_cut_short_is_refused(tmp_path):
     whole = data_file("flow", "models/agulhas_3days.grib2").read_bytes()
     (tmp_path / "a.grb2").write_bytes(whole[:-2000])
@@ -86,6 +134,15 @@ def test_a_pace_is_no_speed(tmp_path):
     variables = currents(sloping)
     variables["u"][2]["units"] = "s/m"
     assert "“s/m”" in refusal(write_netcdf(tmp_path / "a.nc", variables))
+
+
+def test_degrees_east_may_have_a_space(tmp_path):
+    plain = currents(sloping)
+    variables = {name: ("φ λ", *plain[name][1:]) for name in "uv"}
+    variables["λ"] = ("λ", plain["lon"][1], {"units": "degrees east"})
+    variables["φ"] = ("φ", plain["lat"][1], {"units": "degrees north"})
+    _, found = probe(write_netcdf(tmp_path / "a.nc", variables), (15, 2))
+    np.testing.assert_allclose(found, [[0.15, 0.02]], atol=1e-7)
 
 
 def test_listed_coordinates_need_no_units(tmp_path):

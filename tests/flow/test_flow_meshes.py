@@ -229,6 +229,41 @@ def test_each_dialect_gives_its_surface_currents_and_dates(dialect, write):
     assert ("Depth mean" in report["quantity"]) == (dialect == "ADCIRC")
 
 
+def cartesian_fvcom():
+    return fvcom() | {
+        "x": ("node", 500e3 + 100 * COLUMN, METRES),
+        "y": ("node", 100 * ROW, METRES),
+        "lon": ("node", 0 * LON, EAST),
+        "lat": ("node", 0 * LAT, NORTH),
+    }
+
+
+@pytest.mark.parametrize("system", ["none", "init=WGS84", "proj=latlong", "init=epsg:32633"])
+def test_fvcom_is_flat_unless_its_projection_can_be_used(system, tmp_path):
+    variables = cartesian_fvcom()
+    variables["u"][2]["standard_name"] = "eastward_sea_water_velocity"
+    path = write_netcdf(tmp_path / "a.nc", variables, CoordinateProjection=system)
+    place = (15.0006, 0.0003) if "epsg" in system else (500066, 33)
+    np.testing.assert_allclose(probe(path, place)[1], expected()[:1], atol=1e-6)
+    np.testing.assert_allclose(probe(path, (500066, 133))[1], expected()[8:9], atol=1e-6)
+
+
+def test_nodes_in_metres_that_are_called_degrees_are_asked_about(write):
+    path = write(
+        ugrid() | {"east": ("node", 100 * COLUMN, EAST), "north": ("node", 100 * ROW, NORTH)}
+    )
+    assert "beyond the poles" in refusal(path)
+    np.testing.assert_allclose(probe(path, (100, 200))[1], [[0.2, -0.2]], atol=1e-6)
+
+
+def test_tuflow_says_which_cells_are_dry(write):
+    wet = np.full((2, len(MIXED)), -1, "i4")
+    wet[:, 0] = 0
+    status = ("time flow", wet, {"long_name": "Cell wet/dry status"})
+    path = write(DIALECTS["TUFLOW"][0] | {"stat": status})
+    assert probe(path)[0]["wet_cells"] == len(MIXED) - 1
+
+
 def case(name):
     return data_file(f"flow/models/{name}"), json.loads(
         data_file("flow/models/cases.json").read_text()

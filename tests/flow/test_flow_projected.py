@@ -163,3 +163,81 @@ def test_axes_without_units_are_asked_about(tmp_path):
     path = write_netcdf(tmp_path / "a.nc", projected("x y", STEPS, STEPS, ""))
     assert "--flat" in refusal(path)
     np.testing.assert_allclose(probe(path, (0, 50), options=["--flat"])[1], [[1, 0.05]], atol=1e-6)
+
+
+def test_axes_without_units_may_be_degrees(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", projected("x y", STEPS / 100, STEPS / 100, ""))
+    assert "--lon x --lat y" in refusal(path)
+    np.testing.assert_allclose(probe(path, (1, 2), options=["--lon=x", "--lat=y"])[1], [[1.1, 0.2]])
+
+
+@pytest.mark.parametrize("is_map", [False, True])
+def test_metres_that_are_called_degrees_are_asked_about(is_map, tmp_path):
+    variables = currents(turning, STEPS + 400, STEPS + 400)
+    if is_map:
+        for name, values in zip(("lon", "lat"), np.meshgrid(STEPS + 400, STEPS + 400), strict=True):
+            variables[f"nav_{name}"] = ("lat lon", values, variables.pop(name)[2])
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    assert "beyond the poles" in refusal(path)
+    np.testing.assert_allclose(probe(path, (250, 130))[1], [turning(250, 130)], atol=1e-8)
+
+
+def test_northings_may_be_the_last_dimension(tmp_path):
+    variables = projected("easting northing", STEPS, STEPS, "m")
+    for name in "uv":
+        variables[name] = ("easting northing", variables[name][1].T, variables[name][2])
+    _, found = probe(write_netcdf(tmp_path / "a.nc", variables), (100, 300))
+    np.testing.assert_allclose(found, [[1.1, 0.3]], atol=1e-6)
+
+
+def test_a_vertical_slice_is_no_flat_map(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", projected("x depth", STEPS, STEPS, "m"))
+    assert "no longitudes and latitudes" in refusal(path)
+
+
+@pytest.mark.parametrize("form", ["one file", "grid file", "zero degrees"])
+def test_flat_roms_needs_only_its_centres(form, tmp_path):
+    x, y = np.meshgrid(np.arange(9) * 1e3, np.arange(8) * 1e3)
+    rho, metres = "eta_rho xi_rho", {"units": "meter"}
+    grid = {
+        "x_rho": (rho, x, metres),
+        "y_rho": (rho, y, metres),
+        "mask_rho": (rho, 1.0 * (x > 2e3), {}),
+    }
+    if form == "zero degrees":
+        grid |= {"lon_rho": (rho, 0 * x, {}), "lat_rho": (rho, 0 * x, {})}
+    history = {
+        "u": ("eta_u xi_u", turning(x, y)[0][:, 1:], {"units": "m/s"}),
+        "v": ("eta_v xi_v", turning(x, y)[1][1:], {"units": "m/s"}),
+        "zeta": (rho, x / 1e4, metres),
+    }
+    files = [history, grid] if form == "grid file" else [history | grid]
+    paths = [write_netcdf(tmp_path / f"{i}.nc", each) for i, each in enumerate(files)]
+    report, found = probe(paths, (5200, 3100), (1000, 3100), options=["--colour=zeta"])
+    np.testing.assert_allclose(found, [turning(5200, 3100), [np.nan, np.nan]], atol=1e-6)
+    assert report["probes"][0]["value"] == pytest.approx(0.52)
+
+
+def test_flat_is_obeyed_or_refused(tmp_path):
+    variables = projected("x y", STEPS, STEPS, "m")
+    lon, lat = np.meshgrid(10 + STEPS / 1e5, STEPS / 1e5)
+    variables |= {"lon": ("y x", lon, {}), "lat": ("y x", lat, {})}
+    _, found = probe(write_netcdf(tmp_path / "a.nc", variables), (0, 50), options=["--flat"])
+    np.testing.assert_allclose(found, [[1, 0.05]], atol=1e-6)
+
+    variables["u"][2]["standard_name"] = "eastward_sea_water_velocity"
+    assert "true east" in refusal(write_netcdf(tmp_path / "a.nc", variables), "--flat")
+    path = write_netcdf(tmp_path / "a.nc", currents(turning))
+    assert "no flat map" in refusal(path, "--flat")
+
+
+def test_a_series_shares_only_the_same_projected_places(tmp_path):
+    def write(day, east):
+        variables = projected("x y", east + STEPS, 500e3 + STEPS, "m", epsg_code="EPSG:32633")
+        variables["time"] = ("", float(day), {"units": "days since 2000-01-01"})
+        return write_netcdf(tmp_path / f"{day}.nc", variables)
+
+    paths = [write(1, 200e3), write(2, 200e3)]
+    _, found = probe(paths, (12.2966242, 4.5185156), options=["--time=1"])
+    np.testing.assert_allclose(found, [[1, 0.0037]], atol=3e-4)
+    assert "grid differs" in refusal(*paths, write(3, 201e3))

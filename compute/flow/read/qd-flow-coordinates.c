@@ -7,12 +7,13 @@
 #define TRIPOLAR_LATITUDE 65
 
 /* Models that skip blocks of land leave one number, 0 or -1, as both coordinates of all their
- * points. */
-static void
+ * points. Returns whether any place is left. */
+static gboolean
 forget_placeholders (QdFlowCoordinates *places)
 {
   double *x = places->longitudes, *y = places->latitudes, placeholder = NAN;
   const gsize n = (gsize) places->columns * places->rows;
+  gboolean has_place = FALSE;
 
   for (gsize i = 1; i < n && isnan (placeholder); i++)
     if (x[i] == y[i] && x[i] == x[i - 1] && y[i] == y[i - 1])
@@ -21,6 +22,28 @@ forget_placeholders (QdFlowCoordinates *places)
     if (!(fabs (x[i]) <= 1080 && fabs (y[i]) <= 90.001)
         || (x[i] == placeholder && y[i] == placeholder))
       x[i] = y[i] = NAN;
+    else
+      has_place = TRUE;
+  return has_place;
+}
+
+/* Models on a flat grid may call their metres degrees. A fill value is beyond a pole too, but does
+ * not vary. */
+static gboolean
+are_beyond_poles (const QdFlowCoordinates *places)
+{
+  const gsize n = (gsize) places->rows * (places->is_rectilinear ? 1 : places->columns);
+  gsize n_beyond = 0, n_changes = 0;
+  double last = 0;
+
+  for (gsize i = 0; i < n; i++)
+    if (fabs (places->latitudes[i]) > 90.001)
+      {
+        n_beyond++;
+        n_changes += places->latitudes[i] != last;
+        last = places->latitudes[i];
+      }
+  return n_beyond > n / 2 && n_changes > 2;
 }
 
 /* Maps that only repeat two axes become those axes. */
@@ -30,7 +53,7 @@ collapse (QdFlowCoordinates *places)
   const gsize columns = places->columns, rows = places->rows;
   double *x = places->longitudes, *y = places->latitudes;
 
-  if (columns < 2 || rows < 2)
+  if (places->is_rectilinear || columns < 2 || rows < 2)
     return;
   for (gsize j = 0, at = 0; j < rows; j++)
     for (gsize i = 0; i < columns; i++, at++)
@@ -60,15 +83,30 @@ read_values (const QdFlowLayout *layout, const QdVariable *coordinate, GError **
   return values;
 }
 
-/* A map of x or of y on the layout's points, or else the axis. */
+static gboolean
+read_pair (const QdFlowLayout *layout,
+           const QdVariable *const pair[2],
+           QdFlowCoordinates *places,
+           GError **error)
+{
+  qd_flow_coordinates_clear (places);
+  places->is_rectilinear = pair[0]->n_dims == 1;
+  return (places->longitudes = read_values (layout, pair[0], error)) != NULL
+         && (places->latitudes = read_values (layout, pair[1], error)) != NULL;
+}
+
+/* A map of x or of y on the layout's points, or else the axis, unless that is of times or depths.
+ */
 static const QdVariable *
 find_projected (const QdFlowLayout *layout, QdFlowRole role)
 {
-  static const char *const names[] = { "^(x([czuv]|cor|_.*)?|east.*|glam.|nav_lon|lon.*)$",
-                                       "^(y([czuv]|cor|_.*)?|north.*|gphi.|nav_lat|lat.*)$" },
-                           *const standard_names[] = { "projection_x_coordinate",
-                                                       "projection_y_coordinate" };
   const QdVariable *found = qd_flow_layout_find_axis (layout, role);
+
+  if (found != NULL
+      && (qd_flow_guess_role (found->name) != QD_FLOW_N_ROLES
+          || qd_flow_is_coordinate (found, QD_FLOW_TIME)
+          || qd_flow_is_coordinate (found, QD_FLOW_LEVEL)))
+    return NULL;
 
   for (guint i = 0; i < layout->variables->len; i++)
     {
@@ -76,9 +114,7 @@ find_projected (const QdFlowLayout *layout, QdFlowRole role)
       const gboolean is_map = variable->n_dims == 2 && qd_flow_layout_holds (layout, variable),
                      is_axis = variable->n_dims == 1 && variable->dims[0] == layout->dims[role];
 
-      if ((is_map || (is_axis && found == NULL)) && qd_flow_is_projected (variable)
-          && (qd_flow_matches (names[role], variable->name)
-              || qd_variable_text_is (variable, "standard_name", standard_names[role]))
+      if ((is_map || (is_axis && found == NULL)) && qd_flow_is_projected_as (variable, role)
           && (found == NULL || found->n_dims == 1
               || qd_variable_lists (layout->variable, "coordinates", variable->name)))
         found = variable;
@@ -141,44 +177,59 @@ ask_if_unlabelled (const QdFlowLayout *layout, GError **error)
   return FALSE;
 }
 
+static gboolean
+unproject (const QdFlowLayout *layout,
+           const QdVariable *const pair[2],
+           int threads,
+           QdFlowCoordinates *places,
+           GError **error)
+{
+  if ((places->is_rectilinear && !expand (places, error))
+      || !qd_flow_unproject (
+          &(QdFlowProjected){ layout, pair[0], pair[1], (gsize) places->columns * places->rows,
+                              places->longitudes, places->latitudes, .threads = threads },
+          &places->ground, error))
+    return FALSE;
+  forget_placeholders (places);
+  collapse (places);
+  return TRUE;
+}
+
+/* Longitudes and latitudes come before metres, unless a flat map is wanted or they are all zero. */
 gboolean
 qd_flow_coordinates_read (const QdFlowLayout *layout,
                           int threads,
                           QdFlowCoordinates *places,
                           GError **error)
 {
-  const gboolean is_found = layout->coordinates[QD_FLOW_X] != NULL;
-  const QdVariable *x = is_found ? layout->coordinates[QD_FLOW_X]
-                                 : find_projected (layout, QD_FLOW_X),
-                   *y = is_found ? layout->coordinates[QD_FLOW_Y]
-                                 : find_projected (layout, QD_FLOW_Y);
+  const QdVariable *const *degrees = layout->coordinates;
+  const QdVariable *projected[] = { find_projected (layout, QD_FLOW_X),
+                                    find_projected (layout, QD_FLOW_Y) };
+  const gboolean has_projected = projected[0] != NULL && projected[1] != NULL
+                                 && projected[0]->n_dims == projected[1]->n_dims,
+                 has_metres = has_projected && layout->params->lon_name == NULL
+                              && qd_flow_get_unit_metres (projected[0]) > 0;
 
   places->columns = layout->lengths[QD_FLOW_X];
   places->rows = layout->lengths[QD_FLOW_Y];
-  if (!is_found && !ask_if_unlabelled (layout, error))
-    return FALSE;
-  if (x == NULL || y == NULL || (x->n_dims == 1) != (y->n_dims == 1))
-    return TRUE;
-
-  places->is_rectilinear = x->n_dims == 1;
-  if ((places->longitudes = read_values (layout, x, error)) == NULL
-      || (places->latitudes = read_values (layout, y, error)) == NULL)
+  if (degrees[0] == NULL && !ask_if_unlabelled (layout, error))
     return FALSE;
 
-  if ((!is_found || qd_flow_is_projected (x))
-      && !((!places->is_rectilinear || expand (places, error))
-           && qd_flow_unproject (&(QdFlowProjected){ layout->variable, x, layout->params,
-                                                     (gsize) places->columns * places->rows,
-                                                     places->longitudes, places->latitudes,
-                                                     .threads = threads },
-                                 &places->ground, error)))
-    return FALSE;
-  if (!places->is_rectilinear)
+  if (degrees[0] != NULL && !(has_metres && layout->params->is_flat))
     {
-      forget_placeholders (places);
-      collapse (places);
+      if (!read_pair (layout, degrees, places, error))
+        return FALSE;
+      if (qd_flow_is_projected (degrees[0]) || are_beyond_poles (places))
+        return unproject (layout, degrees, threads, places, error);
+      if (places->is_rectilinear || forget_placeholders (places) || !has_metres)
+        {
+          collapse (places);
+          return TRUE;
+        }
     }
-  return TRUE;
+  return !has_projected
+         || (read_pair (layout, projected, places, error)
+             && unproject (layout, projected, threads, places, error));
 }
 
 void

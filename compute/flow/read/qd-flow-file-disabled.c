@@ -14,6 +14,7 @@ qd_flow_file_open (const char *const paths[2],
                    const GPtrArray *grid_paths,
                    const QdFlowReadParams *params,
                    QdFlowGrid *known,
+                   GHashTable *projections,
                    QdFlowMetadata **metadata,
                    QdJob *job,
                    GError **error)

@@ -112,7 +112,9 @@ static gboolean
 is_quantity (const QdFlowLayout *centres, const QdVariable *variable)
 {
   if (centres->topology == NULL)
-    return variable->n_dims >= 2 && !variable->is_borrowed;
+    return variable->n_dims >= 2 && !variable->is_borrowed
+           && variable != centres->coordinates[QD_FLOW_X]
+           && variable != centres->coordinates[QD_FLOW_Y];
   return (variable->n_dims >= 2 || qd_flow_text_matches (variable, "units", "."))
          && !qd_flow_matches ("(^|_)([xy]c{0,2}|sigl(ay|ev).*)$", variable->name);
 }
@@ -240,7 +242,11 @@ check_named_coordinates (const QdFlowFile *file, const QdFlowReadParams *params,
 }
 
 static gboolean
-find_geometry (QdFlowFile *file, const QdFlowReadParams *params, QdFlowGrid *known, GError **error)
+find_geometry (QdFlowFile *file,
+               const QdFlowReadParams *params,
+               QdFlowGrid *known,
+               GHashTable *projections,
+               GError **error)
 {
   QdFlowGeometry *geometry = &file->geometry;
   GPtrArray *notes = file->metadata->notes;
@@ -250,7 +256,8 @@ find_geometry (QdFlowFile *file, const QdFlowReadParams *params, QdFlowGrid *kno
     {
       QdFlowLayout *layout = &geometry->components[c];
 
-      *layout = (QdFlowLayout){ file->variables[c], file->pair.components[c], c, params };
+      *layout = (QdFlowLayout){ file->variables[c], file->pair.components[c], c, params, NULL,
+                                projections };
       if (qd_flow_find_topology (layout->variables, layout->variable, params, &file->topologies[c]))
         {
           layout->topology = &file->topologies[c];
@@ -343,6 +350,7 @@ qd_flow_file_open (const char *const paths[2],
                    const GPtrArray *grid_paths,
                    const QdFlowReadParams *params,
                    QdFlowGrid *known,
+                   GHashTable *projections,
                    QdFlowMetadata **metadata,
                    QdJob *job,
                    GError **error)
@@ -355,7 +363,7 @@ qd_flow_file_open (const char *const paths[2],
   file->geometry.threads = qd_job_get_threads (job);
   if (!qd_flow_find_pair (file->variables, params, &file->pair, error)
       || !borrow_grids (file, paths[0], grid_paths, error)
-      || !find_geometry (file, params, known, error))
+      || !find_geometry (file, params, known, projections, error))
     {
       explain_failure (file, error);
       return NULL;

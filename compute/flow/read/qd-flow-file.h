@@ -22,11 +22,14 @@ void qd_flow_file_summarise (const char *path,
 typedef struct _QdFlowFile QdFlowFile;
 
 /* The second path is NULL unless v has a file of its own. @known, which may be NULL, is the grid
- * that is expected. @params must outlive the file, which owns the @metadata. */
+ * that is expected. @projections, which may be NULL too, keeps what PROJ gave for the next file of
+ * a series: it owns its keys, which are text, and its values. @params must outlive the file, which
+ * owns the @metadata. */
 QdFlowFile *qd_flow_file_open (const char *const paths[2],
                                const GPtrArray *grid_paths,
                                const QdFlowReadParams *params,
                                QdFlowGrid *known,
+                               GHashTable *projections,
                                QdFlowMetadata **metadata,
                                QdJob *job,
                                GError **error);

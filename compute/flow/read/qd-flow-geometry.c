@@ -129,8 +129,11 @@ static gboolean
 find_roms_centres (QdFlowGeometry *geometry)
 {
   const QdFlowLayout *components = geometry->components;
-  const QdVariable *longitude = qd_netcdf_find_variable (components[0].variables, "lon_rho"),
-                   *latitude = qd_netcdf_find_variable (components[0].variables, "lat_rho");
+  const GPtrArray *variables = components[0].variables;
+  const gboolean is_flat = components[0].coordinates[QD_FLOW_X] == NULL
+                           && qd_netcdf_find_variable (variables, "lon_rho") == NULL;
+  const QdVariable *longitude = qd_netcdf_find_variable (variables, is_flat ? "x_rho" : "lon_rho"),
+                   *latitude = qd_netcdf_find_variable (variables, is_flat ? "y_rho" : "lat_rho");
   QdFlowLayout centres = components[0];
 
   if (longitude == NULL || latitude == NULL || longitude->n_dims != 2 || latitude->n_dims != 2)

@@ -9,7 +9,8 @@ describes_grid (const QdVariable *variable)
 {
   return variable->n_dims >= 2 && !qd_flow_matches ("bnds|bounds|vert", variable->name)
          && (qd_flow_is_lon_or_lat (variable) || qd_flow_is_mask (variable)
-             || qd_flow_is_grid_angle (variable));
+             || qd_flow_is_grid_angle (variable) || qd_flow_is_projected_as (variable, QD_FLOW_X)
+             || qd_flow_is_projected_as (variable, QD_FLOW_Y));
 }
 
 static gboolean
@@ -181,12 +182,16 @@ qd_flow_borrow_grid (GPtrArray *variables,
 {
   Borrower borrower = { variables, component, number };
   gboolean fits = FALSE;
+  int at;
 
   if (component->n_dims < 2 || !has_same_axes (variables, grid, QD_FLOW_X)
       || !has_same_axes (variables, grid, QD_FLOW_Y))
     return FALSE;
 
-  for (int i = 1, at; i <= 2; i++)
+  /* A grid file of ROMS may have nothing on the faces. */
+  borrower.shares_names = qd_flow_find_dim_named (grid, "xi_rho", &at) != NULL
+                          && qd_flow_find_dim_named (variables, "xi_rho", &at) != NULL;
+  for (int i = 1; i <= 2; i++)
     borrower.shares_names |=
         qd_flow_find_dim_named (grid, component->dim_names[component->n_dims - i], &at) != NULL;
 

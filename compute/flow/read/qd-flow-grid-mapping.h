@@ -3,13 +3,12 @@
 
 #pragma once
 
-#include "qd-flow-names.h"
+#include "qd-flow-layout.h"
 
 typedef struct
 {
-  const QdVariable *variable; /* that lies on the points */
-  const QdVariable *axis;     /* the variable of x */
-  const QdFlowReadParams *params;
+  const QdFlowLayout *layout;          /* of a variable that lies on the points */
+  const QdVariable *x_label, *y_label; /* whose attributes say what x and y are */
   gsize n;
   double *x, *y;  /* become degrees; NaN where there is no such place */
   double *angles; /* may be NULL; gets the radians from east, anticlockwise, to the x axis */

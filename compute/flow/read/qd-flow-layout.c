@@ -198,7 +198,7 @@ qd_flow_layout_set_map (QdFlowLayout *layout,
   const int last = shape->n_dims - 1;
   const QdVariable *axis = find_named_axis (layout, shape->dims[last - 1]);
   const gboolean is_swapped =
-      qd_flow_matches ("^(n?x|xc|xi(_.*)?|[nr]?lon(gitude)?)$", shape->dim_names[last - 1])
+      qd_flow_matches ("^(n?x|xc|xi?_.*|xi|easting|[nr]?lon(gitude)?)$", shape->dim_names[last - 1])
       || (axis != NULL
           && (qd_variable_text_is (axis, "axis", "X")
               || qd_variable_text_is (axis, "standard_name",

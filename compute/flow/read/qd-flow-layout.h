@@ -12,6 +12,7 @@ typedef struct
   int component; /* 0 for u, 1 for v */
   const QdFlowReadParams *params;
   QdFlowTopology *topology; /* NULL but on a mesh, which is a column with a row for each place */
+  GHashTable *projections;  /* see qd_flow_file_open () */
 
   /* For each role; -1, 1 and NULL where the variable lacks it. Longitude and latitude have either
    * their own dimension or both. */
@@ -22,7 +23,7 @@ typedef struct
   int member_dim, n_members; /* of one more dimension, such as an ensemble's; -1 and 1 without it */
 } QdFlowLayout;
 
-/* Gives each dimension its role. @layout starts zeroed but for its first five members. */
+/* Gives each dimension its role. @layout starts zeroed but for its first six members. */
 gboolean qd_flow_layout_assign_dims (QdFlowLayout *layout, GError **error);
 
 /* Takes for x and y the last two dimensions of @longitude or, if both are NULL, of the variable. */

@@ -232,6 +232,8 @@ add_mesh_masks (GArray *masks, const QdFlowLayout *layout, gboolean is_averaged)
         continue;
       if (variable->n_dims >= 2 && qd_flow_matches ("(^|_)waterdepth$", variable->name))
         add_mask (masks, layout, (QdFlowMask){ variable, QD_FLOW_BY_MASK, .is_depth = TRUE });
+      else if (qd_flow_text_matches (variable, "long_name", "^cell wet/dry status$"))
+        add_mask (masks, layout, make_mask (variable, 0));
       else if (g_str_equal (variable->name, "zeta") && get_fill (variable) == DRY_ELEVATION)
         add_mask (masks, layout,
                   (QdFlowMask){ variable,

@@ -106,7 +106,8 @@ qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role)
       && (qd_variable_text_is (variable, "positive", "up down") || qd_flow_is_sigma (variable)))
     return TRUE;
 
-  return ((units != NULL && qd_text_is_one_of (units, coordinates[role].units))
+  return ((units != NULL
+           && qd_text_is_one_of (g_strdelimit (units, " ", '_'), coordinates[role].units))
           || qd_variable_text_is (variable, "standard_name", coordinates[role].standard_names)
           || qd_variable_text_is (variable, "axis", coordinates[role].axis)
           || (qd_flow_matches (coordinates[role].names, variable->name)
@@ -119,6 +120,41 @@ gboolean
 qd_flow_is_lon_or_lat (const QdVariable *variable)
 {
   return qd_flow_is_coordinate (variable, QD_FLOW_X) || qd_flow_is_coordinate (variable, QD_FLOW_Y);
+}
+
+gboolean
+qd_flow_is_projected_as (const QdVariable *variable, QdFlowRole role)
+{
+  static const char *const names[] = { "^(x([czuv]|cor|_.*)?|east.*|glam.|nav_lon|lon.*)$",
+                                       "^(y([czuv]|cor|_.*)?|north.*|gphi.|nav_lat|lat.*)$" },
+                           *const standard_names[] = { "projection_x_coordinate",
+                                                       "projection_y_coordinate" };
+
+  return (qd_flow_matches (names[role], variable->name)
+          || qd_variable_text_is (variable, "standard_name", standard_names[role]))
+         && qd_flow_is_projected (variable);
+}
+
+/* NEMO and MITgcm call their x "zonal", so that word tells nothing. */
+QdFlowAxes
+qd_flow_find_axes (const QdVariable *u, const QdFlowReadParams *params)
+{
+  const double follows_grid = qd_variable_get_number (u, "GRIB_uvRelativeToGrid", NAN);
+
+  if (params->axes != QD_FLOW_AXES_AUTO)
+    return params->axes;
+  if (qd_flow_text_matches (u, "standard_name", "eastward|_speed$") || follows_grid == 0)
+    return QD_FLOW_AXES_EARTH;
+  if (qd_flow_text_matches (u, "standard_name", "(^|_)x_") || follows_grid == 1
+      || qd_flow_text_matches (
+          u, "long_name",
+          "grid.x|x.direction|along [ix]\\b|\\b(i|xi).axis|\\(x\\)|grid.relative|^i-|"
+          "\\b(x|xi).(velocity|current)|\\b(i|xi).(direction|component)"))
+    return QD_FLOW_AXES_GRID;
+  if (qd_flow_matches ("east|^(urot|water_u|ugosa?|ucur|ewct|evel|vozocrte)$", u->name)
+      || qd_flow_text_matches (u, "long_name", "\\beast|earth.relative|geographic|true north"))
+    return QD_FLOW_AXES_EARTH;
+  return QD_FLOW_AXES_AUTO;
 }
 
 gboolean

@@ -35,6 +35,12 @@ gboolean qd_flow_is_projected (const QdVariable *variable);
 gboolean qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role);
 gboolean qd_flow_is_lon_or_lat (const QdVariable *variable);
 
+/* Whether @variable is the x or the y of a projection or of a flat map. */
+gboolean qd_flow_is_projected_as (const QdVariable *variable, QdFlowRole role);
+
+/* Which way @u points, as the user or else its file says; automatic if neither does. */
+QdFlowAxes qd_flow_find_axes (const QdVariable *u, const QdFlowReadParams *params);
+
 /* Whether its last dimension holds both components, as in SCHISM's older files. */
 gboolean qd_flow_is_vector (const QdVariable *variable);
 

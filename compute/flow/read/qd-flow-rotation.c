@@ -57,24 +57,6 @@ is_upright (const QdFlowGeometry *geometry)
   return TRUE;
 }
 
-/* NEMO and MITgcm call their x "zonal", so that word tells nothing. */
-QdFlowAxes
-qd_flow_find_stated_axes (const QdVariable *u)
-{
-  if (qd_flow_text_matches (u, "standard_name", "eastward|_speed$"))
-    return QD_FLOW_AXES_EARTH;
-  if (qd_flow_text_matches (u, "standard_name", "(^|_)x_")
-      || qd_flow_text_matches (
-          u, "long_name",
-          "grid.x|x.direction|along [ix]\\b|\\b(i|xi).axis|\\(x\\)|grid.relative|^i-|"
-          "\\b(x|xi).(velocity|current)|\\b(i|xi).(direction|component)"))
-    return QD_FLOW_AXES_GRID;
-  if (qd_flow_matches ("east|^(urot|water_u|ugosa?|ucur|ewct|evel|vozocrte)$", u->name)
-      || qd_flow_text_matches (u, "long_name", "\\beast|earth.relative|geographic|true north"))
-    return QD_FLOW_AXES_EARTH;
-  return QD_FLOW_AXES_AUTO;
-}
-
 /* The @question has %s for the name of @variable. Returns FALSE. */
 static gboolean
 ask_for_axes (const char *question, const QdVariable *variable, GError **error)
@@ -93,12 +75,9 @@ choose_axes (const QdFlowGeometry *geometry, QdFlowAxes *axes, GError **error)
   const QdFlowLayout *centres = &geometry->centres;
   const QdVariable *u = centres->variable;
 
-  *axes = centres->params->axes;
-  if (*axes != QD_FLOW_AXES_AUTO)
-    return TRUE;
-
-  *axes = qd_flow_find_stated_axes (u);
-  if (geometry->is_staggered && *axes == QD_FLOW_AXES_EARTH && !is_upright (geometry))
+  *axes = qd_flow_find_axes (u, centres->params);
+  if (centres->params->axes == QD_FLOW_AXES_AUTO && *axes == QD_FLOW_AXES_EARTH
+      && geometry->is_staggered && !is_upright (geometry))
     return ask_for_axes (
         _ ("“%s” is called eastward, but it lies on the faces of a tilted, staggered grid, where currents follow the grid. Which way do the components point?"),
         u, error);

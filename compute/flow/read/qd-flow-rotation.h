@@ -17,8 +17,5 @@ gboolean qd_flow_rotation_init (QdFlowRotation *rotation,
                                 GPtrArray *notes,
                                 GError **error);
 
-/* Which way @u says that it points. */
-QdFlowAxes qd_flow_find_stated_axes (const QdVariable *u);
-
 /* Whether @variable gives the angle of a grid, or its cosine or sine. */
 gboolean qd_flow_is_grid_angle (const QdVariable *variable);

@@ -99,7 +99,7 @@ opens (const char *const part[2],
        QdJob *job)
 {
   g_autoptr (QdFlowFile) file =
-      qd_flow_file_open (part, grids, params, NULL, &(QdFlowMetadata *){ NULL }, job, NULL);
+      qd_flow_file_open (part, grids, params, NULL, NULL, &(QdFlowMetadata *){ NULL }, job, NULL);
 
   return file != NULL;
 }

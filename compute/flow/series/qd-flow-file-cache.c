@@ -31,6 +31,7 @@ struct _QdFlowFileCache
   QdFlowFile *file;         /* may be NULL */
   QdFlowMetadata *metadata; /* its own */
   const QdFlowPart *part;
+  GHashTable *projections;
   GHashTable *appended;           /* the state in which a path was last found to have only grown */
   Fingerprint (*fingerprints)[2]; /* of each part's earliest step read, and of its latest */
 };
@@ -41,6 +42,7 @@ qd_flow_file_cache_new (const QdFlowSeries *series)
   QdFlowFileCache *self = g_new0 (QdFlowFileCache, 1);
 
   self->series = series;
+  self->projections = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->appended = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->fingerprints = g_malloc0_n (g_strv_length (series->paths), sizeof *self->fingerprints);
   return self;
@@ -56,6 +58,7 @@ void
 qd_flow_file_cache_free (QdFlowFileCache *self)
 {
   qd_flow_file_cache_close (self);
+  g_hash_table_unref (self->projections);
   g_hash_table_unref (self->appended);
   g_free (self->fingerprints);
   g_free (self);
@@ -76,7 +79,8 @@ qd_flow_file_cache_open (QdFlowFileCache *self,
     return self->metadata;
 
   file = qd_flow_file_open (part->paths, series->grid_paths, &series->params, series->grid,
-                            &metadata, job, error);
+                            series->paths[1] != NULL ? self->projections : NULL, &metadata, job,
+                            error);
   if (file == NULL)
     return NULL;
   if (series->metadata != NULL && !qd_flow_series_check_compatible (series, metadata, job, error))

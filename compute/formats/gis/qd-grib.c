@@ -5,6 +5,13 @@
 #include "qd-sort.h"
 #include "qd-store.h"
 
+#include <stdio.h>
+
+/* A message describes its grid within this many bytes. */
+#define HEAD_BYTES 4096
+
+#define FLAG_ALONG_GRID 0x08
+
 enum
 {
   MEMBER,
@@ -277,19 +284,20 @@ add_elements (QdStore *store, const QdStoreArray *map)
 static gboolean
 add_map (QdStore *store, QdStoreArray *map)
 {
-  static const char *const axes[2][2][2] = {
-    { { "y", NULL }, { "x", NULL } }, { { "lat", "degrees_north" }, { "lon", "degrees_east" } }
-  };
+  static const char *const axes[3][2][2] = { { { "y", "m" }, { "x", "m" } },
+                                             { { "rlat", NULL }, { "rlon", NULL } },
+                                             { { "lat", "degrees_north" },
+                                               { "lon", "degrees_east" } } };
   g_autoptr (QdCrs) crs = qd_gdal_describe_srs (gdal.GDALGetSpatialRef (store->dataset));
   const int lengths[] = { gdal.GDALGetRasterYSize (store->dataset),
                           gdal.GDALGetRasterXSize (store->dataset) };
   double transform[6];
-  gboolean is_lonlat;
+  int kind;
 
   if (crs == NULL || gdal.GDALGetGeoTransform (store->dataset, transform) != CE_None)
     return FALSE;
 
-  is_lonlat = crs->is_lonlat && strstr (crs->wkt, "DERIVINGCONVERSION") == NULL;
+  kind = !crs->is_lonlat ? 0 : strstr (crs->wkt, "DERIVINGCONVERSION") != NULL ? 1 : 2;
   qd_store_set_text (&store->attributes, "crs_wkt", crs->wkt);
   for (int i = 0; i < 2; i++)
     {
@@ -298,11 +306,68 @@ add_map (QdStore *store, QdStoreArray *map)
       for (int j = 0; j < lengths[i]; j++)
         g_array_append_val (
             centres, (double){ transform[i == 0 ? 3 : 0] + (j + 0.5) * transform[i == 0 ? 5 : 1] });
-      map->dim_names[i] =
-          (char *) add_axis (store, axes[is_lonlat][i][0], axes[is_lonlat][i][1], centres);
+      map->dim_names[i] = (char *) add_axis (store, axes[kind][i][0], axes[kind][i][1], centres);
       map->lengths[i] = lengths[i];
     }
   return TRUE;
+}
+
+static gsize
+read_number (const guint8 *bytes, int n)
+{
+  gsize number = 0;
+
+  for (int i = 0; i < n; i++)
+    number = number << 8 | bytes[i];
+  return number;
+}
+
+/* The place of a message's "resolution and component flags", which may be beyond its @size bytes.
+ * They are in section 2 of GRIB 1 and in section 3 of GRIB 2. */
+static gsize
+find_flags (const guint8 *message, gsize size)
+{
+  gsize at = 16, kind;
+
+  if (message[7] == 1)
+    return message[15] & 0x80 ? 8 + read_number (message + 8, 3) + 16 : size;
+
+  for (int i = 0; i < 2 && at + 5 <= size && message[at + 4] != 3; i++)
+    at += read_number (message + at, 4);
+  if (at + 14 > size)
+    return size;
+
+  /* Templates 10 to 31 are those of projections. */
+  kind = read_number (message + at + 12, 2);
+  return at + (kind >= 10 && kind <= 31 ? 46 : 54);
+}
+
+/* Whether u and v follow the grid, which GDAL does not tell; -1 unless all messages agree. */
+static int
+read_component_flag (const char *path)
+{
+  FILE *file = fopen (path, "rbe");
+  guint8 head[HEAD_BYTES];
+  gboolean seen[2] = { FALSE, FALSE };
+
+  for (off_t start = 0; file != NULL && fseeko (file, start, SEEK_SET) == 0;)
+    {
+      const gsize n_read = fread (head, 1, sizeof head, file);
+      const guint8 *message = memmem (head, n_read, "GRIB", 4);
+      const gsize size = message != NULL ? head + n_read - message : 0,
+                  at = size >= 16 ? find_flags (message, size) : size;
+
+      if (at >= size)
+        break;
+      seen[(message[at] & FLAG_ALONG_GRID) != 0] = TRUE;
+      start +=
+          message - head
+          + MAX (message[7] == 1 ? read_number (message + 4, 3) : read_number (message + 12, 4),
+                 at);
+    }
+  if (file != NULL)
+    fclose (file);
+  return seen[0] != seen[1] ? seen[1] : -1;
 }
 
 QdStore *
@@ -311,6 +376,7 @@ qd_grib_open (const char *path, GError **error)
   g_autoptr (QdStore) store = NULL;
   QdStoreArray map = { 0 };
   QdGdalDataset *dataset;
+  int flag;
 
   if (!qd_gdal_load (error))
     return NULL;
@@ -328,5 +394,11 @@ qd_grib_open (const char *path, GError **error)
     }
 
   add_elements (store, &map);
+
+  /* The attribute has the name that cfgrib gives it. */
+  flag = read_component_flag (path);
+  for (guint i = 0; i < store->arrays->len; i++)
+    qd_store_set_number (&((QdStoreArray *) store->arrays->pdata[i])->attributes,
+                         "GRIB_uvRelativeToGrid", flag);
   return g_steal_pointer (&store);
 }

@@ -12,8 +12,8 @@ typedef struct _QdStoreArray QdStoreArray;
 struct _QdStoreArray
 {
   char *name;
-  GData *attributes; /* text, also for numbers; the names are in lower case */
-  gboolean is_integer;
+  GData *attributes;             /* text, also for numbers; the names are in lower case */
+  gboolean is_integer, is_float; /* neither for doubles */
   int n_dims;
   char *dim_names[QD_STORE_MAX_DIMS];
   gsize lengths[QD_STORE_MAX_DIMS];

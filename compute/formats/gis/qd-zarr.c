@@ -88,6 +88,7 @@ add_array (QdStore *store, const char *name, GDALMDArrayH source)
     }
 
   array->is_integer = number != GDT_Float32 && number != GDT_Float64;
+  array->is_float = number == GDT_Float32;
   array->read = read_block;
   array->source = source;
   array->free_source = (GDestroyNotify) gdal.GDALMDArrayRelease;

@@ -139,6 +139,15 @@ dup_any_text (const QdVariable *holder, const char *attributes)
   return text;
 }
 
+/* As in "EPSG:32633" or "+init=epsg:32633"; or 0. @text may be NULL. */
+static double
+find_epsg_code (const char *text)
+{
+  const char *mark = text != NULL ? strcasestr (text, "EPSG:") : NULL;
+
+  return mark != NULL ? g_ascii_strtod (mark + strlen ("EPSG:"), NULL) : 0;
+}
+
 /* WKT and codes come first, because they know the datum. Placeholders such as "none" and "EPSG:0"
  * name nothing. */
 static char *
@@ -149,9 +158,8 @@ read_system (const QdVariable *holder, double unit)
                   *terms =
                       dup_any_text (holder, "proj4 proj4_params proj4_string proj4string proj4text "
                                             "CoordinateProjection");
-  const char *digits = code != NULL && g_ascii_strncasecmp (code, "EPSG:", 5) == 0 ? code + 5 : "";
   const double epsg = qd_variable_get_number (
-      holder, "epsg", qd_variable_get_number (holder, "epsg_code", g_ascii_strtod (digits, NULL)));
+      holder, "epsg", qd_variable_get_number (holder, "epsg_code", find_epsg_code (code)));
   char *translated;
 
   if (wkt != NULL && strchr (wkt, '[') != NULL)
@@ -160,6 +168,8 @@ read_system (const QdVariable *holder, double unit)
     return g_strdup_printf ("EPSG:%d", (int) epsg);
   if ((translated = translate_mapping (holder, unit)) != NULL)
     return translated;
+  if (find_epsg_code (terms) >= 1)
+    return g_strdup_printf ("EPSG:%.0f", find_epsg_code (terms));
   return terms != NULL && strchr (terms, '=') != NULL ? g_strconcat (terms, " +type=crs", NULL)
                                                       : NULL;
 }

@@ -76,7 +76,10 @@ add_arrays (GPtrArray *variables, int file, const QdStore *store)
   for (guint id = 0; id < store->arrays->len; id++)
     {
       const QdStoreArray *array = store->arrays->pdata[id];
-      QdVariable found = { file, id, array->name, array->is_integer ? NC_INT64 : NC_DOUBLE,
+      QdVariable found = { file, id, array->name,
+                           array->is_integer ? NC_INT64
+                           : array->is_float ? NC_FLOAT
+                                             : NC_DOUBLE,
                            array->n_dims };
 
       for (int i = 0; i < array->n_dims; i++)
@@ -450,7 +453,8 @@ qd_variable_read (const QdVariable *variable,
                   GError **error)
 {
   const Packing packing = find_packing (variable, has_range);
-  const gsize narrow_size = get_narrow_size (variable->type);
+  const gsize narrow_size =
+      qd_netcdf_find_store (variable->file) == NULL ? get_narrow_size (variable->type) : 0;
   g_autofree double *values = NULL;
   g_autofree gpointer narrow = NULL;
   gsize n = 1;

@@ -1,6 +1,7 @@
 #include "qd-proj.h"
 
 #include "qd-library.h"
+#include "qd-question.h"
 #include "qd-sphere.h"
 
 #include <proj.h>
@@ -68,7 +69,7 @@ measure_angle (QdLonLat place, QdLonLat beside)
 }
 
 static gboolean
-unproject_range (const QdProjPoints *points, gsize first, gsize end)
+unproject_range (const QdProjPoints *points, gboolean is_beyond_poles, gsize first, gsize end)
 {
   g_autoptr (PJ_CONTEXT) context = proj.proj_context_create ();
   g_autoptr (PJ) system = NULL, earth = NULL, official = NULL, operation = NULL;
@@ -84,6 +85,9 @@ unproject_range (const QdProjPoints *points, gsize first, gsize end)
     return FALSE;
 
   unit_m = get_unit_metres (context, system);
+  if (isnan (unit_m) && is_beyond_poles)
+    return FALSE;
+
   scale = isnan (points->unit_m + unit_m) ? 1 : points->unit_m / unit_m;
   for (gsize i = first; i < end; i++)
     {
@@ -104,15 +108,17 @@ qd_proj_unproject (const QdProjPoints *points, GError **error)
 {
   const gsize n_parts = MIN (points->n / POINTS_PER_THREAD + 1, (gsize) MAX (points->threads, 1));
   g_autofree char *start = g_utf8_make_valid (points->system, MIN (strlen (points->system), 80));
-  gboolean done = TRUE;
+  gboolean done = TRUE, is_beyond_poles = FALSE;
 
   if (!qd_library_load (&library, error))
     return FALSE;
 
+  for (gsize i = 0; i < points->n; i++)
+    is_beyond_poles |= fabs (points->y[i]) > 90.001;
 #pragma omp parallel for reduction(& : done) num_threads(n_parts)
   for (gsize i = 0; i < n_parts; i++)
-    done &= unproject_range (points, points->n * i / n_parts, points->n * (i + 1) / n_parts);
+    done &= unproject_range (points, is_beyond_poles, points->n * i / n_parts,
+                             points->n * (i + 1) / n_parts);
   return done
-         || qd_fail (error, QD_ERROR_INPUT,
-                     _ ("PROJ cannot place the coordinate system “%s” on the Earth."), start);
+         || qd_ask (error, _ ("PROJ cannot place the coordinate system “%s” on the Earth."), start);
 }

@@ -15,5 +15,6 @@ typedef struct
   int threads;
 } QdProjPoints;
 
-/* Fails if PROJ does not know the system. */
+/* A system that PROJ does not know, or that cannot be that of the points, gives a question without
+ * answers, and leaves the points as they are. */
 gboolean qd_proj_unproject (const QdProjPoints *points, GError **error);

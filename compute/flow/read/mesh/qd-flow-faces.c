@@ -2,7 +2,6 @@
 
 #include "qd-alloc.h"
 #include "qd-flow-grid-mapping.h"
-#include "qd-question.h"
 
 /* The coordinates of the nodes, as they are stored until they are put on their ground. */
 typedef struct
@@ -64,15 +63,9 @@ are_usable (const Nodes *nodes, gboolean are_degrees)
   return low < high && (!are_degrees || MAX (-low, high) <= 90.001);
 }
 
-static QdFlowAxes
-find_axes (const QdFlowLayout *u)
-{
-  return u->params->axes != QD_FLOW_AXES_AUTO ? u->params->axes
-                                              : qd_flow_find_stated_axes (u->variable);
-}
-
 /* Takes the first pair that can be used. A first round tries only metres if the user wants the
- * mesh's own axes, and only degrees for currents that point east. */
+ * mesh's own axes, and only degrees for currents that point east. A last one takes degrees that are
+ * beyond the poles, and so are metres. */
 static gboolean
 read_nodes (const QdFlowGeometry *geometry, Nodes *nodes, GError **error)
 {
@@ -80,13 +73,14 @@ read_nodes (const QdFlowGeometry *geometry, Nodes *nodes, GError **error)
   const QdFlowReadParams *params = geometry->centres.params;
   const int n_pairs = topology->n_pairs, n_dims = topology->table != NULL ? 1 : 2;
   const gboolean wants_metres = params->is_flat || params->axes == QD_FLOW_AXES_GRID,
-                 has_wish =
-                     params->lon_name == NULL
-                     && (wants_metres || find_axes (&geometry->centres) == QD_FLOW_AXES_EARTH);
+                 has_wish = params->lon_name == NULL
+                            && (wants_metres
+                                || qd_flow_find_axes (geometry->centres.variable, params)
+                                       == QD_FLOW_AXES_EARTH);
 
   nodes->n = n_dims == 1 ? (gsize) topology->faces.n_nodes
                          : (gsize) topology->faces.n_faces * topology->faces.max_corners;
-  for (int i = has_wish ? 0 : n_pairs; i < 2 * n_pairs; i++)
+  for (int i = has_wish ? 0 : n_pairs; i < 3 * n_pairs; i++)
     {
       const QdFlowNodePair *pair = nodes->pair = &topology->pairs[i % n_pairs];
       const gboolean are_degrees = is_geographic (pair->label, params);
@@ -102,13 +96,12 @@ read_nodes (const QdFlowGeometry *geometry, Nodes *nodes, GError **error)
           nodes->x[k] /= QD_RADIANS_PER_DEGREE;
           nodes->y[k] /= QD_RADIANS_PER_DEGREE;
         }
-      if (are_usable (nodes, are_degrees))
+      if (are_usable (nodes, are_degrees && i < 2 * n_pairs))
         return TRUE;
     }
-  return qd_fail (
-      error, QD_ERROR_INPUT,
-      _ ("“%s” and “%s” do not place the nodes of the mesh: they are all alike, or beyond a pole."),
-      topology->pairs[0].x->name, topology->pairs[0].y->name);
+  return qd_fail (error, QD_ERROR_INPUT,
+                  _ ("“%s” and “%s” do not place the nodes of the mesh: they are all alike."),
+                  topology->pairs[0].x->name, topology->pairs[0].y->name);
 }
 
 static double
@@ -284,30 +277,6 @@ read_corners (const QdFlowGeometry *geometry, Nodes *nodes, GPtrArray *notes, GE
   return TRUE;
 }
 
-static gboolean
-unproject (const QdFlowGeometry *geometry,
-           Nodes *nodes,
-           double *angles,
-           QdGround *ground,
-           GError **error)
-{
-  const QdFlowLayout *u = &geometry->centres;
-  const QdFlowNodePair *pair = nodes->pair;
-  const gboolean may_be_degrees = are_usable (nodes, TRUE);
-  g_autofree char *label = NULL;
-
-  if (qd_flow_unproject (&(QdFlowProjected){ u->variable, pair->label, u->params, nodes->n,
-                                             nodes->x, nodes->y, angles, geometry->threads },
-                         ground, error))
-    return TRUE;
-
-  label = g_strdup_printf (_ ("%s is the longitude and %s the latitude"), pair->label->name,
-                           pair->y->name);
-  if (may_be_degrees && error != NULL && (*error)->domain == QD_QUESTION)
-    qd_offer (error, label, "lon", pair->label->name, "lat", pair->y->name, NULL);
-  return FALSE;
-}
-
 /* A face's x axis is the mean of those at its corners. */
 static gboolean
 find_x_axes (const QdFlowLayout *u, const double *angles, QdFlowRotation *rotation, GError **error)
@@ -342,16 +311,19 @@ place_nodes (const QdFlowGeometry *geometry,
              GError **error)
 {
   const QdFlowLayout *u = &geometry->centres;
+  const QdFlowNodePair *pair = nodes->pair;
   g_autofree double *angles = NULL;
 
-  if (is_geographic (nodes->pair->label, u->params))
+  if (is_geographic (pair->label, u->params) && are_usable (nodes, TRUE))
     return TRUE;
-  if (find_axes (u) == QD_FLOW_AXES_EARTH)
-    return unproject (geometry, nodes, NULL, ground, error);
+  if (qd_flow_find_axes (u->variable, u->params) != QD_FLOW_AXES_EARTH
+      && (angles = qd_try_alloc_unfilled (nodes->n, sizeof *angles, error)) == NULL)
+    return FALSE;
 
-  return (angles = qd_try_alloc_unfilled (nodes->n, sizeof *angles, error)) != NULL
-         && unproject (geometry, nodes, angles, ground, error)
-         && (ground->is_flat || find_x_axes (u, angles, rotation, error));
+  return qd_flow_unproject (&(QdFlowProjected){ u, pair->label, pair->y, nodes->n, nodes->x,
+                                                nodes->y, angles, geometry->threads },
+                            ground, error)
+         && (angles == NULL || ground->is_flat || find_x_axes (u, angles, rotation, error));
 }
 
 gboolean
