@@ -3,6 +3,7 @@
 The timing strips are real, so run it on an idle machine.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,13 @@ from PIL import Image
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PANES = ["kriging.jpg", "image.jpg", "telemetry.png", "flow.jpg"]
-ARGUMENTS = {name: ["--pane", Path(name).stem] for name in [*PANES, "search.png"]}
+ARGUMENTS = {name: ["--pane", Path(name).stem] for name in [*PANES[:-1], "search.png"]}
 ARGUMENTS["lab.png"] = [str(ROOT / "docs/runs/h200.json")]
 GAP = 12
+
+# Two clouds, sixteen days after their release.
+CLOUDS = {"tool": "drift", "release": "-44.6,32.6 -33.4,33.6", "radius": 45}
+DRIFT = {"files": [], "settings": {"time": "16"}, "view": CLOUDS}
 
 
 def take(quadrant: str, arguments: list[str]) -> Image.Image:
@@ -24,6 +29,14 @@ def take(quadrant: str, arguments: list[str]) -> Image.Image:
         command = [quadrant, *arguments, "--screenshot", file.name]
         subprocess.run([ROOT / "tests/gui/with-display.sh", *command], check=True)
         return Image.open(file.name).convert("RGB")
+
+
+def take_drift(quadrant: str) -> Image.Image:
+    workspace = {"format": "quadrant-workspace", "version": 2, "shown": "flow"}
+    with tempfile.NamedTemporaryFile("w", suffix=".quadrant") as file:
+        json.dump({**workspace, "panes": {"flow": DRIFT}}, file)
+        file.flush()
+        return take(quadrant, [file.name])
 
 
 def draw_block_model(quadrant: str) -> Image.Image:
@@ -62,6 +75,7 @@ def save(image: Image.Image, name: str, quality: int = 75) -> None:
 
 def main(quadrant: str = str(ROOT / "build/app/quadrant")) -> None:
     shots = {name: take(quadrant, arguments) for name, arguments in ARGUMENTS.items()}
+    shots["flow.jpg"] = take_drift(quadrant)
     shots["kriging-3d.jpg"] = draw_block_model(quadrant)
     shots["drift.jpg"] = draw_drift(quadrant)
     for name, shot in shots.items():

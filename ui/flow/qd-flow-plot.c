@@ -193,17 +193,18 @@ on_readings (QdFlowPlot *self)
   QdFlowModel *model = qd_widget_get_model (self);
   const QdFlowGauge *gauge = qd_flow_model_get_gauge (model);
   const QdFlowSettings *settings = qd_flow_get_settings (model);
+  const QdFlowSeries *series = qd_flow_get_series (model);
   const gboolean is_section = settings->tool == QD_FLOW_TOOL_SECTION;
   const gpointer result = gauge != NULL && gauge->done != NULL ? gauge->done->result : NULL;
 
-  self->series = result != NULL ? gauge->done->slice->series : qd_flow_get_series (model);
+  self->series = result != NULL ? gauge->done->slice->series : NULL;
   self->section = is_section && result != NULL ? ((GPtrArray *) result)->pdata[0] : NULL;
   self->currents = is_section ? NULL : result;
   gtk_widget_set_size_request (GTK_WIDGET (self), -1, is_section ? SECTION_HEIGHT : HISTORY_HEIGHT);
   gtk_widget_set_visible (GTK_WIDGET (self),
                           is_section
                               || (gauge != NULL && settings->params.figure.probes != NULL
-                                  && self->series != NULL && self->series->n_steps > 1));
+                                  && series != NULL && series->n_steps > 1));
   self->is_dated = TRUE;
   for (int step = 1; self->currents != NULL && step < self->series->n_steps; step++)
     self->is_dated &=

@@ -10,6 +10,11 @@
 #define PLAYING_PATIENCE_MS 200
 #define DRIFTING_PATIENCE_MS 60
 
+/* Many particles slow the clock rather than the frames: it takes strides that they can drift in
+ * this time, but none shorter than this part of a step. */
+#define DRIFT_MS 40
+#define MIN_STRIDE (1.0 / 32)
+
 /* In steady currents, particles have the time in which the fastest cross this many radii, and it is
  * played as this many steps. */
 #define STEADY_RADII 100
@@ -106,16 +111,20 @@ get_pace (QdModel *model, double position, int sense)
 /* It is at most a step on, so no step is ever dropped. Towards the release it is a whole step,
  * because only those clouds are kept. */
 static double
-find_next (QdModel *model, double now, int sense, double seconds)
+find_next (const QdFlowPlayback *self, double now, int sense)
 {
+  QdModel *model = self->model;
   const QdFlowSlice *slice = qd_flow_get_moment (model)->slice;
   const int n_steps = slice->series->n_steps;
-  const double stride = get_pace (model, now, sense) * seconds, end = find_end (model, sense);
-  double next = now + sense * MIN (stride, counts_days (model) ? fabs (end) / STEADY_STEPS : 1);
+  const double stride = get_pace (model, now, sense) * (qd_now_ms () - self->stepped_at_ms) / 1000,
+               end = find_end (model, sense);
+  double next =
+      now
+      + sense * MIN (stride, self->stride * (counts_days (model) ? fabs (end) / STEADY_STEPS : 1));
 
   if (!counts_days (model) && qd_flow_shows_particles (qd_flow_get_settings (model))
       && sense * (qd_flow_get_release_position (model) - now) > 0)
-    next = stride < 1 ? now : round (next);
+    next = stride < 1 ? now : round (now + sense);
   next =
       sense * (now - end) >= 0 ? find_end (model, -sense) : sense * MIN (sense * next, sense * end);
   for (int i = 1; i < n_steps && qd_flow_reader_is_damaged (slice->reader, next); i++)
@@ -150,11 +159,14 @@ advance (gpointer data)
   if (qd_model_is_busy (model))
     return G_SOURCE_CONTINUE;
 
-  next = find_next (model, now, get_sense (model), (qd_now_ms () - self->stepped_at_ms) / 1000);
+  next = find_next (self, now, get_sense (model));
   if (has_drift_ended (model))
     g_object_set (model, "playing", FALSE, NULL);
   else if (next != now)
     {
+      const double drift_ms = MAX (qd_flow_get_moment (model)->drift_ms, DRIFT_MS / 2.0);
+
+      self->stride = CLAMP (self->stride * DRIFT_MS / drift_ms, MIN_STRIDE, 1);
       self->stepped_at_ms = qd_now_ms ();
       qd_model_set_animating (model, qd_flow_shows_particles (qd_flow_get_settings (model))
                                          ? DRIFTING_PATIENCE_MS
@@ -177,6 +189,7 @@ on_playing (QdFlowPlayback *self)
   if (has_drift_ended (self->model))
     qd_flow_seek (self->model, qd_flow_get_release_position (self->model));
   self->stepped_at_ms = qd_now_ms ();
+  self->stride = qd_flow_shows_particles (qd_flow_get_settings (self->model)) ? MIN_STRIDE : 1;
   self->id = g_timeout_add (POLL_MS, advance, self);
 }
 

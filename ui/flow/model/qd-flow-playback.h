@@ -21,6 +21,7 @@ typedef struct
 {
   QdModel *model;
   double stepped_at_ms;
+  double stride; /* the most steps to a frame */
   guint id;
 } QdFlowPlayback;
 
