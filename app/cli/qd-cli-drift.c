@@ -53,7 +53,7 @@ report (QdCall *call, const QdTracks *tracks)
   qd_json_add_string (call->json, "end", end);
   qd_json_add_double (call->json, "days", tracks->params.days);
   qd_json_add_double (call->json, "step_s", tracks->params.step_s);
-  qd_json_add_double (call->json, "interval_s", tracks->spool != NULL ? tracks->interval_s : NAN);
+  qd_json_add_double (call->json, "interval_s", tracks->interval_s);
   qd_json_add_strings (call->json, "conventions", (const char *const *) notes);
   qd_json_add_int (call->json, "released", tracks->cloud->n);
   qd_json_begin_object (call->json, "counts");
@@ -63,7 +63,8 @@ report (QdCall *call, const QdTracks *tracks)
 
   for (guint i = 0; notes[i] != NULL; i++)
     qd_call_print (call, "%s", notes[i]);
-  qd_call_print (call, _ ("Start: %s"), when);
+  if (start != NULL)
+    qd_call_print (call, _ ("Start: %s"), when);
   qd_call_print (call, tracks->params.days < 0 ? _ ("Traced back for %s") : _ ("Adrift for %s"),
                  qd_label_period (tracks->total_s).text);
   qd_call_print (call, "%s", counts);
@@ -71,11 +72,28 @@ report (QdCall *call, const QdTracks *tracks)
     report_particles (call, tracks);
 }
 
+void
+qd_call_check_flow_view (QdCall *call)
+{
+  const QdFlowParams *params = call->params;
+
+  if (params->view.size.width > 0 && params->figure.frame_size.width > 0)
+    qd_job_warn (call->job, _ ("--frame-size chooses the size, so --size does nothing."));
+  if (params->view.projection != QD_PARAM_UNSET && params->view.projection < QD_PROJECTION_POLAR)
+    {
+      qd_call_warn_idle (call, "centre", "projection polar|globe");
+      qd_call_warn_idle (call, "zoom", "projection polar|globe");
+    }
+  if (params->view.projection != QD_PARAM_UNSET && params->view.projection != QD_PROJECTION_POLAR)
+    qd_call_warn_idle (call, "meridian", "projection polar");
+}
+
 static void
 warn_of_idle_options (QdCall *call, const QdTracks *tracks)
 {
   const QdFlowParams *params = call->params;
 
+  qd_call_check_flow_view (call);
   if (params->release.count > 1 && params->release.radius_km == 0 && params->drift.diffusivity == 0)
     qd_job_warn (
         call->job,

@@ -225,15 +225,7 @@ check_options (QdCall *call)
     qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
   else if (params->time != NULL && params->film.is_mean)
     params->film.times = g_strdup (params->time);
-  if (params->view.size.width > 0 && params->figure.frame_size.width > 0)
-    qd_job_warn (call->job, _ ("--frame-size chooses the size, so --size does nothing."));
-  if (params->view.projection != QD_PARAM_UNSET && params->view.projection < QD_PROJECTION_POLAR)
-    {
-      qd_call_warn_idle (call, "centre", "projection polar|globe");
-      qd_call_warn_idle (call, "zoom", "projection polar|globe");
-    }
-  if (params->view.projection != QD_PARAM_UNSET && params->view.projection != QD_PROJECTION_POLAR)
-    qd_call_warn_idle (call, "meridian", "projection polar");
+  qd_call_check_flow_view (call);
 
   if (!qd_flow_is_ftle (params->slice.colouring))
     qd_call_warn_idle (call, "days", "colour ftle");

@@ -90,6 +90,9 @@ gboolean qd_call_claim (QdCall *call, const char *path, GError **error);
 /* Warns that @option, if it was given, does nothing without @needed. */
 void qd_call_warn_idle (QdCall *call, const char *option, const char *needed);
 
+/* The same for the options of the map, which flow and drift share. */
+void qd_call_check_flow_view (QdCall *call);
+
 /* Fails if a backend was asked for by name and is not available. */
 gboolean qd_call_check_backend (QdCall *call, GError **error);
 

@@ -3,6 +3,8 @@
 #include "qd-particles.h"
 #include "qd-tracks-files.h"
 
+#define POLAR_LATITUDE 80
+
 /* A job that draws needs the kernels of the texture as its own. */
 static gboolean
 set_up (gconstpointer params, QdJob *job, GError **error)
@@ -41,7 +43,7 @@ run (gpointer release, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
 
-  return qd_tracks_run (release, &params->drift, &params->tracks, job, error);
+  return qd_tracks_run (release, &params->drift, &params->tracks, params->view.extent, job, error);
 }
 
 static double
@@ -60,7 +62,7 @@ save_figure (const QdTracks *tracks,
              QdJob *job,
              GError **error)
 {
-  const double end = find_position (tracks, tracks->n_times - 1);
+  const double end = find_position (tracks, 0);
   g_autoptr (QdFlowSlice) slice = NULL;
   g_autoptr (QdFlowPicture) picture = NULL;
 
@@ -99,37 +101,39 @@ save_film (const QdTracks *tracks,
                              &report, error);
 }
 
-/* What the options leave open is framed on the drift. */
-static gboolean
-draw (const QdTracks *tracks, QdFlowParams params, const char *path, QdJob *job, GError **error)
+/* What the options leave open is framed on the drift. A plain map cannot show one near a pole. */
+static void
+frame_drift (const QdTracks *tracks, QdFlowViewParams *view)
 {
-  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
+  const QdFlowGrid *grid = tracks->release->slice->series->grid;
+  const QdExtent box = qd_trails_find_extent (tracks->trails);
+  const QdProjectionKind kind = qd_flow_choose_projection (grid, view);
+  const gboolean is_polar =
+      box.y_min * box.y_max > 0 && MAX (box.y_max, -box.y_min) > POLAR_LATITUDE;
 
-  params.figure.overlay = (QdFlowOverlay){ qd_tracks_draw, tracks, tracks->n_times - 1, notes };
-  params.film = (QdFlowFilmParams){ .substeps = 1, params.film.frame_rate, params.film.policy };
-  params.view.ftle_days = NAN;
-  params.view.projection =
-      qd_flow_choose_projection (tracks->release->slice->series->grid, &params.view);
-  if (!qd_extent_is_set (&params.view.extent))
-    params.view.extent = qd_trails_find_extent (tracks->trails, params.view.size);
-  return (tracks->spool != NULL ? save_film : save_figure) (tracks, &params, path, job, error);
+  if (qd_extent_is_set (&view->extent))
+    return;
+  if (view->projection == QD_PARAM_UNSET)
+    view->projection = is_polar && kind == QD_PROJECTION_MAP ? QD_PROJECTION_POLAR : kind;
+  view->extent = qd_flow_get_coordinates (&grid->ground, box);
 }
 
 static gboolean
-write_result (gpointer tracks, gconstpointer values, const char *path, QdJob *job, GError **error)
+write_result (gpointer result, gconstpointer values, const char *path, QdJob *job, GError **error)
 {
-  const QdFlowParams *params = values;
-  g_auto (QdDensity) density = { 0 };
-  const QdTracksFile file = { tracks, params->tracks.content,
-                              params->tracks.content == QD_SAVE_DENSITY ? &density : NULL, path,
-                              job };
+  const QdTracks *tracks = result;
+  QdFlowParams params = *(const QdFlowParams *) values;
+  g_auto (GStrv) notes = qd_tracks_dup_notes (tracks);
 
-  if (qd_tracks_are_drawn (&params->tracks))
-    return draw (tracks, *params, path, job, error);
-  return (file.density == NULL
-          || qd_density_count (&density, tracks, params->tracks.cell, &params->view.extent, error))
-         && (qd_file_has_extension (path, ".nc") ? qd_tracks_save_netcdf
-                                                 : qd_tracks_save_text) (&file, error);
+  if (tracks->trails == NULL)
+    return qd_file_has_extension (path, ".nc") ? qd_tracks_save_netcdf (tracks, path, job, error)
+                                               : qd_tracks_save_text (tracks, path, job, error);
+
+  params.figure.overlay = (QdFlowOverlay){ qd_tracks_draw, tracks, .notes = notes };
+  params.film = (QdFlowFilmParams){ .substeps = 1, params.film.frame_rate, params.film.policy };
+  params.view.ftle_days = NAN;
+  frame_drift (tracks, &params.view);
+  return (tracks->spool != NULL ? save_film : save_figure) (tracks, &params, path, job, error);
 }
 
 const QdWorkload qd_drift_workload = {

@@ -227,6 +227,31 @@ def test_the_time_of_a_table_is_obeyed_and_the_days_end_with_the_series(sea, tmp
 
 
 @pytest.mark.parametrize(
+    ("table", "start", "unused"),
+    [
+        ("11 0 2000-03-08 12:00\n12 0 2000-03-08 12:00\n", "2000-03-08T12", 0),
+        ("lon,lat,start\n11,0,8.3.2000\n", "2000-03-08T00", 0),
+        ("event,lon,lat\nSpill,11,0\nWreck,12,0\n", "2000-02-01T00", 0),
+        ("lon,lat,country,count,radius_km,depth\n11,0,NO,9,5,20\n", "2000-02-01T00", 3),
+    ],
+)
+def test_other_columns_are_obeyed_or_named_if_they_matter(table, start, unused, sea, tmp_path):
+    (tmp_path / "at.txt").write_text(table)
+    report = run_cli("drift", sea, "--releases", tmp_path / "at.txt", "--days=0").json
+    assert (report["start"][:13], len(report["warnings"])) == (start, unused)
+
+
+def test_a_drift_of_no_days_has_one_time(sea, tmp_path):
+    for name in ("a.csv", "a.nc", "a.geojson"):
+        run_cli("drift", sea, "--release=11,1", "--days=0", "-o", tmp_path / name)
+    assert places_of(rows_of(tmp_path / "a.csv")).tolist() == [[11, 1]]
+    with netcdf_file(tmp_path / "a.nc", mmap=False) as file:
+        assert list(file.variables["time"][:]) == [0]
+    (feature,) = json.loads((tmp_path / "a.geojson").read_text())["features"]
+    assert feature["geometry"] == {"type": "Point", "coordinates": [11, 1]}
+
+
+@pytest.mark.parametrize(
     ("table", "words"),
     [
         ("name,lon,lat\nA,11,0\nInland,19,1\nC,19,2\n", ["19,1 (“Inland”) is on land", "2 of 3"]),
@@ -255,6 +280,7 @@ def test_a_table_that_cannot_be_released_is_refused_with_its_cause(table, words,
             "--release=11,0 --count=9 --radius=99 --days=1 --save=density --cell=1e-5 -o {}/a.nc",
             "cells",
         ),
+        ("--release=11,0 --save=density --cell=500 -o {}/a.csv", "in degrees"),
         ("--release=11,0 --texture-only", "Unknown option"),
     ],
 )
@@ -267,6 +293,11 @@ def test_drift_and_flow_share_the_options_that_suit_both():
     drift, flow = (run_cli(name, "--help", as_json=False).stdout for name in ("drift", "flow"))
     assert all(option in drift and option in flow for option in ("--u=", "--policy="))
     assert "--cell=" in drift and "--cell=" not in flow
+
+
+def test_options_that_do_nothing_are_named(sea):
+    options = ("--projection=map", "--zoom=2", "--cell=1", "--interval=60", "--count=2")
+    assert len(run_cli("drift", sea, "--release=11,0", *options).json["warnings"]) == 4
 
 
 def test_the_table_of_releases_is_not_written_over(sea, tmp_path):
@@ -282,6 +313,24 @@ def test_a_figure_shows_the_afloat_and_the_beached_where_they_are(count, sea, tm
     run_cli("drift", sea, *options, *TINY, "--extent=10,-3,18,3", "-o", tmp_path / "a.png")
     afloat, beached = (pixels_of(tmp_path / "a.png", colour) for colour in (PINK, ORANGE))
     assert np.median(beached) - np.median(afloat) == pytest.approx(50 * (17.5 - 13), abs=3)
+
+
+def test_the_key_keeps_off_the_cloud_and_the_coast(sea, tmp_path):
+    """The cloud is in the north-west, and the coast runs down the east."""
+    options = ("--release=10.5,2.5", "--count=300", "--radius=20", "--days=0.1", *TINY[1:])
+    options += ("--size=640x480", "--extent=10,-3,18,3", "--colour-map=tide")
+    run_cli("drift", sea, *options, "-o", tmp_path / "a.png")
+    picture = np.asarray(Image.open(tmp_path / "a.png").convert("RGB"), int)
+    rows, columns = np.nonzero((picture.max(-1) < 50) & (picture.min(-1) > 15))
+    assert np.median(rows) > 400 and np.median(columns) < 250
+
+
+def test_a_drift_near_a_pole_is_drawn_on_a_polar_map(tmp_path):
+    globe = currents(lambda *_: (0.1, 0), np.arange(0, 360, 2.0), np.arange(-89, 90, 2.0))
+    options = (write_netcdf(tmp_path / "globe.nc", globe), "--release=0,-85", *TINY)
+    run_cli("drift", *options, "-o", tmp_path / "a.png")
+    run_cli("drift", *options, "--projection=polar", "-o", tmp_path / "b.png")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
 
 
 def test_a_film_is_paced_by_date_and_resumes_only_the_same_drift(sea, tmp_path):
@@ -347,3 +396,8 @@ def test_a_flat_grid_keeps_to_its_metres(tmp_path):
     assert (first["x"], first["y"], float(last["x"])) == ("625", "761", end["x"])
     assert 0 < end["x"] - 625 < 2 * end["elapsed_s"]
     assert "has none" in run_cli("drift", *options, "-o", tmp_path / "a.geojson", status=2).stderr
+
+    (tmp_path / "at.csv").write_text("x,y\n625,761\n")
+    options = (options[0], "--releases", tmp_path / "at.csv")
+    assert "--flat" in run_cli("drift", *options, status=1).stderr
+    assert run_cli("drift", *options, "--flat").json["particles"] == [end]

@@ -9,6 +9,9 @@
 
 #define SNIFFED_BYTES 4096
 
+#define DATE "^(\\d{4}([-/]\\d\\d?){2}|(\\d\\d?[-/.]){2}\\d{4})([ T]|$)"
+#define TIME_OF_DAY "^\\d\\d?(:\\d\\d){1,2}Z?$"
+
 static gboolean
 holds_axis (const QdTable *table, guint column, int axis, gboolean by_name)
 {
@@ -42,13 +45,18 @@ find_axis (const QdTable *table, int axis)
   return n == 2 ? found : -1;
 }
 
+/* The column that names the releases, or -1. */
 static int
-find_named (const QdTable *table, QdNameKind kind)
+find_names (const QdTable *table)
 {
+  int found = -1;
+
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    if (qd_column_is_named (table, column, kind))
+    if (qd_column_is_named (table, column, QD_NAME_IDENTIFIER))
       return column;
-  return -1;
+    else if (found < 0 && qd_column_is_named (table, column, QD_NAME_STATION))
+      found = column;
+  return found;
 }
 
 /* The cells of all its columns of time, such as a date and a time of day. */
@@ -63,17 +71,33 @@ read_time (const QdTable *table, const GArray *columns, guint row)
   return g_strstrip (g_string_free (text, FALSE));
 }
 
+/* Those that hold a date or a part of one. A name does not decide: "event" may be a label, and
+ * "start" a date. */
+static GArray *
+find_time_columns (const QdTable *table)
+{
+  GArray *columns = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    {
+      const char *text = qd_table_get_text (table, 0, column);
+
+      if (qd_column_is_named (table, column, QD_NAME_TIME)
+              ? *text == '\0' || strpbrk (text, G_CSET_DIGITS) != NULL
+              : g_regex_match_simple (columns->len == 0 ? DATE : TIME_OF_DAY, text, 0, 0))
+        g_array_append_val (columns, column);
+    }
+  return columns;
+}
+
 static gboolean
 find_time (const QdTable *table, char **time, GError **error)
 {
-  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
-  g_autofree char *first = NULL, *day_first = NULL, *month_first = NULL;
+  g_autoptr (GArray) columns = find_time_columns (table);
+  g_autofree char *first = read_time (table, columns, 0),
+                  *day_first = qd_date_to_iso (first, FALSE),
+                  *month_first = qd_date_to_iso (first, TRUE);
 
-  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    if (qd_column_is_named (table, column, QD_NAME_TIME))
-      g_array_append_val (columns, column);
-
-  first = read_time (table, columns, 0);
   for (guint row = 1; row < qd_table_get_n_rows (table); row++)
     {
       g_autofree char *other = read_time (table, columns, row);
@@ -87,8 +111,6 @@ find_time (const QdTable *table, char **time, GError **error)
   if (*first == '\0')
     return TRUE;
 
-  day_first = qd_date_to_iso (first, FALSE);
-  month_first = qd_date_to_iso (first, TRUE);
   if (day_first != NULL && month_first != NULL ? !g_str_equal (day_first, month_first)
                                                : day_first == month_first)
     return qd_fail (error, QD_ERROR_INPUT,
@@ -103,9 +125,7 @@ read_points (const QdTable *table, gboolean has_geometry, GArray *points, GError
 {
   const int columns[] = { has_geometry ? 0 : find_axis (table, 0),
                           has_geometry ? 1 : find_axis (table, 1) };
-  const int names = find_named (table, QD_NAME_IDENTIFIER) >= 0
-                        ? find_named (table, QD_NAME_IDENTIFIER)
-                        : find_named (table, QD_NAME_STATION);
+  const int names = find_names (table);
   gboolean has_hemispheres;
 
   if (columns[0] < 0 || columns[1] < 0)
@@ -150,16 +170,6 @@ drop_units (QdTable *table)
   qd_table_keep_rows (table, is_kept);
 }
 
-static gboolean
-convert_to_degrees (const QdCrs *crs, QdReleasePoint *points, gsize n, GError **error)
-{
-  g_autoptr (QdCrs) degrees = qd_crs_new (QD_GIS_LONLAT, error);
-
-  return degrees != NULL
-         && qd_crs_convert (crs, degrees, &points->given.longitude,
-                            sizeof *points / sizeof (double), n, error);
-}
-
 gboolean
 qd_release_table_read (const char *path,
                        const char *encoding,
@@ -173,6 +183,7 @@ qd_release_table_read (const char *path,
   g_autoptr (GBytes) bytes = qd_file_read (path, error);
   g_autoptr (QdGisTable) gis = NULL;
   g_autoptr (QdTable) table = NULL;
+  g_autoptr (QdCrs) degrees = NULL;
 
   if (bytes == NULL
       || (qd_gis_sniff (g_bytes_get_data (bytes, NULL),
@@ -190,14 +201,21 @@ qd_release_table_read (const char *path,
     return qd_fail (error, QD_ERROR_INPUT, _ ("The table has no rows."));
   if (gis == NULL)
     drop_units (table);
-  if (find_named (table, QD_NAME_DEPTH) >= 0)
-    qd_job_warn (
-        job,
-        _ ("The depths in the table of releases are not used: all particles drift at one level."));
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    if (qd_column_is_named (table, column, QD_NAME_DEPTH)
+        || (qd_table_get_name (table, column) != NULL
+            && g_regex_match_simple ("^(count|particles|radius)(\\b|_)",
+                                     qd_table_get_name (table, column), G_REGEX_CASELESS, 0)))
+      qd_job_warn (
+          job, _ ("The column “%s” is not used: all releases have one level, count and radius."),
+          qd_table_get_name (table, column));
 
-  return read_points (table, gis != NULL && gis->has_geometry, points, error)
-         && find_time (table, time, error)
-         && (gis == NULL || gis->crs == NULL || gis->crs->is_lonlat || is_flat
-             || convert_to_degrees (gis->crs, &g_array_index (points, QdReleasePoint, first),
-                                    points->len - first, error));
+  if (!read_points (table, gis != NULL && gis->has_geometry, points, error)
+      || !find_time (table, time, error))
+    return FALSE;
+  return gis == NULL || gis->crs == NULL || gis->crs->is_lonlat || is_flat
+         || ((degrees = qd_crs_new (QD_GIS_LONLAT, error)) != NULL
+             && qd_crs_convert (
+                 gis->crs, degrees, &g_array_index (points, QdReleasePoint, first).given.longitude,
+                 sizeof (QdReleasePoint) / sizeof (double), points->len - first, error));
 }

@@ -5,6 +5,7 @@
 #include "qd-file.h"
 #include "qd-flow-dates.h"
 #include "qd-flow-probe.h"
+#include "qd-question.h"
 #include "qd-text.h"
 
 /* A disc is given up on when this many places in a row are dry. */
@@ -142,7 +143,13 @@ refuse_point (const QdRelease *self, guint index, guint n_dry, GError **error)
   if (n_dry > 1)
     g_string_append_printf (g_string_append_c (text, ' '),
                             _ ("Releases without a current: %u of %u."), n_dry, self->points->len);
-  return qd_fail (error, QD_ERROR_INPUT, "%s", text->str);
+  if (self->ground->is_flat || qd_flow_grid_is_regular (grid)
+      || MAX (fabs (place.longitude), fabs (place.latitude)) <= 360)
+    return qd_fail (error, QD_ERROR_INPUT, "%s", text->str);
+
+  (void) qd_ask (error, "%s", text->str);
+  qd_offer (error, _ ("The places are in the grid’s own metres"), "flat", "true", NULL);
+  return FALSE;
 }
 
 static gboolean

@@ -1,10 +1,15 @@
 #include "qd-trails-draw.h"
 
+#include "qd-flow-probe.h"
+
 #define WHITE ((QdColor) QD_RGB (0xFFFFFF))
 #define TRAIL ((QdColor) QD_RGB (0xFF9ED1))
 #define EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.8 })
 
 #define MARK_RADIUS 4.5
+
+/* Up to this many particles are drawn large, with bold trails. */
+#define BOLD_PARTICLES 20
 
 /* A larger disc is no circle on a map. */
 #define MAX_RING_KM 300
@@ -18,7 +23,7 @@
 #define KEY_MARGIN 8
 #define KEY_ROW 20
 #define KEY_INDENT 28
-#define KEY_ROOM ((QdSize){ 220, 140 })
+#define KEY_ROOM ((QdSize){ 220, 120 })
 
 /* None of these is in the colour map of speed. Their marks differ in shape too. */
 static const struct
@@ -30,7 +35,7 @@ static const struct
   [QD_PARTICLE_AFLOAT] = { N_ ("Afloat: %s"), QD_RGB (0xFF5CAD), 0 },
   [QD_PARTICLE_BEACHED] = { N_ ("Beached: %s"), QD_RGB (0xFF8A00), 3 },
   [QD_PARTICLE_OUTSIDE] = { N_ ("Left the grid: %s"), QD_RGB (0xA970FF), 4 },
-  [QD_PARTICLE_IN_GAP] = { N_ ("Met a gap in the data: %s"), QD_RGB (0xFFFFFF), 4 },
+  [QD_PARTICLE_IN_GAP] = { N_ ("Met a gap in the data: %s"), QD_RGB (0xA39A8C), 4 },
 };
 
 static void
@@ -83,8 +88,9 @@ static void
 draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdViewport *viewport)
 {
   const QdRect *frame = &viewport->view.frame;
-  const double radius =
-                   state == QD_PARTICLE_AFLOAT ? CLAMP (13 / pow (cloud->n, 0.25), 0.7, 3) : 2.5,
+  const double radius = state == QD_PARTICLE_AFLOAT
+                            ? CLAMP (13 / pow (cloud->counts[state], 0.25), 0.7, 2.5)
+                            : 2.5,
                opacity = CLAMP (110 / sqrt (cloud->counts[state]), 0.25, 1);
   double scale = VECTOR_SCALE, left = INFINITY, top = INFINITY, right = 0, bottom = 0;
   g_autoptr (QdSurface) mask = NULL;
@@ -128,24 +134,30 @@ draw_dots (cairo_t *cr, const QdCloud *cloud, QdParticleState state, const QdVie
 static void
 draw_trail (cairo_t *cr, const QdTrails *trails, gsize trail, const QdViewport *viewport)
 {
-  g_autoptr (GArray) line = qd_trails_dup_line (trails, trail);
-  QdLonLat *places = (QdLonLat *) line->data;
+  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdLonLat));
+  double longitude = trails->release->middle;
   QdVector3 last = { INFINITY };
-  guint n = 0;
 
-  for (guint i = 0; i < line->len; i++)
+  for (gsize moment = 0; moment <= trails->n_moments; moment++)
     {
-      const QdVector3 seen = qd_viewport_project (viewport, places[i]);
+      const gboolean is_end = moment == trails->n_moments;
+      const QdLonLat place = is_end ? trails->cloud->places[trail * trails->stride]
+                                    : trails->past[moment * trails->n_trails + trail];
+      const QdVector3 seen = qd_viewport_project (viewport, place);
 
-      if (qd_vector_distance (seen, last) > TRAIL_STEP || i == line->len - 1)
-        places[n++] = places[i], last = seen;
+      longitude = qd_longitude_from (place.longitude, longitude - 180);
+      if (qd_vector_distance (seen, last) > TRAIL_STEP || is_end)
+        {
+          g_array_append_val (line, ((QdLonLat){ longitude, place.latitude }));
+          last = seen;
+        }
     }
-  qd_viewport_trace_line (viewport, cr, g_array_set_size (line, n));
-  if (trails->stride == 1)
-    qd_paint_stroke_with_halo (cr, trails->n_trails <= 20 ? 2 : 1, TRAIL, EDGE);
+  qd_viewport_trace_line (viewport, cr, line);
+  if (trails->cloud->n <= BOLD_PARTICLES)
+    qd_paint_stroke_with_halo (cr, 2, TRAIL, EDGE);
   else
     {
-      qd_paint_set_color (cr, qd_color_fade (TRAIL, 0.6));
+      qd_paint_set_color (cr, qd_color_fade (TRAIL, trails->stride == 1 ? 0.6 : 0.3));
       cairo_set_line_width (cr, 0.9);
       cairo_stroke (cr);
     }
@@ -187,7 +199,8 @@ qd_trails_draw (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
       const QdVector3 seen = qd_viewport_project (viewport, cloud->places[i]);
 
       if (seen.z >= 0)
-        draw_mark (cr, cloud->states[i], seen.x, seen.y, cloud->n <= 20 ? MARK_RADIUS : 3);
+        draw_mark (cr, cloud->states[i], seen.x, seen.y,
+                   cloud->n <= BOLD_PARTICLES ? MARK_RADIUS : 3);
     }
   cairo_restore (cr);
 }
@@ -215,27 +228,66 @@ qd_cloud_describe (const QdCloud *cloud)
   return g_string_free (text, FALSE);
 }
 
-/* The one that hides least of a sample of the cloud and its trails: 1 for right, plus 2 for low. */
+/* A corner is 1 for the right, plus 2 for the bottom. */
+static QdRect
+put_in_corner (const QdViewport *viewport, int corner, QdSize size)
+{
+  const QdRect *frame = &viewport->view.frame;
+
+  return (QdRect){ frame->x + (corner & 1 ? frame->width - size.width - KEY_MARGIN : KEY_MARGIN),
+                   frame->y + (corner & 2 ? frame->height - size.height - KEY_MARGIN : KEY_MARGIN),
+                   size.width, size.height };
+}
+
+/* How many of a sample of @places lie in @room. */
+static int
+count_within (const QdViewport *viewport, const QdRect *room, const QdLonLat *places, gsize n)
+{
+  int count = 0;
+
+  for (gsize i = 0; i < n; i += 1 + n / 1000)
+    {
+      const QdVector3 seen = qd_viewport_project (viewport, places[i]);
+
+      count += qd_rect_contains (room, seen.x, seen.y);
+    }
+  return count;
+}
+
+/* What the key would hide there. Particles weigh most, then a coast, then open water. */
+static int
+weigh_corner (const QdTrails *trails, const QdViewport *viewport, int corner)
+{
+  const QdRect room = put_in_corner (viewport, corner, KEY_ROOM);
+  const QdFlowField *field = trails->release->slice->field;
+  const int side = 6, n = side * side;
+  int n_wet = 0, n_dry = 0;
+  QdLonLat at;
+
+  for (int row = 0; row < side; row++)
+    for (int column = 0; column < side; column++)
+      if (qd_viewport_find_place (viewport, room.x + room.width * column / (side - 1),
+                                  room.y + room.height * row / (side - 1), &at)
+          && qd_flow_grid_overlaps (
+              field->grid, &(QdExtent){ at.longitude, at.latitude, at.longitude, at.latitude }))
+        ++*(isnan (qd_flow_field_probe (field, at).east) ? &n_dry : &n_wet);
+  return n_wet + n * (n_wet > 0 && n_dry > 0)
+         + 2 * n
+               * (count_within (viewport, &room, trails->cloud->places, trails->cloud->n)
+                  + count_within (viewport, &room, trails->past,
+                                  trails->n_moments * trails->n_trails));
+}
+
 static int
 choose_corner (const QdTrails *trails, const QdViewport *viewport)
 {
-  const QdRect *frame = &viewport->view.frame;
-  const gsize n = trails->cloud->n, n_all = n + trails->n_moments * trails->n_trails;
-  int hidden[4] = { 0 }, best = 0;
+  int weights[4], best = 0;
 
-  for (gsize i = 0; i < n_all; i += 1 + i / 1000)
+  for (int corner = 0; corner < 4; corner++)
     {
-      const QdVector3 seen =
-          qd_viewport_project (viewport, i < n ? trails->cloud->places[i] : trails->past[i - n]);
-      const double x = seen.x - frame->x - frame->width / 2,
-                   y = seen.y - frame->y - frame->height / 2;
-
-      hidden[(x > 0) + 2 * (y > 0)] += fabs (x) > frame->width / 2 - KEY_ROOM.width
-                                       && fabs (y) > frame->height / 2 - KEY_ROOM.height
-                                       && qd_rect_contains (frame, seen.x, seen.y);
+      weights[corner] = weigh_corner (trails, viewport, corner);
+      best = weights[corner] < weights[best] ? corner : best;
     }
-  for (int corner = 1; corner < 4; corner++)
-    best = hidden[corner] < hidden[best] ? corner : best;
   return best;
 }
 
@@ -243,10 +295,8 @@ void
 qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
 {
   g_autofree char *when = qd_flow_slice_describe_time (trails->release->slice);
-  const QdRect room =
-      qd_rect_inset (viewport->view.frame, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN, KEY_MARGIN);
   const int corner = choose_corner (trails->whole != NULL ? trails->whole : trails, viewport);
-  QdRect plate = { .height = KEY_MARGIN };
+  QdSize size = { 0, KEY_MARGIN };
   char *rows[2 + QD_N_PARTICLE_STATES] = {
     g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
                      qd_label_period (trails->cloud->elapsed_s).text),
@@ -254,20 +304,20 @@ qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewp
         ? g_strdup_printf (_ ("Start: %s"), when)
         : g_strdup (_ ("Start")),
   };
+  QdRect plate;
   double y;
 
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
     if (i < 2 || (rows[i] = describe_count (trails->cloud, i - 2)) != NULL)
       {
-        plate.width = MAX (plate.width, qd_paint_measure_text (cr, rows[i], QD_TEXT_BODY));
-        plate.height += KEY_ROW;
+        size.width = fmax (size.width, qd_paint_measure_text (cr, rows[i], QD_TEXT_BODY)
+                                           + KEY_INDENT + 1.5 * KEY_MARGIN);
+        size.height += KEY_ROW;
       }
-  plate.width += KEY_INDENT + 1.5 * KEY_MARGIN;
-  plate.x = room.x + (corner & 1 ? room.width - plate.width : 0);
-  plate.y = room.y + (corner & 2 ? room.height - plate.height : 0);
+  plate = put_in_corner (viewport, corner, size);
   y = plate.y + (KEY_MARGIN + KEY_ROW) / 2.0;
   qd_paint_rounded_path (cr, &plate, 8);
-  cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.76);
+  cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.9);
   cairo_fill (cr);
 
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++)

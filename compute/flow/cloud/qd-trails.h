@@ -21,7 +21,7 @@ typedef struct _QdTrails
 } QdTrails;
 
 /* Takes @drifter on to @elapsed_s, which is negative if it goes backwards. @before is what the last
- * call with it returned, or NULL. */
+ * call with it returned, which is of no later moment, or NULL. */
 QdTrails *qd_trails_advance (const QdTrails *before,
                              QdRelease *release,
                              QdDrifter *drifter,
@@ -30,16 +30,12 @@ QdTrails *qd_trails_advance (const QdTrails *before,
                              GError **error);
 void qd_trails_unref (QdTrails *self);
 
-/* The QdLonLat of a trail, up to where its particle is now. Longitudes have no jumps. */
-GArray *qd_trails_dup_line (const QdTrails *self, gsize trail);
-
-/* What the trails and the cloud cover, with a margin, as users give an extent. It has the shape of
- * @size unless that is empty. */
-QdExtent qd_trails_find_extent (const QdTrails *self, QdSize size);
+/* The degrees that the trails and the cloud cover, with a margin. */
+QdExtent qd_trails_find_extent (const QdTrails *self);
 
 #define QD_EXTENT_EMPTY ((QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY })
 
-/* Grows @extent to hold @places, each taken within 180° of the longitude @middle. */
-void qd_extent_add_places (QdExtent *extent, const QdLonLat *places, gsize n, double middle);
+/* @extent, grown to hold @places, each taken within 180° of the longitude @middle. */
+QdExtent qd_extent_add_places (QdExtent extent, const QdLonLat *places, gsize n, double middle);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdTrails, qd_trails_unref)

@@ -314,9 +314,9 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   draw_sections (cr, figure);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
     draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));
-  if (params->overlay.draw != NULL)
-    params->overlay.draw (cr, viewport, params->overlay.frame, params->overlay.data);
   cairo_restore (cr);
 
   draw_legend (cr, figure, area, theme);
+  if (params->overlay.draw != NULL)
+    params->overlay.draw (cr, viewport, params->overlay.frame, params->overlay.data);
 }

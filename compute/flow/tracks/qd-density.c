@@ -1,13 +1,9 @@
 #include "qd-density.h"
 
-#define MAX_CELLS 2e7
+#include "qd-ticks.h"
+#include "qd-trails.h"
 
-void
-qd_density_clear (QdDensity *density)
-{
-  g_free (density->counts);
-  g_free (density->km2);
-}
+#define MAX_CELLS 2e7
 
 /* Without the noise of binary fractions. */
 QdLonLat
@@ -18,68 +14,63 @@ qd_density_get_place (const QdDensity *density, gsize column, gsize row)
                      rint ((density->corner.latitude + (row + 0.5) * density->cell) * 1e8) / 1e8 };
 }
 
-static double
-measure_km2 (const QdGround *ground, double south, double cell)
+double
+qd_density_get_km2 (const QdDensity *density, const QdGround *ground, gsize row)
 {
-  const double sines = sin (MIN (south + cell, 90) * QD_RADIANS_PER_DEGREE)
+  const double cell = density->cell, south = density->corner.latitude + row * cell,
+               sines = sin (MIN (south + cell, 90) * QD_RADIANS_PER_DEGREE)
                        - sin (MAX (south, -90) * QD_RADIANS_PER_DEGREE);
 
   return 1e-6 * cell
          * (ground->is_flat ? cell : pow (ground->radius_m, 2) * QD_RADIANS_PER_DEGREE * sines);
 }
 
-/* Cells of a round size, on its multiples. */
-static QdExtent
-fit_cloud (const QdTracks *tracks, double *cell)
-{
-  QdExtent box = QD_EXTENT_EMPTY;
-  double rough, power;
-
-  qd_extent_add_places (&box, tracks->cloud->places, tracks->cloud->n, tracks->release->middle);
-  box = qd_flow_get_coordinates (tracks->release->ground, box);
-  rough = MAX (MAX (qd_extent_width (&box), qd_extent_height (&box)), 1e-3)
-          / CLAMP (sqrt (tracks->cloud->n) / 2, 20, 400);
-  power = pow (10, floor (log10 (rough)));
-  if (isnan (*cell))
-    *cell = power * (rough >= 5 * power ? 5 : rough >= 2 * power ? 2 : 1);
-  return (
-      QdExtent){ *cell * floor (box.x_min / *cell - 1e-6), *cell * floor (box.y_min / *cell - 1e-6),
-                 *cell * ceil (box.x_max / *cell + 1e-6), *cell * ceil (box.y_max / *cell + 1e-6) };
-}
-
 gboolean
 qd_density_count (QdDensity *density,
-                  const QdTracks *tracks,
+                  const QdCloud *cloud,
+                  const QdRelease *release,
                   double cell,
-                  const QdExtent *extent,
+                  QdExtent extent,
                   GError **error)
 {
-  const QdGround *ground = tracks->release->ground;
-  const QdExtent fitted = fit_cloud (tracks, &cell),
-                 *box = qd_extent_is_set (extent) ? extent : &fitted;
-  const double columns = MAX (ceil (qd_extent_width (box) / cell - 1e-6), 1),
-               rows = MAX (ceil (qd_extent_height (box) / cell - 1e-6), 1);
+  const QdGround *ground = release->ground;
+  QdExtent box = extent;
+  double columns, rows;
 
+  if (!qd_extent_is_set (&extent))
+    box = qd_flow_get_coordinates (
+        ground, qd_extent_add_places (QD_EXTENT_EMPTY, cloud->places, cloud->n, release->middle));
+  if (isnan (cell))
+    cell = qd_ticks_choose (QD_AXIS_NUMBER, 0,
+                            fmax (fmax (qd_extent_width (&box), qd_extent_height (&box)), 1e-3),
+                            CLAMP (sqrt (cloud->n), 40, 800), 1)
+               .step;
+  if (!qd_extent_is_set (&extent))
+    box =
+        (QdExtent){ cell * floor (box.x_min / cell - 1e-6), cell * floor (box.y_min / cell - 1e-6),
+                    box.x_max + 1e-5 * cell, box.y_max + 1e-5 * cell };
+
+  columns = MAX (ceil (qd_extent_width (&box) / cell - 1e-6), 1);
+  rows = MAX (ceil (qd_extent_height (&box) / cell - 1e-6), 1);
   if (columns * rows > MAX_CELLS)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("The density would have %g × %g cells. Choose larger ones."), columns, rows);
+  if (!ground->is_flat && cell > 90)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The density’s cells are in degrees, up to 90."));
 
-  *density = (QdDensity){ { box->x_min, box->y_min },
+  *density = (QdDensity){ { box.x_min, box.y_min },
                           cell,
                           columns,
                           rows,
-                          qd_try_alloc (columns * rows, sizeof (guint), error),
-                          g_new (double, rows) };
-  for (gsize row = 0; row < density->rows; row++)
-    density->km2[row] = measure_km2 (ground, box->y_min + row * cell, cell);
-  for (gsize i = 0; i < tracks->cloud->n && density->counts != NULL; i++)
+                          qd_try_alloc (columns * rows, sizeof (guint), error) };
+  for (gsize i = 0; i < cloud->n && density->counts != NULL; i++)
     {
-      const QdLonLat place = qd_ground_get_coordinates (ground, tracks->cloud->places[i]);
-      const double east = place.longitude - box->x_min, row = (place.latitude - box->y_min) / cell,
+      const QdLonLat place = qd_ground_get_coordinates (ground, cloud->places[i]);
+      const double east = place.longitude - box.x_min, row = (place.latitude - box.y_min) / cell,
                    column = (ground->is_flat ? east : qd_longitude_from (east, 0)) / cell;
 
-      if (tracks->cloud->states[i] == QD_PARTICLE_AFLOAT && column >= 0 && column < columns
-          && row >= 0 && row < rows)
+      if (cloud->states[i] == QD_PARTICLE_AFLOAT && column >= 0 && column < columns && row >= 0
+          && row < rows)
         density->counts[(gsize) row * density->columns + (gsize) column]++;
     }
   return density->counts != NULL;

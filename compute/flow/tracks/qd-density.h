@@ -1,27 +1,27 @@
-/* The particles that are afloat at the end of a drift, counted in the cells of a regular grid. */
+/* The particles that are afloat, counted in the cells of a regular grid. */
 
 #pragma once
 
-#include "qd-tracks.h"
+#include "qd-release.h"
 
 typedef struct
 {
   QdLonLat corner; /* in the south-west. It and the cell are in degrees, or a flat grid's metres */
   double cell;
   gsize columns, rows;
-  guint *counts; /* row by row from that corner */
-  double *km2;   /* of a cell of each row */
+  guint *counts; /* row by row from that corner; free it with g_free () */
 } QdDensity;
 
-/* A @cell or an @extent that is unset suits the cloud. Clear @density also after a failure. */
+/* A @cell or an @extent that is unset suits the @cloud. */
 gboolean qd_density_count (QdDensity *density,
-                           const QdTracks *tracks,
+                           const QdCloud *cloud,
+                           const QdRelease *release,
                            double cell,
-                           const QdExtent *extent,
+                           QdExtent extent,
                            GError **error);
-void qd_density_clear (QdDensity *density);
 
 /* The middle of a cell. */
 QdLonLat qd_density_get_place (const QdDensity *density, gsize column, gsize row);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdDensity, qd_density_clear)
+/* The area of a cell of that @row. */
+double qd_density_get_km2 (const QdDensity *density, const QdGround *ground, gsize row);

@@ -2,7 +2,7 @@
 
 #include "qd-alloc.h"
 #include "qd-flow-film.h"
-#include "qd-text.h"
+#include "qd-ticks.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -27,6 +27,7 @@ clear_tracks (gpointer data)
   g_clear_pointer (&self->cloud, qd_cloud_unref);
   g_clear_pointer (&self->trails, qd_trails_unref);
   g_clear_pointer (&self->spool, qd_output_free);
+  g_free (self->density.counts);
 }
 
 void
@@ -35,44 +36,31 @@ qd_tracks_unref (QdTracks *self)
   g_atomic_rc_box_release_full (self, clear_tracks);
 }
 
-static double
-round_up_interval (double seconds)
-{
-  static const int usual[] = { 1,   2,   5,    10,   30,   60,    120,   300,
-                               600, 900, 1800, 3600, 7200, 10800, 21600, 43200 };
-
-  for (guint i = 0; i < G_N_ELEMENTS (usual); i++)
-    if (seconds <= usual[i])
-      return usual[i];
-  return QD_DAY_S * ceil (seconds / QD_DAY_S);
-}
-
 static gboolean
-choose_times (QdTracks *self, const QdTracksParams *params, gboolean is_film, GError **error)
+choose_times (QdTracks *self, double interval_s, gboolean is_film, GError **error)
 {
-  const double most = CLAMP (SAVED_PLACES / self->release->n_particles, 12, 1000);
+  const double most = is_film ? FILM_FRAMES
+                              : MIN (CLAMP (SAVED_PLACES / self->release->n_particles, 20, 1000),
+                                     self->total_s / self->params.step_s + 1e-6);
 
-  self->interval_s =
-      !isnan (params->interval_s)
-          ? params->interval_s
-          : round_up_interval (is_film ? self->total_s / FILM_FRAMES
-                                       : MAX (self->total_s / most, self->params.step_s));
-  self->n_times = MAX (ceil (self->total_s / self->interval_s - 1e-6), 1) + 1;
-  self->n_bands = qd_div_up (self->release->n_particles, qd_div_up (BAND_PLACES, self->n_times));
+  self->interval_s = isnan (interval_s)
+                         ? MAX (qd_ticks_choose (QD_AXIS_CLOCK, 0, self->total_s, most, 1).step, 1)
+                         : interval_s;
+  self->n_times = MAX (ceil (self->total_s / self->interval_s - 1e-6), self->total_s > 0) + 1;
   return self->n_times <= MAX_TIMES
          || qd_fail (error, QD_ERROR_USAGE,
                      _ ("An interval of %g s gives over a million times. Choose a longer one."),
                      self->interval_s);
 }
 
-/* Beside a file of tracks there must be room anyway, while the temporary folder may be memory. */
+/* It lies beside the output if it can, since the temporary folder may be memory. */
 static gboolean
-open_spool (QdTracks *self, const char *path, gboolean is_film, GError **error)
+open_spool (QdTracks *self, const char *path, gboolean is_folder, GError **error)
 {
   g_autofree char *name = g_uuid_string_random (),
                   *temporary = g_build_filename (g_get_tmp_dir (), name, NULL);
 
-  self->spool = qd_output_new (is_film || qd_output_is_stream (path) ? temporary : path, error);
+  self->spool = qd_output_new (is_folder || qd_output_is_stream (path) ? temporary : path, error);
   return self->spool != NULL
          && (self->descriptor = qd_output_get_descriptor (self->spool, error)) >= 0;
 }
@@ -90,45 +78,47 @@ spool_places (QdTracks *self, gsize time, QdJob *job, GError **error)
 }
 
 static gboolean
-advance (QdTracks *self,
-         QdDrifter *drifter,
-         gsize time,
-         gboolean is_drawn,
-         QdJob *job,
-         GError **error)
+follow (QdTracks *self, QdDrifter *drifter, gboolean has_trails, QdJob *job, GError **error)
 {
-  const double elapsed_s = qd_tracks_get_elapsed (self, time);
-  g_autoptr (QdTrails) before = g_steal_pointer (&self->trails);
+  for (gsize time = 0; time < self->n_times; time++)
+    {
+      const double elapsed_s = copysign (qd_tracks_get_elapsed (self, time), self->params.days);
+      g_autoptr (QdTrails) before = g_steal_pointer (&self->trails);
 
-  g_clear_pointer (&self->cloud, qd_cloud_unref);
-  if (!is_drawn)
-    self->cloud = qd_drifter_advance (drifter, elapsed_s, job, error);
-  else if ((self->trails = qd_trails_advance (before, self->release, drifter,
-                                              copysign (elapsed_s, self->params.days), job, error))
-           != NULL)
-    self->cloud = g_atomic_rc_box_acquire (self->trails->cloud);
-  return self->cloud != NULL && (self->spool == NULL || spool_places (self, time, job, error));
+      g_clear_pointer (&self->cloud, qd_cloud_unref);
+      if (has_trails)
+        self->trails = qd_trails_advance (before, self->release, drifter, elapsed_s, job, error);
+      else
+        self->cloud = qd_drifter_advance (drifter, fabs (elapsed_s), job, error);
+      if (self->trails != NULL)
+        self->cloud = g_atomic_rc_box_acquire (self->trails->cloud);
+      if (self->cloud == NULL || (self->spool != NULL && !spool_places (self, time, job, error)))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 QdTracks *
 qd_tracks_run (QdRelease *release,
                const QdDriftParams *drift,
                const QdTracksParams *params,
+               QdExtent region,
                QdJob *job,
                GError **error)
 {
   const char *path = params->path;
-  const gboolean is_drawn = qd_tracks_are_drawn (params),
+  const gboolean is_drawn = qd_tracks_are_drawn (params), is_saved = path != NULL && !is_drawn,
                  is_film = is_drawn && qd_flow_is_film (path, &(QdFlowFilmParams){ 0 });
   const double days_left = qd_drift_count_days (release->slice->series, release->start_s, 1);
   g_autoptr (QdTracks) self = g_atomic_rc_box_new (QdTracks);
   g_autoptr (QdDrifter) drifter = NULL;
 
-  *self = (QdTracks){ g_atomic_rc_box_acquire (release), *drift };
-  if (is_drawn && params->content != QD_SAVE_TRACKS)
+  *self = (QdTracks){ g_atomic_rc_box_acquire (release), *drift, params->content, .interval_s = NAN,
+                      .n_times = 1 };
+  if (is_drawn && self->content != QD_SAVE_TRACKS)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("Beaching and density are saved as one of: %s."),
                          QD_TRACKS_DATA_FORMATS);
-  if (path != NULL && release->ground->is_flat && qd_file_has_extension (path, ".geojson"))
+  if (is_saved && release->ground->is_flat && qd_file_has_extension (path, ".geojson"))
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("GeoJSON holds longitudes and latitudes, and this grid has none."));
   if (isnan (drift->days))
@@ -138,14 +128,16 @@ qd_tracks_run (QdRelease *release,
 
   self->params.step_s = qd_drifter_get_step_s (drifter);
   self->total_s = round (fabs (self->params.days) * QD_DAY_S * 1e3) / 1e3;
-  if (!choose_times (self, params, is_film, error)
-      || ((is_film || (path != NULL && !is_drawn && params->content == QD_SAVE_TRACKS))
-          && !open_spool (self, path, is_film, error)))
+  if ((is_film || (is_saved && self->content == QD_SAVE_TRACKS))
+      && (!choose_times (self, params->interval_s, is_film, error)
+          || !open_spool (self, path, is_film && !qd_flow_is_video (path), error)))
     return NULL;
 
-  for (gsize time = self->spool != NULL ? 0 : self->n_times - 1; time < self->n_times; time++)
-    if (!advance (self, drifter, time, is_drawn, job, error))
-      return NULL;
+  self->n_bands = qd_div_up (release->n_particles, qd_div_up (BAND_PLACES, self->n_times));
+  if (!follow (self, drifter, is_drawn, job, error)
+      || (is_saved && self->content == QD_SAVE_DENSITY
+          && !qd_density_count (&self->density, self->cloud, release, params->cell, region, error)))
+    return NULL;
   return g_steal_pointer (&self);
 }
 
@@ -188,19 +180,40 @@ qd_tracks_describe_plainly (const QdTracks *self)
   return g_strjoinv (" ", notes);
 }
 
-QdLonLat *
-qd_tracks_read (const QdTracks *self, QdRange particles, QdRange times, GError **error)
+static gboolean
+read_places (const QdTracks *self, QdRange particles, gsize time, QdLonLat *places, GError **error)
 {
-  const gssize size = particles.count * sizeof (QdLonLat);
-  g_autofree QdLonLat *places = qd_try_alloc_unfilled (times.count, size, error);
+  const gssize size = particles.count * sizeof *places;
 
-  for (gsize i = 0; places != NULL && i < times.count; i++)
-    if (pread (self->descriptor, places + i * particles.count, size,
-               ((times.first + i) * self->cloud->n + particles.first) * sizeof (QdLonLat))
-        != size)
-      return qd_fail_null (error, QD_ERROR_OUTPUT, _ ("The tracks cannot be read back: %s."),
-                           g_strerror (errno));
-  return g_steal_pointer (&places);
+  if (self->spool == NULL)
+    memcpy (places, self->cloud->places + particles.first, size);
+  else if (pread (self->descriptor, places, size,
+                  (time * self->cloud->n + particles.first) * sizeof *places)
+           != size)
+    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The tracks cannot be read back: %s."),
+                    g_strerror (errno));
+  return TRUE;
+}
+
+QdLonLat *
+qd_tracks_read_band (const QdTracks *self, gsize band, QdRange *particles, GError **error)
+{
+  const gsize first = self->cloud->n * band / self->n_bands,
+              n = self->cloud->n * (band + 1) / self->n_bands - first;
+  g_autofree QdLonLat *tracks =
+      qd_try_alloc_unfilled (n * (self->n_times + 1), sizeof *tracks, error);
+
+  *particles = (QdRange){ first, n };
+  for (gsize time = 0; tracks != NULL && time < self->n_times; time++)
+    {
+      QdLonLat *places = tracks + n * self->n_times; /* the spare row */
+
+      if (!read_places (self, *particles, time, places, error))
+        return NULL;
+      for (gsize i = 0; i < n; i++)
+        tracks[i * self->n_times + time] = qd_release_get_coordinates (self->release, places[i]);
+    }
+  return g_steal_pointer (&tracks);
 }
 
 /* An earlier time has the start of the same trails. */
@@ -210,23 +223,19 @@ qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpoint
   const QdTracks *self = tracks;
   const gsize n = self->cloud->n;
   GError *failure = NULL;
-  g_autofree guint8 *states = qd_try_alloc (n, 1, &failure);
-  g_autofree QdLonLat *places =
-      states != NULL && time + 1 < self->n_times
-          ? qd_tracks_read (self, (QdRange){ 0, n }, (QdRange){ time, 1 }, &failure)
-          : NULL;
-  QdCloud cloud = { n, places != NULL ? places : self->cloud->places, states,
-                    .elapsed_s = qd_tracks_get_elapsed (self, time) };
+  g_autofree QdLonLat *places = qd_try_alloc_unfilled (n, sizeof *places + 1, &failure);
+  QdCloud cloud = { n, places, .elapsed_s = qd_tracks_get_elapsed (self, time) };
   QdTrails trails = *self->trails;
 
-  if (failure != NULL || states == NULL)
+  if (places == NULL || !read_places (self, (QdRange){ 0, n }, time, places, &failure))
     {
       qd_paint_keep_failure (cr, failure);
       return;
     }
 
+  cloud.states = (guint8 *) (places + n);
   for (gsize i = 0; i < n; i++)
-    cloud.counts[states[i] = qd_tracks_get_state (self, i, time)]++;
+    cloud.counts[cloud.states[i] = qd_tracks_get_state (self, i, time)]++;
   trails.whole = self->trails;
   trails.cloud = &cloud;
   trails.n_moments = floor (cloud.elapsed_s / trails.interval_s) + 1;

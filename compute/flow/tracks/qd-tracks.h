@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-density.h"
 #include "qd-file.h"
 #include "qd-trails-draw.h"
 
@@ -33,11 +34,14 @@ typedef struct
 {
   QdRelease *release;
   QdDriftParams params; /* with the days and the step that were used */
-  QdCloud *cloud;       /* at the end */
-  QdTrails *trails;     /* only for a figure or a film */
-  double total_s, interval_s;
-  gsize n_times; /* the last is the end, which may come before a whole interval has passed */
-  gsize n_bands;
+  QdTracksContent content;
+  QdCloud *cloud;    /* at the end */
+  QdTrails *trails;  /* only for a figure or a film */
+  QdDensity density; /* only if it is saved */
+  double total_s;
+  double interval_s; /* NaN if only the end is kept */
+  gsize n_times;     /* the last is the end, which may come before a whole interval has passed */
+  gsize n_bands;     /* of particles, each of which one thread writes at once */
 
   /* The places at each time, for tracks or a film. Those need them in another order than they come
    * in, so they wait in a file without a name. */
@@ -45,9 +49,11 @@ typedef struct
   int descriptor;
 } QdTracks;
 
+/* @region is that of a density, and may be unset. */
 QdTracks *qd_tracks_run (QdRelease *release,
                          const QdDriftParams *drift,
                          const QdTracksParams *params,
+                         QdExtent region,
                          QdJob *job,
                          GError **error);
 void qd_tracks_unref (QdTracks *self);
@@ -84,20 +90,18 @@ GStrv qd_tracks_dup_notes (const QdTracks *self);
 /* The same as one English text, for a data file. */
 char *qd_tracks_describe_plainly (const QdTracks *self);
 
-/* The particles that one thread writes at once. */
-static inline QdRange
-qd_tracks_get_band (const QdTracks *self, gsize band)
+static inline gboolean
+qd_tracks_is_saved (const QdTracks *self, gsize particle)
 {
-  const gsize first = self->cloud->n * band / self->n_bands;
-
-  return (QdRange){ first, self->cloud->n * (band + 1) / self->n_bands - first };
+  return self->content == QD_SAVE_TRACKS || self->cloud->states[particle] == QD_PARTICLE_BEACHED;
 }
 
-/* A QdFlowOverlay whose frames are the times. All but the last need the spool. */
-void qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpointer tracks);
+/* The @particles of @band, and the coordinates of each in turn at all times. */
+QdLonLat *
+qd_tracks_read_band (const QdTracks *self, gsize band, QdRange *particles, GError **error);
 
-/* The places of some @particles at some @times, time by time. */
-QdLonLat *qd_tracks_read (const QdTracks *self, QdRange particles, QdRange times, GError **error);
+/* A QdFlowOverlay whose frames are the times. */
+void qd_tracks_draw (cairo_t *cr, const QdViewport *viewport, guint time, gconstpointer tracks);
 
 /* By QdParticleState, for files. */
 extern const char *const qd_particle_state_names[QD_N_PARTICLE_STATES + 1];
