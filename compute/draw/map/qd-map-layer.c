@@ -152,7 +152,7 @@ draw_parts (cairo_t *cr, const QdRect *bar, int n_parts, const QdTheme *theme)
   cairo_stroke (cr);
 }
 
-void
+double
 qd_map_draw_scale_bar (cairo_t *cr,
                        const QdViewport *viewport,
                        const QdTheme *theme,
@@ -175,5 +175,5 @@ qd_map_draw_scale_bar (cairo_t *cr,
       where != NULL ? g_strdup_printf (_ ("%s at %s"), length, where) : g_strdup (length);
 
   draw_parts (cr, &bar, digit == 2 ? 4 : 5, theme);
-  qd_paint_text (cr, label, QD_TEXT_SMALL, bar.x - 7, bar.y + BAR_HEIGHT / 2.0, 1, 0.5);
+  return qd_paint_text (cr, label, QD_TEXT_SMALL, bar.x - 7, bar.y + BAR_HEIGHT / 2.0, 1, 0.5).x;
 }

@@ -19,8 +19,9 @@ void qd_map_trace_ring (cairo_t *cr,
                         gboolean is_hole);
 
 /* Under the labels of the x axis. @unit is that of planar coordinates, such as "m", or NULL on the
- * Earth. There the bar is true along the middle parallel, which it names where that matters. */
-void qd_map_draw_scale_bar (cairo_t *cr,
-                            const QdViewport *viewport,
-                            const QdTheme *theme,
-                            const char *unit);
+ * Earth. There the bar is true along the middle parallel, which it names where that matters.
+ * Returns its left edge. */
+double qd_map_draw_scale_bar (cairo_t *cr,
+                              const QdViewport *viewport,
+                              const QdTheme *theme,
+                              const char *unit);

@@ -244,6 +244,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   const QdRect *frame = &axes.view.frame;
   const QdView around = { widen (frame, QD_FLOW_LEAST_ROOM, area) };
   QdRect row = widen (frame, (QdSize){ QD_FLOW_KEY_ROW.width, 0 }, area);
+  double key_width = row.width;
   const QdFlowSlice *slice = figure->picture->slice;
   const QdFlowScale *scale = &figure->picture->view.scale;
   const QdFlowUnits units = figure->params->units;
@@ -259,11 +260,13 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   cairo_save (cr);
   cairo_translate (cr, frame->x - row.x, 0);
   if (!figure->params->no_scale_bar)
-    qd_map_draw_scale_bar (cr, &axes, theme, unit);
+    key_width = qd_map_draw_scale_bar (cr, &axes, theme, unit) + frame->x - 2 * row.x;
   cairo_restore (cr);
   if (row.width < QD_FLOW_KEY_ROW.width && area->height - row.y - row.height > 60)
-    row.height += QD_FLOW_KEY_ROW.height;
-  qd_flow_draw_key (cr, figure->picture, &row, theme);
+    row = (QdRect){ row.x, row.y, area->width - row.x, row.height + QD_FLOW_KEY_ROW.height };
+  else
+    row.width = key_width;
+  qd_flow_draw_key (cr, figure->picture, &row, frame, theme);
 
   draw_titles (cr, figure, &around, theme);
   qd_draw_colorbar (cr, &around, theme,

@@ -7,6 +7,7 @@
 #define SWATCH_WIDTH 16
 #define SWATCH_HEIGHT 11
 #define ENTRY_GAP 16
+#define LINE_HEIGHT 19
 
 /* A picture is searched at about this many pixels each way. */
 #define SEARCHED 128
@@ -15,6 +16,14 @@ typedef struct
 {
   gboolean dry, outside, no_value;
 } Shown;
+
+typedef struct
+{
+  cairo_t *cr;
+  const QdTheme *theme;
+  QdRect in_row, in_corner; /* the next swatch */
+  double end;
+} Key;
 
 static Shown
 find_shown (const QdFlowPicture *picture)
@@ -43,17 +52,18 @@ find_shown (const QdFlowPicture *picture)
   return shown;
 }
 
-/* Moves @swatch on to the next. It is hatched unless @ink is @paper. */
+/* It is hatched unless @ink is @paper. */
 static void
-draw_entry (cairo_t *cr,
-            QdRect *swatch,
-            guint32 paper,
-            guint32 ink,
-            const char *name,
-            const QdTheme *theme)
+draw_entry (Key *key, guint32 paper, guint32 ink, const char *name)
 {
-  QdRect text;
+  cairo_t *cr = key->cr;
+  const double width = SWATCH_WIDTH + 6 + ceil (qd_paint_measure_text (cr, name, QD_TEXT_SMALL));
+  const gboolean fits = key->in_row.x + width + ENTRY_GAP / 2.0 < key->end;
+  QdRect *swatch = fits ? &key->in_row : &key->in_corner;
 
+  if (!fits)
+    qd_paint_fill (cr, &(QdRect){ swatch->x - 5, swatch->y - 4, width + 10, LINE_HEIGHT },
+                   key->theme->background);
   cairo_save (cr);
   qd_paint_clip (cr, swatch);
   qd_paint_fill (cr, swatch, (QdColor) QD_RGB (paper & 0xFFFFFF));
@@ -67,16 +77,18 @@ draw_entry (cairo_t *cr,
   cairo_stroke (cr);
   cairo_restore (cr);
 
-  qd_paint_outline (cr, swatch, theme->frame);
-  qd_paint_set_color (cr, theme->dim_text);
-  text = qd_paint_text (cr, name, QD_TEXT_SMALL, swatch->x + SWATCH_WIDTH + 6,
-                        swatch->y + SWATCH_HEIGHT / 2.0, 0, 0.5);
-  swatch->x = ceil (text.x + text.width) + ENTRY_GAP;
+  qd_paint_outline (cr, swatch, key->theme->frame);
+  qd_paint_set_color (cr, key->theme->dim_text);
+  qd_paint_text (cr, name, QD_TEXT_SMALL, swatch->x + SWATCH_WIDTH + 6,
+                 swatch->y + SWATCH_HEIGHT / 2.0, 0, 0.5);
+  swatch->x += fits ? width + ENTRY_GAP : 0;
+  swatch->y -= fits ? 0 : LINE_HEIGHT;
 }
 
 void
 qd_flow_draw_key (cairo_t *cr,
                   const QdFlowPicture *picture,
+                  const QdRect *row,
                   const QdRect *frame,
                   const QdTheme *theme)
 {
@@ -89,21 +101,23 @@ qd_flow_draw_key (cairo_t *cr,
                               : slice->field->no_scalar_cells > 0
                                   ? g_strdup_printf (_ ("No value of %s"), slice->which.colouring)
                                   : NULL;
-  QdRect swatch = { frame->x + 1, ceil (frame->y + frame->height) + KEY_TOP, SWATCH_WIDTH,
-                    SWATCH_HEIGHT };
+  Key key = { cr,
+              theme,
+              { row->x + 1, ceil (row->y + row->height) + KEY_TOP, SWATCH_WIDTH, SWATCH_HEIGHT },
+              { frame->x + 5, frame->y + frame->height - LINE_HEIGHT + 4, SWATCH_WIDTH,
+                SWATCH_HEIGHT },
+              row->x + row->width };
 
   if (slice->field->gap_cells > 0)
-    draw_entry (cr, &swatch, look.paper, look.ink,
-                slice->field->flagged_cells > 0 ? _ ("No data, or flagged as bad") : _ ("No data"),
-                theme);
+    draw_entry (&key, look.paper, look.ink,
+                slice->field->flagged_cells > 0 ? _ ("No data, or flagged as bad") : _ ("No data"));
   if (no_value != NULL)
-    draw_entry (cr, &swatch, grey, grey, no_value, theme);
+    draw_entry (&key, grey, grey, no_value);
   if (shown.dry && (picture->backdrop->has_coast || picture->view.is_mesh))
-    draw_entry (cr, &swatch, look.dry, look.dry,
+    draw_entry (&key, look.dry, look.dry,
                 picture->view.is_mesh       ? _ ("Outside the mesh, or dry")
                 : slice->series->lacks_land ? _ ("Never has data")
-                                            : _ ("Dry in the model"),
-                theme);
+                                            : _ ("Dry in the model"));
   if (shown.outside)
-    draw_entry (cr, &swatch, look.outside, look.outside, _ ("Outside the grid"), theme);
+    draw_entry (&key, look.outside, look.outside, _ ("Outside the grid"));
 }

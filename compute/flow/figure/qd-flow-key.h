@@ -4,8 +4,10 @@
 
 #include "qd-flow-picture.h"
 
-/* In a row under the labels of @frame. It has only what the picture shows. */
+/* Only those on show. They stand in a line under @row, and what does not fit in a corner of @frame.
+ */
 void qd_flow_draw_key (cairo_t *cr,
                        const QdFlowPicture *picture,
+                       const QdRect *row,
                        const QdRect *frame,
                        const QdTheme *theme);
