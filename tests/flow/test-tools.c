@@ -210,6 +210,11 @@ test_exports_and_the_command_are_the_drift (void)
   set ("save", "density");
   g_assert_nonnull (strstr (density = export("density.geojson"), "per_km2"));
   g_assert_true (g_str_has_prefix (figure = export("cloud.png"), "\x89PNG"));
+  set ("interval", "129600");
+  gtk_widget_activate_action (qd_find_widget (pane, "film", 0), "flow.film-to", "s", "frames");
+  qd_tasks_drain ();
+  g_assert_true (g_file_test ("frames/frame-00002.png", G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test ("frames/frame-00003.png", G_FILE_TEST_EXISTS));
   qd_change_control (pane, "probe-tool");
   g_assert_nonnull (strstr (probe = export("probe.csv"), "east_m_s"));
 
