@@ -1,6 +1,7 @@
 """Valid times, periods, gaps in time, and the order of undated files."""
 
 import itertools
+import shutil
 
 import numpy as np
 import pytest
@@ -99,6 +100,19 @@ def test_a_film_is_paced_by_date_and_blends_over_no_gap(days, numbers, held, tmp
         "flow", tmp_path / "a.nc", *TINY, "--texture-only", "--time=3", "-o", tmp_path / "a.png"
     )
     assert (tmp_path / "a.png").read_bytes() == frames[numbers[3]]
+
+
+def test_a_folder_without_substeps_numbers_its_pictures_by_step(tmp_path):
+    report, _ = film([0, 1, 3, 33], tmp_path, "--substeps=1")
+    names = sorted(path.name for path in (tmp_path / "frames").glob("frame-*"))
+    assert (names, report["warnings"]) == ([f"frame-0000{step}.png" for step in range(4)], [])
+
+
+@pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="no ffmpeg")
+def test_a_video_is_paced_by_date_without_substeps(tmp_path):
+    variables = eastward(1, 1, 1, time=("time", [0.0, 1, 4], DAYS))
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    assert run_cli("flow", path, *TINY, "-o", tmp_path / "a.mp4").json["frames"] == 5
 
 
 def test_part_of_an_uneven_film_keeps_its_numbers(tmp_path):

@@ -506,6 +506,9 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
   g_auto (Run) run = { film, report, qd_batch_get_job (film->batch), *film->view };
   QdRange times;
 
+  /* Numbered pictures without substeps are the steps themselves. */
+  const gboolean is_by_date = qd_flow_is_video (film->path) || film->params->substeps > 1;
+
   if (!qd_flow_series_find_steps (series, film->params->times, &times, error))
     return FALSE;
   if (film->params->is_mean)
@@ -514,10 +517,10 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
            && !qd_flow_choose_ftle_steps (series, &run.view.ftle_days, &times, run.job, error))
     return FALSE;
 
-  if (film->params->moments == NULL)
+  if (is_by_date && film->params->moments == NULL)
     warn_of_gaps (series, times, run.job);
   run.times = times;
-  run.step_numbers = qd_flow_number_frames (series, film->params->substeps);
+  run.step_numbers = qd_flow_number_frames (series, film->params->substeps, is_by_date);
   run.numbers.first = run.step_numbers[times.first];
   run.numbers.count = run.step_numbers[times.first + times.count - 1] - run.numbers.first + 1;
   if (film->params->moments != NULL)

@@ -28,7 +28,7 @@ divides_all (const QdFlowSeries *series, double beat)
 }
 
 gsize *
-qd_flow_number_frames (const QdFlowSeries *series, int substeps)
+qd_flow_number_frames (const QdFlowSeries *series, int substeps, gboolean is_by_date)
 {
   gsize *numbers = g_new0 (gsize, series->n_steps);
   double shortest = NAN;
@@ -43,7 +43,8 @@ qd_flow_number_frames (const QdFlowSeries *series, int substeps)
     {
       const double beats = fmax (get_interval (series, step) / shortest, 1) * parts;
 
-      numbers[step + 1] = numbers[step] + substeps * lround (MIN (beats, MOST_BEATS));
+      numbers[step + 1] =
+          numbers[step] + substeps * (is_by_date ? lround (MIN (beats, MOST_BEATS)) : 1);
     }
   return numbers;
 }
