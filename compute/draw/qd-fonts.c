@@ -5,7 +5,7 @@
 
 #include <pango/pangocairo.h>
 
-/* Returns the font map, of which each thread has its own. A turned font counts as another. */
+/* Returns the font map, of which each thread has its own. */
 static gpointer
 load (gpointer data)
 {
@@ -15,7 +15,6 @@ load (gpointer data)
   qd_paint_measure_text (cr, "0123456789", QD_TEXT_SMALL);
   qd_paint_measure_text (cr, "0", QD_TEXT_BODY);
   qd_paint_measure_text (cr, "0", QD_TEXT_TITLE);
-  qd_paint_text_upright (cr, "0", QD_TEXT_BODY, 0, 0, 0);
   cairo_destroy (cr);
   return g_object_ref (pango_cairo_font_map_get_default ());
 }

@@ -135,6 +135,7 @@ create_layout (cairo_t *cr, GError **error)
   static GOnce has_font = G_ONCE_INIT;
   g_autoptr (PangoLayout) layout = NULL;
   cairo_font_options_t *options;
+  PangoContext *context;
 
   /* Any text may need another font, while the threads that looked for earlier ones still run. */
   if (!qd_paint_check_room (error))
@@ -142,13 +143,19 @@ create_layout (cairo_t *cr, GError **error)
 
   /* Figures are saved and scaled, where coloured subpixel edges would show. */
   layout = pango_cairo_create_layout (cr);
+  context = pango_layout_get_context (layout);
   options = cairo_font_options_create ();
   cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
-  pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
+  pango_cairo_context_set_font_options (context, options);
   cairo_font_options_destroy (options);
 
+  /* Pango would look the fonts up again for each scale and angle. Letters that are spaced for
+   * whole pixels stay even only at a whole scale. */
+  if (fmod (pango_matrix_get_font_scale_factor (pango_context_get_matrix (context)), 1) == 0)
+    pango_context_set_matrix (context, NULL);
+
   /* Pango would draw an empty box for each letter. */
-  if (g_once (&has_font, look_for_font, pango_layout_get_context (layout)) == NULL)
+  if (g_once (&has_font, look_for_font, context) == NULL)
     return qd_fail_null (
         error, QD_ERROR_OUTPUT,
         _ ("No font is installed, so the figure cannot be labelled. Install one, such as Cantarell (fonts-cantarell)."));

@@ -124,6 +124,18 @@ def test_arrows_point_downstream_and_keep_off_land(flow, options, degrees, tmp_p
     assert abs(np.angle(heavier * np.exp(-1j * np.radians(degrees)), deg=True)) < 15
 
 
+@pytest.mark.parametrize("size", ["--size=360x400", "--frame-size=530x560"])
+def test_a_map_ends_at_the_poles(size, tmp_path):
+    variables = currents(lambda *_: (1, 0), np.arange(5, 360, 10), np.arange(-85, 90, 10))
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    pixels = figure(path, tmp_path, size, "--coast=grid", "--no-arrows", "--max-speed=9")
+    patches, _ = ndimage.label(pixels.min(axis=2) < 255)
+    largest = np.bincount(patches.ravel())[1:].argmax()
+    rows, _ = ndimage.find_objects(patches)[largest]
+    sea = np.count_nonzero(pixels[(rows.start + rows.stop) // 2 + 9, :430].min(axis=1) < 100)
+    assert rows.stop - rows.start == pytest.approx(sea / 2, abs=12)
+
+
 def slow_corner(tmp_path):
     """A tenth as fast in the west, a tenth as fast at depth, and twice as fast on the next day."""
 

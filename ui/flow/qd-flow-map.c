@@ -82,8 +82,8 @@ get_wanted_viewport (QdFlowMap *self, QdViewport *viewport)
       || (!is_azimuthal && view == NULL))
     return FALSE;
 
-  *viewport = is_azimuthal ? qd_viewport_lay_out_azimuthal (&self->projection, &area)
-                           : (QdViewport){ *view, self->projection };
+  *viewport = (QdViewport){ is_azimuthal ? (QdView){ qd_viewport_get_room (&area) } : *view,
+                            self->projection };
   return TRUE;
 }
 
@@ -302,7 +302,7 @@ fit (gpointer self)
 static QdRect
 get_frame (const QdRect *area, gpointer self)
 {
-  return qd_viewport_lay_out_azimuthal (&QD_FLOW_MAP (self)->projection, area).view.frame;
+  return qd_viewport_get_room (area);
 }
 
 static void

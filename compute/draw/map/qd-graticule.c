@@ -64,7 +64,7 @@ find_lines (const QdViewport *viewport)
   const gboolean circles = is_azimuthal && width > 300;
   const QdTicks meridians = qd_ticks_choose (
       QD_AXIS_LONGITUDE, shown.x_min, MIN (shown.x_max, shown.x_min + (circles ? 359.9 : width)),
-      circles        ? 12 * SPACING
+      circles        ? CLAMP (360 * scale, 6 * SPACING, 12 * SPACING)
       : is_azimuthal ? arc / 1.3
                      : viewport->view.frame.width,
       SPACING);

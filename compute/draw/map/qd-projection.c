@@ -84,7 +84,7 @@ qd_projection_unproject (const QdProjection *projection, double x, double y, QdL
                                                     1, (QdVector3){ x, y }));
   if (qd_projection_is_azimuthal (projection))
     place->longitude = remainder (place->longitude, 360);
-  return !isnan (place->latitude);
+  return fabs (place->latitude) <= 90;
 }
 
 QdExtent

@@ -39,7 +39,7 @@ qd_projection_get_pole (const QdProjection *projection)
 /* x to the right, y up, and a z that is negative behind the globe. */
 QdVector3 qd_projection_project (const QdProjection *projection, QdLonLat place);
 
-/* The reverse. Fails off the globe. */
+/* The reverse. Fails off the globe, or beyond a pole of the map. */
 gboolean
 qd_projection_unproject (const QdProjection *projection, double x, double y, QdLonLat *place);
 

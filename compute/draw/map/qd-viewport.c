@@ -20,14 +20,14 @@ qd_viewport_equal (const QdViewport *viewport, const QdViewport *other)
          && a->centre.longitude == b->centre.longitude && a->centre.latitude == b->centre.latitude;
 }
 
-QdViewport
-qd_viewport_lay_out_azimuthal (const QdProjection *projection, const QdRect *area)
+QdRect
+qd_viewport_get_room (const QdRect *area)
 {
   const QdMap map = { { -1, -1, 1, 1 },     QD_EXTENT_ALL,     QD_AXIS_LONGITUDE,
                       QD_AXIS_LATITUDE,     .has_title = TRUE, .has_colorbar = TRUE,
                       .has_scale_bar = TRUE };
 
-  return (QdViewport){ qd_map_lay_out (&map, area), *projection };
+  return qd_map_lay_out (&map, area).frame;
 }
 
 QdRect

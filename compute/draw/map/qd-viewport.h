@@ -19,8 +19,8 @@ qd_viewport_is_globe (const QdViewport *viewport)
 
 gboolean qd_viewport_equal (const QdViewport *viewport, const QdViewport *other);
 
-/* An azimuthal @projection in @area, with room for labels, title, colour bar and scale bar. */
-QdViewport qd_viewport_lay_out_azimuthal (const QdProjection *projection, const QdRect *area);
+/* The largest frame in @area that leaves room for labels, title, colour bar and scale bar. */
+QdRect qd_viewport_get_room (const QdRect *area);
 
 /* The frame, with the part of the projection's plane that it shows. */
 QdView qd_viewport_get_plane (const QdViewport *viewport);
@@ -34,7 +34,7 @@ double qd_viewport_get_scale (const QdViewport *viewport);
 /* The square round the globe. */
 QdRect qd_viewport_get_disc (const QdViewport *viewport);
 
-/* Fails off the globe or outside the frame. */
+/* Fails off the Earth or outside the frame. */
 gboolean qd_viewport_find_place (const QdViewport *viewport, double x, double y, QdLonLat *place);
 
 /* Pixels, and a z that is negative behind the globe. Of the turns, it takes the nearest. */

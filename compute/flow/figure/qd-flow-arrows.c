@@ -8,6 +8,7 @@
 #define STEP 3.2
 #define HALF_SHAFT 0.8
 #define HALF_HEAD 3.3
+#define HALO 0.8
 
 /* An arrow runs this many steps each way from its middle. Its head takes the last two. */
 #define REACH 3
@@ -127,36 +128,32 @@ follow (const Sea *sea, Point *line)
 }
 
 static void
-line_beside (cairo_t *cr, const Point *point, double distance)
+line_near (cairo_t *cr, Point point, double ahead, double aside)
 {
-  const Point beside = move (*point, 0, distance);
-
-  cairo_line_to (cr, beside.x, beside.y);
+  point = move (point, ahead, aside);
+  cairo_line_to (cr, point.x, point.y);
 }
 
-/* The shaft widens from nothing. */
+/* The shaft widens from nothing. It is @grown on all sides, which is far quicker than a stroke. */
 static void
-trace_arrow (cairo_t *cr, const Point *line)
+fill_arrow (cairo_t *cr, const Point *line, double grown, QdColor color)
 {
-  cairo_new_sub_path (cr);
-  for (int i = 0; i <= NECK; i++)
-    line_beside (cr, &line[i], HALF_SHAFT * sqrt ((double) i / NECK));
-  line_beside (cr, &line[NECK], HALF_HEAD);
-  line_beside (cr, &line[N_POINTS - 1], 0);
-  line_beside (cr, &line[NECK], -HALF_HEAD);
-  for (int i = NECK; i > 0; i--)
-    line_beside (cr, &line[i], -HALF_SHAFT * sqrt ((double) i / NECK));
-  cairo_close_path (cr);
+  for (int i = -NECK; i <= NECK; i++)
+    line_near (cr, line[abs (i)], i % NECK == 0 ? -grown : 0,
+               i == 0 ? 0 : copysign (HALF_SHAFT * sqrt ((double) abs (i) / NECK) + grown, i));
+  line_near (cr, line[NECK], -grown, HALF_HEAD + 1.6 * grown);
+  line_near (cr, line[N_POINTS - 1], 1.6 * grown, 0);
+  line_near (cr, line[NECK], -grown, -HALF_HEAD - 1.6 * grown);
+  qd_paint_set_color (cr, color);
+  cairo_fill (cr);
 }
 
 static void
 draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
 {
   const GArray *arrows = data;
-  const double reach = ceil (N_POINTS * STEP);
+  const double reach = ceil ((REACH + 1) * STEP);
 
-  cairo_set_line_width (cr, 1.6);
-  cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   for (guint i = 0; i < arrows->len; i++)
     {
       const Point *line = g_array_index (arrows, Arrow, i);
@@ -173,11 +170,10 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
       qd_paint_clip (cr, &(QdRect){ floor (line[REACH].x - reach), floor (line[REACH].y - reach),
                                     2 * reach, 2 * reach });
       cairo_push_group (cr);
-      trace_arrow (cr, line);
-      qd_paint_set_color (cr, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
-      cairo_stroke_preserve (cr);
-      qd_paint_set_color (cr, green > PALE * N_POINTS ? DARK : LIGHT);
-      cairo_fill (cr);
+      cairo_set_antialias (cr, CAIRO_ANTIALIAS_FAST);
+      fill_arrow (cr, line, HALO, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
+      cairo_set_antialias (cr, CAIRO_ANTIALIAS_DEFAULT);
+      fill_arrow (cr, line, 0, green > PALE * N_POINTS ? DARK : LIGHT);
       cairo_pop_group_to_source (cr);
       cairo_paint (cr);
       cairo_restore (cr);

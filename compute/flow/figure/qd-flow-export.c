@@ -19,6 +19,7 @@ typedef struct
   QdFlowFigure figure;
   QdFlowPicture picture; /* the figure's, which owns only its backdrop */
   cairo_surface_t *image;
+  QdRect image_rect;
   char *caption; /* under the figure, or NULL */
   QdSize paper;  /* in pixels */
   double scale;  /* pixels to a unit of the drawing */
@@ -106,7 +107,7 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
 {
   const QdSize frame = page->figure.params->frame_size;
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH },
-               inner = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, &trial).view.frame;
+               inner = qd_viewport_get_room (&trial);
   GStrv sections = page->figure.params->sections;
   const double beside = trial.width - inner.width;
   double below = trial.height - inner.height - inner.y, caption = 0;
@@ -135,7 +136,7 @@ lay_out (Page *page, const QdFlowSeries *series, QdSize map, GError **error)
                      frame.width, frame.height);
 }
 
-/* The map grows no further than round the globe and from pole to pole. */
+/* The map grows no further than round the globe. */
 gboolean
 qd_flow_fit_frame (const QdFlowSlice *slice,
                    const QdFlowFigureParams *params,
@@ -158,12 +159,25 @@ qd_flow_fit_frame (const QdFlowSlice *slice,
   if (!qd_flow_choose_region (&grown, slice->series->grid, view, job, error))
     return FALSE;
   if (!qd_projection_is_azimuthal (&grown.projection))
-    view->size.width = lround (view->size.width * MIN (360 / qd_extent_width (&grown.extent), 1));
-  if (grown.projection.kind == QD_PROJECTION_MAP)
-    view->size.height =
-        lround (view->size.height * MIN (180 / qd_extent_height (&grown.extent), 1));
-  view->size = (QdSize){ MAX (view->size.width, 1), MAX (view->size.height, 1) };
+    view->size.width = ceil (view->size.width * MIN (360 / qd_extent_width (&grown.extent), 1));
   return TRUE;
+}
+
+/* A map that has grown to fill its size is cut off at the poles, between two of its @rows. */
+static void
+crop_to_poles (QdViewport *viewport, int rows)
+{
+  QdView *view = &viewport->view;
+  const QdExtent earth =
+      qd_projection_project_extent (viewport->projection.kind, (QdExtent){ 0, -90, 0, 90 });
+  const double row = qd_extent_height (&view->extent) / rows,
+               north = row * MAX (round ((view->extent.y_max - earth.y_max) / row), 0),
+               south = row * MAX (round ((earth.y_min - view->extent.y_min) / row), 0);
+  const QdExtent kept = { view->extent.x_min, view->extent.y_min + south, view->extent.x_max,
+                          view->extent.y_max - north };
+
+  if (north + south > 0 && qd_extent_height (&kept) > row / 2)
+    *view = (QdView){ qd_view_to_rect (view, &kept), kept, view->x_kind, view->y_kind };
 }
 
 /* @page starts zeroed but for its figure's picture and parameters. The map keeps its own pixels. */
@@ -184,6 +198,7 @@ prepare_page (Page *page, double phase, int threads, GError **error)
   page->paper = size;
   page->scale = 1;
   page->figure.viewport = qd_flow_view_get_viewport (&picture->view);
+  page->image_rect = *frame;
   page->figure.is_moving = !isnan (phase);
   if (page->image == NULL || picture->view.is_grey)
     return page->image != NULL;
@@ -193,6 +208,12 @@ prepare_page (Page *page, double phase, int threads, GError **error)
   *frame = qd_rect_centre (&page->room, size.width / page->scale, size.height / page->scale);
   frame->x = round (frame->x * page->scale) / page->scale;
   frame->y = round (frame->y * page->scale) / page->scale;
+  page->image_rect = *frame;
+  if (!qd_projection_is_azimuthal (&picture->view.projection))
+    crop_to_poles (&page->figure.viewport, size.height);
+
+  /* The caption keeps close to a map that is lower than its room. */
+  page->caption_y -= MAX (floor (page->room.y + page->room.height - frame->y - frame->height), 0);
   return TRUE;
 }
 
@@ -204,11 +225,12 @@ draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data
   const QdRect area = { 0, 0, paper->width / page->scale, paper->height / page->scale };
 
   cairo_scale (cr, page->scale, page->scale);
-  qd_paint_large_image (cr, page->image, &page->figure.viewport.view.frame, CAIRO_FILTER_NEAREST);
-  if (!page->figure.picture->view.is_grey)
-    qd_flow_figure_draw (&page->figure, cr, &area, theme);
-  for (guint i = 0; sections != NULL && i < sections->len && !page->figure.picture->view.is_grey;
-       i++)
+  qd_paint_large_image (cr, page->image, &page->image_rect, CAIRO_FILTER_NEAREST);
+  if (page->figure.picture->view.is_grey)
+    return;
+
+  qd_flow_figure_draw (&page->figure, cr, &area, theme);
+  for (guint i = 0; sections != NULL && i < sections->len; i++)
     qd_flow_section_draw_plot (
         sections->pdata[i], page->figure.params->units, cr,
         &(QdRect){ 0, round (page->caption_y - PLOT_HEIGHT * (sections->len - i)), area.width,

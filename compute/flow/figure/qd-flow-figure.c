@@ -206,7 +206,7 @@ qd_flow_describe_subtitle (const QdFlowSlice *slice, const QdFlowFigureParams *p
 static QdRect
 widen (const QdRect *frame, QdSize least, const QdRect *area)
 {
-  const QdRect room = qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, area).view.frame;
+  const QdRect room = qd_viewport_get_room (area);
 
   return qd_rect_centre (frame, MAX (frame->width, MIN (least.width, room.width)),
                          MAX (frame->height, MIN (least.height, room.height)));

@@ -38,16 +38,16 @@ find_shown (const QdFlowPicture *picture)
     for (int x = 0; x < size.width; x += qd_div_up (size.width, SEARCHED))
       {
         const gsize i = (gsize) y * size.width + x;
-        const gboolean is_outside = qd_mask_row (backdrop->outside, y)[x] == 255;
-        gboolean *seen = is_outside ? &shown.outside : &shown.dry;
+        const int outside = qd_mask_row (backdrop->outside, y)[x],
+                  marks = picture->gaps != NULL ? picture->gaps[i] : 0;
+        const gboolean is_dry =
+            outside == 0 && QD_FLOW_COVER (picture->texels[i]) == 0 && (marks & QD_FLOW_GAP) == 0;
 
-        shown.no_value |= picture->gaps != NULL && (picture->gaps[i] & QD_FLOW_NO_SCALAR) != 0;
-        *seen = *seen
-                || (qd_mask_row (backdrop->land, y)[x] == 0
-                    && (is_outside
-                        || (QD_FLOW_COVER (picture->texels[i]) == 0
-                            && (picture->gaps == NULL || (picture->gaps[i] & QD_FLOW_GAP) == 0)))
-                    && qd_viewport_find_place (&viewport, x, y, &place));
+        shown.no_value |= (marks & QD_FLOW_NO_SCALAR) != 0;
+        if ((is_dry ? !shown.dry : outside == 255 && !shown.outside)
+            && qd_mask_row (backdrop->land, y)[x] == 0
+            && qd_viewport_find_place (&viewport, x + 0.5, y + 0.5, &place))
+          *(is_dry ? &shown.dry : &shown.outside) = TRUE;
       }
   return shown;
 }

@@ -215,8 +215,7 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
                   *label =
                       g_strdup_printf (_ ("To the right (%s)"), _ (qd_flow_units[units].symbol)),
                   *distance = g_strdup_printf (_ ("Distance from %s (km)"), section->name.text);
-  QdView view = { qd_viewport_lay_out_azimuthal (&(QdProjection){ 0 }, area).view.frame,
-                  { .x_max = section->length_m / 1000 } };
+  QdView view = { qd_viewport_get_room (area), { .x_max = section->length_m / 1000 } };
   QdExtent *extent = &view.extent;
   QdColorbar bar = { QD_COLORMAP_DIVERGING, .label = label };
 
