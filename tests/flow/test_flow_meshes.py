@@ -175,6 +175,17 @@ def named(table, x, y, u, v, *, units=(EAST, NORTH), scale=1.0):
     }
 
 
+def icon():
+    return {
+        "vlon": ("vertex", np.radians(LON), {"units": "radian"}),
+        "vlat": ("vertex", np.radians(LAT), {"units": "radian"}),
+        "vertex_of_cell": ("nv cell", counted_from_one(TRIANGLES).T, {}),
+        "time": ("time", [20200301, 20200301 + 1 / 24], {"units": "day as %Y%m%d.%f"}),
+        "u": ("time ncells", twice(expected()[:, 0]), SPEED),
+        "v": ("time ncells", twice(expected()[:, 1]), SPEED),
+    }
+
+
 def bounds():
     """A triangle repeats its last corner."""
     variables = {name: ugrid(MIXED, "face")[name][:2] + (SPEED,) for name in "uv"} | {"time": HOURS}
@@ -210,6 +221,8 @@ DIALECTS = {
     "old D-Flow": (named("NetElemNode", "NetNode_x", "NetNode_y", "ucx", "ucy"), MIXED),
     "TUFLOW": (named("cell_node", "node_X", "node_Y", "V_x", "V_y"), MIXED),
     "MPAS": (named(*MPAS.split(), units=({}, {}), scale=np.pi / 180), MIXED),
+    "ICON": (icon(), TRIANGLES),
+    "Thalassa": (named("triface_nodes", "lon", "lat", "uvel_surface", "vvel_surface"), MIXED),
     "cell bounds": (bounds(), MIXED),
 }
 
@@ -241,7 +254,7 @@ def cartesian_fvcom():
 @pytest.mark.parametrize("system", ["none", "init=WGS84", "proj=latlong", "init=epsg:32633"])
 def test_fvcom_is_flat_unless_its_projection_can_be_used(system, tmp_path):
     variables = cartesian_fvcom()
-    variables["u"][2]["standard_name"] = "eastward_sea_water_velocity"
+    variables["u"] = (*variables["u"][:2], SPEED | {"standard_name": "eastward_sea_water_velocity"})
     path = write_netcdf(tmp_path / "a.nc", variables, CoordinateProjection=system)
     place = (15.0006, 0.0003) if "epsg" in system else (500066, 33)
     np.testing.assert_allclose(probe(path, place)[1], expected()[:1], atol=1e-6)
@@ -254,6 +267,23 @@ def test_nodes_in_metres_that_are_called_degrees_are_asked_about(write):
     )
     assert "beyond the poles" in refusal(path)
     np.testing.assert_allclose(probe(path, (100, 200))[1], [[0.2, -0.2]], atol=1e-6)
+
+
+def test_currents_without_their_mesh_ask_for_it(write):
+    variables = {name: icon()[name] for name in ("time", "u", "v")}
+    assert "Open the file that has the mesh" in refusal(write(variables))
+
+
+def test_steady_currents_with_unknown_names_are_offered(write):
+    variables = ugrid(cf_role="face_node_connectivity")
+    variables["mesh"][2]["node_coordinates"] = "node_lon node_lat"
+    variables |= {"node_lon": ("node", LON, {}), "node_lat": ("node", LAT, {})}
+    for name, values in (("u", U), ("v", V)):
+        variables[f"flow_{name}"] = ("node", values, variables.pop(name)[2])
+    path = write(variables)
+    assert "The file has: flow_u, flow_v." in refusal(path)
+    _, found = probe(path, *centres(), options=["--u=flow_u"])
+    np.testing.assert_allclose(found, expected(), atol=1e-4)
 
 
 def test_tuflow_says_which_cells_are_dry(write):

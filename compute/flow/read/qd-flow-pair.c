@@ -18,6 +18,7 @@ static const char *const usual_names[][2] = {
   { "urot", "vrot" },
   { "u_sur", "v_sur" },
   { "usurf", "vsurf" },
+  { "uvel_surface", "vvel_surface" },
   { "ssu", "ssv" },
   { "uos", "vos" },
   { "u_velocity", "v_velocity" },
@@ -40,6 +41,7 @@ static const char *const usual_names[][2] = {
   { "v_x", "v_y" },
   { "unod", "vnod" },
   { "velocityZonal", "velocityMeridional" },
+  { "timeMonthly_avg_velocityZonal", "timeMonthly_avg_velocityMeridional" },
   { "ubar", "vbar" },
   { "ua", "va" },
   { "dahv", "dahv" },
@@ -113,6 +115,14 @@ is_uncertainty (const QdVariable *variable)
   return qd_flow_matches ("(^|_)(err|error|std|sd|stdev|uncertainty)(_|$)", variable->name);
 }
 
+/* A map on a mesh may have one dimension, and the mesh's own tables have two. */
+static gboolean
+is_gridded (const QdVariable *variable)
+{
+  return (variable->n_dims >= 2 || qd_flow_text_matches (variable, "location", "node|face"))
+         && !qd_flow_text_matches (variable, "cf_role", "connectivity");
+}
+
 static char *
 list_gridded (const GPtrArray *variables)
 {
@@ -122,7 +132,7 @@ list_gridded (const GPtrArray *variables)
     {
       const QdVariable *variable = variables->pdata[i];
 
-      if (variable->n_dims < 2)
+      if (!is_gridded (variable))
         continue;
       g_string_append_printf (list, "%s%s", n > 0 ? ", " : "",
                               n < MAX_LISTED ? variable->name : "…");
@@ -394,7 +404,7 @@ may_be_current (const QdVariable *variable)
 {
   g_autofree char *units = qd_variable_dup_units (variable);
 
-  return variable->n_dims >= 2 && !variable->is_borrowed
+  return is_gridded (variable) && !variable->is_borrowed
          && (units == NULL || !isnan (qd_flow_parse_speed_units (units)))
          && !qd_flow_is_lon_or_lat (variable)
          && !qd_flow_matches ("bnds|bounds|mask", variable->name);

@@ -206,6 +206,19 @@ counts_months (const QdVariable *time, const QdFlowMetadata *metadata)
          && !qd_flow_text_matches (time, "units", " since ");
 }
 
+/* ICON and CDO write a date as its digits, such as 20200131.5. */
+static double
+read_date_digits (QdFlowTimeUnits units, double value)
+{
+  const double day = floor (value);
+  g_autofree char *text = g_strdup_printf ("days since %.0f-%.0f-%.0f", floor (day / 10000),
+                                           fmod (floor (day / 100), 100), fmod (day, 100));
+
+  return qd_flow_time_units_reparse (&units, text)
+             ? qd_flow_time_units_to_seconds (&units, value - day)
+             : NAN;
+}
+
 /* ADCIRC may leave a comment of its input in the units. SCHISM may give only a "base_date": year,
  * month, day, hour, and the hours that this is behind UTC. */
 static char *
@@ -269,6 +282,7 @@ qd_flow_read_times (const QdFlowLayout *layout,
   g_autofree double *values = NULL;
   g_autoptr (GError) problem = NULL;
   QdFlowTimeUnits time_units;
+  gboolean has_digits;
 
   metadata->n_times = layout->lengths[QD_FLOW_TIME];
   metadata->is_mean =
@@ -286,7 +300,12 @@ qd_flow_read_times (const QdFlowLayout *layout,
   units = dup_time_units (time);
   calendar =
       given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
-  if (!qd_flow_time_units_parse (&time_units, units != NULL ? units : "", calendar, &problem))
+  has_digits = g_strcmp0 (units, "day as %Y%m%d.%f") == 0;
+  if (!qd_flow_time_units_parse (&time_units,
+                                 has_digits      ? "days since 2000-01-01"
+                                 : units != NULL ? units
+                                                 : "",
+                                 calendar, &problem))
     {
       metadata->counts_months = counts_months (time, metadata);
       if (job != NULL && units != NULL && !metadata->counts_months)
@@ -296,7 +315,9 @@ qd_flow_read_times (const QdFlowLayout *layout,
 
   metadata->calendar = time_units.calendar;
   for (int i = 0; i < metadata->n_times; i++)
-    metadata->times[i].seconds = qd_flow_time_units_to_seconds (&time_units, values[i]);
+    metadata->times[i].seconds = has_digits
+                                     ? read_date_digits (time_units, values[i])
+                                     : qd_flow_time_units_to_seconds (&time_units, values[i]);
   if (time->type == NC_FLOAT && layout->topology != NULL)
     refine_times (layout, &time_units, values, metadata);
   if (is_reference_time (time) ? !add_lead (layout, time, metadata, error)

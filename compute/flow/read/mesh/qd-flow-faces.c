@@ -46,6 +46,7 @@ is_geographic (const QdVariable *x, const QdFlowReadParams *params)
   return !qd_flow_is_projected (x)
          && (qd_flow_is_coordinate (x, QD_FLOW_X) || is_in_radians (x)
              || qd_flow_text_matches (x, "units", "^deg")
+             || qd_flow_matches ("_lon(gitude)?$", x->name)
              || (params->lon_name != NULL && g_ascii_strcasecmp (x->name, params->lon_name) == 0));
 }
 

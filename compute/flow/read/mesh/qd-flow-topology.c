@@ -6,10 +6,10 @@
 #define USUAL_MAX_CORNERS 12
 
 /* What models write without UGRID, counting nodes from 1: FVCOM, SELFE, ADCIRC, SCHISM, D-Flow FM,
- * TUFLOW FV, FESOM, WAVEWATCH, MPAS and ICON. The nodes are pairs of x and y. */
+ * TUFLOW FV, FESOM, WAVEWATCH, MPAS, ICON and Thalassa. The nodes are pairs of x and y. */
 #define TABLES                                                                                     \
   "nv ele element SCHISM_hgrid_face_nodes NetElemNode cell_node elements face_nodes tri "          \
-  "verticesOnCell vertex_of_cell"
+  "verticesOnCell vertex_of_cell triface_nodes triangles"
 #define NODES                                                                                      \
   "SCHISM_hgrid_node_x SCHISM_hgrid_node_y NetNode_x NetNode_y node_x node_y lonVertex latVertex " \
   "vlon vlat lon lat longitude latitude x y"
@@ -246,6 +246,16 @@ qd_flow_find_topology (const GPtrArray *variables,
   return FALSE;
 }
 
+/* Of FVCOM, SCHISM, FESOM, MPAS and ICON. */
+static gboolean
+has_mesh_dim (const QdVariable *variable)
+{
+  for (int i = 0; i < variable->n_dims; i++)
+    if (qd_flow_matches ("^(nele|nSCHISM_hgrid_.*|nod2|elem|ncells)$", variable->dim_names[i]))
+      return TRUE;
+  return FALSE;
+}
+
 void
 qd_flow_explain_mesh (const GPtrArray *variables, const QdVariable *component, GError **error)
 {
@@ -254,7 +264,7 @@ qd_flow_explain_mesh (const GPtrArray *variables, const QdVariable *component, G
   const gboolean is_on_lines = qd_flow_is_on_lines (component);
 
   if (!is_on_lines && faces == NULL && !qd_flow_text_matches (component, "mesh", ".")
-      && !qd_flow_matches ("^(horizontalVel|[uv]nod$)", component->name))
+      && !has_mesh_dim (component))
     return;
 
   g_clear_error (error);
