@@ -135,6 +135,8 @@ qd_backdrop_get (const QdBackdropRequest *request, int threads, GError **error)
   static QdBackdrop *kept[N_KEPT];
   static guint newest;
   static GMutex lock;
+  const gboolean unlocks = request->is_transient && !qd_memory_is_capped ();
+  QdBackdrop *made;
   QD_LOCK_SCOPE (&lock);
 
   for (guint i = 0; i < N_KEPT; i++)
@@ -142,11 +144,19 @@ qd_backdrop_get (const QdBackdropRequest *request, int threads, GError **error)
         && qd_viewport_equal (&requests[i].viewport, &request->viewport))
       return g_atomic_rc_box_acquire (kept[i]);
 
+  if (unlocks)
+    g_mutex_unlock (&lock);
+  made = make_backdrop (request, threads, error);
+  if (unlocks)
+    g_mutex_lock (&lock);
+  if (made == NULL)
+    return NULL;
+
   newest = (newest + 1) % N_KEPT;
   g_clear_pointer (&kept[newest], qd_backdrop_unref);
   requests[newest] = *request;
-  kept[newest] = make_backdrop (request, threads, error);
-  return kept[newest] != NULL ? g_atomic_rc_box_acquire (kept[newest]) : NULL;
+  kept[newest] = made;
+  return g_atomic_rc_box_acquire (made);
 }
 
 static void

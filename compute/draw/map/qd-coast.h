@@ -8,8 +8,7 @@
 /* How far GSHHG's shore may lie from the true one, in degrees of arc: some 700 m. */
 #define QD_COAST_ERROR 0.0063
 
-/* What a map shows besides its data, as A8 masks. Immutable, and an atomic reference-counted box.
- */
+/* What a map shows besides its data, as A8 masks. An immutable, atomic reference-counted box. */
 typedef struct
 {
   cairo_surface_t *land, *shore, *outside; /* the last is for a QdBackdropFunc to draw on */
@@ -26,7 +25,8 @@ typedef struct
   gboolean has_coast;
   QdBackdropFunc amend; /* may be NULL */
   gconstpointer data;
-  guint64 key; /* stands for all but the viewport */
+  guint64 key;           /* stands for all but the viewport */
+  gboolean is_transient; /* each frame may need another, so no thread waits while it is made */
 } QdBackdropRequest;
 
 /* The last few are kept, so that a film or a slider makes one. */
@@ -39,8 +39,8 @@ qd_mask_row (cairo_surface_t *mask, int row)
   return (guint8 *) qd_surface_row (mask, row);
 }
 
-/* Tints the land, or draws its shore. Only an SVG or a PDF gets them as
- * paths. A failure is kept for qd_paint_finish (). */
+/* Tints the land, or draws its shore. Only an SVG or a PDF gets them as paths. A failure is kept
+ * for qd_paint_finish (). */
 void qd_coast_draw (cairo_t *cr, const QdViewport *viewport, QdGshhgShape shape, int threads);
 
 /* Reads the coast of @region, for a map so many pixels in @width, while a command computes. Join

@@ -50,23 +50,26 @@ static const Detail details[] = {
 };
 
 static char *
+look_in (const char *folder, const char *subfolder, const Detail *detail)
+{
+  g_autofree char *path =
+      g_strdup_printf ("%s%s/binned_GSHHS_%c.nc", folder, subfolder, detail->letter);
+
+  return QD_HAVE_NETCDF && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path)
+                                                                      : NULL;
+}
+
+static char *
 find_file (const Detail *detail)
 {
-  const char *folder = g_getenv ("QUADRANT_GSHHG_DIR");
+  const char *chosen = g_getenv ("QUADRANT_GSHHG_DIR");
   const char *const *systems = g_get_system_data_dirs ();
+  char *path = chosen != NULL ? look_in (chosen, "", detail)
+                              : look_in (g_get_user_data_dir (), "/gmt-gshhg", detail);
 
-  for (int i = -1; QD_HAVE_NETCDF && (i < 0 || (folder == NULL && systems[i] != NULL)); i++)
-    {
-      g_autofree char *path = g_strdup_printf ("%s%s/binned_GSHHS_%c.nc",
-                                               folder != NULL ? folder
-                                               : i < 0        ? g_get_user_data_dir ()
-                                                              : systems[i],
-                                               folder != NULL ? "" : "/gmt-gshhg", detail->letter);
-
-      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer (&path);
-    }
-  return NULL;
+  while (path == NULL && chosen == NULL && *systems != NULL)
+    path = look_in (*systems++, "/gmt-gshhg", detail);
+  return path;
 }
 
 /* The coarsest file that is fine enough, or else the finest; NULL if there is none. */

@@ -19,11 +19,11 @@ typedef struct
   QdFlowFigure figure;
   QdFlowPicture picture; /* the figure's, which owns only its backdrop */
   cairo_surface_t *image;
-  QdRect image_rect;
-  char *caption; /* under the figure, or NULL */
-  QdSize paper;  /* in pixels */
-  double scale;  /* pixels to a unit of the drawing */
-  QdRect room;   /* that the legend leaves for the map */
+  QdRect image_rect; /* in pixels */
+  char *caption;     /* under the figure, or NULL */
+  QdSize paper;      /* in pixels */
+  double scale;      /* pixels to a unit of the drawing */
+  QdRect room;       /* that the legend leaves for the map */
   double caption_y;
 } Page;
 
@@ -206,9 +206,10 @@ prepare_page (Page *page, double phase, int threads, GError **error)
     return FALSE;
 
   *frame = qd_rect_centre (&page->room, size.width / page->scale, size.height / page->scale);
-  frame->x = round (frame->x * page->scale) / page->scale;
-  frame->y = round (frame->y * page->scale) / page->scale;
-  page->image_rect = *frame;
+  page->image_rect.x = round (frame->x * page->scale);
+  page->image_rect.y = round (frame->y * page->scale);
+  frame->x = page->image_rect.x / page->scale;
+  frame->y = page->image_rect.y / page->scale;
   if (!qd_projection_is_azimuthal (&picture->view.projection))
     crop_to_poles (&page->figure.viewport, size.height);
 
@@ -224,11 +225,11 @@ draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data
   const GPtrArray *sections = page->figure.picture->sections;
   const QdRect area = { 0, 0, paper->width / page->scale, paper->height / page->scale };
 
-  cairo_scale (cr, page->scale, page->scale);
   qd_paint_large_image (cr, page->image, &page->image_rect, CAIRO_FILTER_NEAREST);
   if (page->figure.picture->view.is_grey)
     return;
 
+  cairo_scale (cr, page->scale, page->scale);
   qd_flow_figure_draw (&page->figure, cr, &area, theme);
   for (guint i = 0; sections != NULL && i < sections->len; i++)
     qd_flow_section_draw_plot (

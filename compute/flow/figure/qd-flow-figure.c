@@ -236,6 +236,29 @@ draw_titles (cairo_t *cr, const QdFlowFigure *figure, const QdView *around, cons
                         frame->width + 10);
 }
 
+/* The key and the scale bar share a row that is wider than a narrow map. If it is still too short,
+ * the key goes under it. */
+static void
+draw_key_and_bar (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const QdTheme *theme)
+{
+  const char *unit;
+  const QdViewport axes = get_axes (figure, &unit);
+  const QdRect *frame = &axes.view.frame;
+  QdRect row = widen (frame, (QdSize){ QD_FLOW_KEY_ROW.width, 0 }, area);
+  const double overhang = frame->x - row.x;
+  const gboolean has_own_row =
+      row.width < QD_FLOW_KEY_ROW.width && area->height - row.y - row.height > 60;
+
+  cairo_save (cr);
+  cairo_translate (cr, overhang, 0);
+  if (!figure->params->no_scale_bar)
+    row.width = qd_map_draw_scale_bar (cr, &axes, theme, unit) + overhang - row.x;
+  cairo_restore (cr);
+  if (has_own_row)
+    row = (QdRect){ row.x, row.y, area->width - row.x, row.height + QD_FLOW_KEY_ROW.height };
+  qd_flow_draw_key (cr, figure->picture, &row, frame, theme);
+}
+
 static void
 draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const QdTheme *theme)
 {
@@ -243,8 +266,6 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
   const QdViewport axes = get_axes (figure, &unit);
   const QdRect *frame = &axes.view.frame;
   const QdView around = { widen (frame, QD_FLOW_LEAST_ROOM, area) };
-  QdRect row = widen (frame, (QdSize){ QD_FLOW_KEY_ROW.width, 0 }, area);
-  double key_width = row.width;
   const QdFlowSlice *slice = figure->picture->slice;
   const QdFlowScale *scale = &figure->picture->view.scale;
   const QdFlowUnits units = figure->params->units;
@@ -257,17 +278,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdRect *area, const 
     qd_paint_text (cr, *unit == 'k' ? "x, y (km)" : "x, y (m)", QD_TEXT_SMALL,
                    frame->x + frame->width + 30, frame->y + frame->height + 7, 0, 0);
 
-  cairo_save (cr);
-  cairo_translate (cr, frame->x - row.x, 0);
-  if (!figure->params->no_scale_bar)
-    key_width = qd_map_draw_scale_bar (cr, &axes, theme, unit) + frame->x - 2 * row.x;
-  cairo_restore (cr);
-  if (row.width < QD_FLOW_KEY_ROW.width && area->height - row.y - row.height > 60)
-    row = (QdRect){ row.x, row.y, area->width - row.x, row.height + QD_FLOW_KEY_ROW.height };
-  else
-    row.width = key_width;
-  qd_flow_draw_key (cr, figure->picture, &row, frame, theme);
-
+  draw_key_and_bar (cr, figure, area, theme);
   draw_titles (cr, figure, &around, theme);
   qd_draw_colorbar (cr, &around, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,

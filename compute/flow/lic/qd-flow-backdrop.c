@@ -17,6 +17,7 @@ typedef struct
   const QdFlowView *view;
   const guint32 *texels;
   const guint8 *gaps;
+  int threads;
 } Water;
 
 /* A ring on a sphere has two insides. A few points of the picture tell which one the path has. */
@@ -53,22 +54,34 @@ qd_flow_trace_grid (const QdViewport *viewport, cairo_t *cr, const QdFlowGrid *g
 }
 
 /* Turns each FAR into the distance from the nearest of the rest, in two sweeps (Borgefors, 1986).
- * No way leads over a zero of @walls, which may be NULL. */
+ * No way leads over @land. */
 static void
-spread_distances (guint16 *distances, const guint16 *walls, QdSize size)
+spread_distances (guint16 *distances, cairo_surface_t *land, QdSize size)
 {
   for (gssize way = 1; way >= -1; way -= 2)
     for (int row = 1; row < size.height; row++)
-      for (int column = 1; column < size.width - 1; column++)
-        {
-          const gssize n = (gssize) row * size.width + column,
-                       i = way > 0 ? n : (gssize) size.width * size.height - 1 - n;
-          const guint16 *before = distances + i - way * size.width;
+      {
+        const gssize y = way > 0 ? row : size.height - 1 - row;
+        const guint8 *walls = qd_mask_row (land, y);
+        guint16 *line = distances + y * size.width;
+        const guint16 *before = line - way * size.width;
+        gssize x = way > 0 ? 0 : size.width - 1;
 
-          if (walls == NULL || walls[i] > 0)
-            distances[i] = MIN (MIN (distances[i], MIN (distances[i - way], before[0]) + STRAIGHT),
-                                MIN (before[-1], before[1]) + DIAGONAL);
-        }
+#pragma omp simd
+        for (int i = 1; i < size.width - 1; i++)
+          {
+            const guint16 straight = before[i] + STRAIGHT,
+                          diagonal = MIN (before[i - 1], before[i + 1]) + DIAGONAL,
+                          nearest = walls[i] == 255 ? FAR : MIN (straight, diagonal);
+
+            line[i] = MIN (line[i], nearest);
+          }
+        for (int n = size.width - 2, last = line[x]; n > 0; n--)
+          {
+            x += way;
+            line[x] = last = walls[x] == 255 ? line[x] : MIN (line[x], last + STRAIGHT);
+          }
+      }
 }
 
 /* Where the water goes on beyond the model, and two cells round that. */
@@ -104,8 +117,10 @@ fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, 
 {
   const int widest = MIN (STRAIGHT * WIDEST_STRIP * qd_viewport_get_scale (viewport), FAR);
   const QdSize size = water->view->size;
-  const guint32 *texels = water->texels;
-  const gsize n = (gsize) size.width * size.height;
+  const gsize width = size.width, n = width * size.height;
+
+  /* In so close a view, the land beyond a strip may be out of sight, and counts as near. */
+  const gboolean is_close = 2 * widest > STRAIGHT * MIN (size.width, size.height);
   g_autofree guint16 *to_land = qd_try_alloc_unfilled (n, 2 * sizeof (guint16), error);
   guint16 *to_water;
 
@@ -114,32 +129,36 @@ fit_land (QdBackdrop *backdrop, const Water *water, const QdViewport *viewport, 
     return FALSE;
 
   to_water = to_land + n;
-  for (gsize y = 0, i = 0; i < n; y++)
-    for (int x = 0; x < size.width; x++, i++)
-      {
-        to_land[i] = qd_mask_row (backdrop->land, y)[x] == 255 ? 0 : FAR;
-        to_water[i] =
-            QD_FLOW_COVER (texels[i]) >= 128 ? qd_mask_row (backdrop->shore, y)[x] > 0 : FAR;
-      }
-  spread_distances (to_land, NULL, size);
-  spread_distances (to_water, to_land, size);
+#pragma omp parallel for num_threads(water->threads)
+  for (int y = 0; y < size.height; y++)
+    {
+      const guint8 *land = qd_mask_row (backdrop->land, y),
+                   *open = qd_mask_row (backdrop->shore, y);
 
-  /* In so close a view, the land beyond a strip may be out of sight. */
-  if (2 * widest > STRAIGHT * MIN (size.width, size.height))
-    memset (to_land, 0, n * sizeof (guint16));
+      for (gsize x = 0, i = y * width; x < width; x++, i++)
+        {
+          to_land[i] = is_close || land[x] == 255 ? 0 : FAR;
+          to_water[i] = QD_FLOW_COVER (water->texels[i]) >= 128 ? open[x] > 0 : FAR;
+        }
+    }
 
-  for (gsize y = 0, i = 0; i < n; y++)
+#pragma omp parallel for num_threads(water->threads)
+  for (int i = 0; i < 2; i++)
+    spread_distances (i == 0 ? to_land : to_water, backdrop->land, size);
+
+#pragma omp parallel for num_threads(water->threads)
+  for (int y = 0; y < size.height; y++)
     {
       guint8 *land = qd_mask_row (backdrop->land, y);
       const guint8 *outside = qd_mask_row (backdrop->outside, y);
 
-      for (int x = 0; x < size.width; x++, i++)
+      for (gsize x = 0, i = y * width; x < width; x++, i++)
         {
-          const gsize inner = i + (x < size.width - 1) - (x > 0);
+          const gsize inner = i + (x < width - 1) - (x > 0);
           const int strip = to_water[inner] % 2 == 0
                                 ? (widest - to_land[inner] - to_water[inner]) * 255 / STRAIGHT
                                 : 0,
-                    wet = qd_flow_get_opacity (texels[i]) * (255 - outside[x]) / 255;
+                    wet = qd_flow_get_opacity (water->texels[i]) * (255 - outside[x]) / 255;
 
           if (water->gaps == NULL || (water->gaps[i] & QD_FLOW_GAP) == 0)
             land[x] = MIN (MAX (land[x], strip), 255 - wet);
@@ -188,14 +207,18 @@ qd_flow_get_backdrop (const QdFlowSlice *slice,
                       int threads,
                       GError **error)
 {
-  QdBackdropRequest request = { qd_flow_view_get_viewport (view), slice->series->has_coast, amend,
-                                &(Water){ slice, view, texels, gaps }, slice->series->stamp };
+  QdBackdropRequest request = { qd_flow_view_get_viewport (view),
+                                slice->series->has_coast,
+                                amend,
+                                &(Water){ slice, view, texels, gaps, threads },
+                                slice->series->stamp,
+                                qd_flow_has_better_shore (slice, view) };
+  const gsize n = request.is_transient ? (gsize) view->size.width * view->size.height : 0;
   guint64 checksum = 0;
 
   /* The edge of the water can move with the tide. */
-  if (qd_flow_has_better_shore (slice, view))
-    for (gsize i = 0; i < (gsize) view->size.width * view->size.height; i++)
-      checksum += QD_FLOW_COVER (texels[i]) * (i + 1);
+  for (gsize i = 0; i < n; i++)
+    checksum += QD_FLOW_COVER (texels[i]) * (i + 1);
   request.key += checksum << 20;
   return qd_backdrop_get (&request, threads, error);
 }

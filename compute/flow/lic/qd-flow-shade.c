@@ -14,6 +14,9 @@
 /* Hatching is enlarged by the whole number of such widths in the picture. */
 #define HATCH_WIDTH 1280
 
+/* Pixels that are composed at once if they are alike. */
+#define RUN 32
+
 /* One thread shades a smaller picture within the time of a frame, so no others need wake. */
 #define MIN_PARALLEL_PIXELS 2500000
 #define MAX_THREADS 4
@@ -111,55 +114,68 @@ shade_grey (QdFlowShading shading, guint32 texel)
   return qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY, shade * 256 / QD_FLOW_SHADES);
 }
 
-/* Lays a row of shaded @water over all the rest. @zeros stands for the masks that are missing.
- * Nearly every pixel is open water, or is dry and like the last such. */
-static void
-compose_row (const QdFlowPicture *picture,
-             const QdFlowLook *look,
-             QdFlowShading shading,
-             int y,
-             const guint8 *zeros,
-             const guint32 *water,
-             guint32 *pixels)
+typedef struct
 {
-  const QdBackdrop *backdrop = picture->backdrop;
-  const gsize width = picture->view.size.width;
-  const guint8 *land = backdrop != NULL ? qd_mask_row (backdrop->land, y) : zeros,
-               *shore = backdrop != NULL ? qd_mask_row (backdrop->shore, y) : zeros,
-               *outside = backdrop != NULL ? qd_mask_row (backdrop->outside, y) : zeros,
-               *gaps = picture->gaps != NULL ? picture->gaps + y * width : zeros;
-  guint32 ground = 0, last = G_MAXUINT32;
+  const QdFlowLook *look;
+  QdFlowShading shading;
+  int y;
+  const guint32 *texels, *water; /* before and after shading */
+  const guint8 *land, *shore, *outside, *gaps;
+} Row;
 
-  for (gsize x = 0; x < width; x++)
+static inline gboolean
+is_open_water (const Row *row, gsize x)
+{
+  return QD_FLOW_COVER (row->water[x]) == 255
+         && (row->shore[x] | row->outside[x] | row->gaps[x]) == 0;
+}
+
+/* Lays the water over all the rest. */
+static guint32
+compose_pixel (const Row *row, gsize x)
+{
+  const QdFlowLook *look = row->look;
+  const int cover = QD_FLOW_COVER (row->water[x]), shore = row->shore[x], outside = row->outside[x];
+  guint32 ground = (row->gaps[x] & QD_FLOW_GAP) == 0
+                       ? mix (look->dry, look->edge, MIN (4 * cover, 255))
+                   : (x + row->y) / look->hatch_width % QD_FLOW_HATCH_PERIOD == 0 ? look->ink
+                                                                                  : look->paper;
+  guint32 colour;
+
+  ground = mix (mix (mix (ground, look->outside, outside), look->land, row->land[x]), look->shore,
+                shore);
+  if (cover <= QD_FLOW_MIN_COVER)
+    return ground;
+
+  colour =
+      row->gaps[x] & QD_FLOW_NO_SCALAR ? shade_grey (row->shading, row->texels[x]) : row->water[x];
+  return mix (ground, mix (colour, QD_FLOW_WET_SHORE, shore * QD_FLOW_WET_SHORE_STRENGTH >> 8),
+              qd_flow_get_opacity (row->water[x]) * (256 - outside) >> 8);
+}
+
+/* Nearly every run is all open water, or all dry in one way. */
+static void
+compose_run (const Row *row, gsize first, gsize end, guint32 *pixels)
+{
+  guint32 other_cover = 0;
+  guint8 other_masks = 0;
+
+#pragma omp simd reduction(| : other_cover, other_masks)
+  for (gsize x = first; x < end; x++)
     {
-      const int cover = QD_FLOW_COVER (water[x]);
-      guint32 colour = water[x], masks, under;
-
-      if (cover == 255 && (shore[x] | outside[x] | gaps[x]) == 0)
-        {
-          pixels[x] = colour;
-          continue;
-        }
-
-      masks = (guint32) cover << 24 | land[x] << 16 | shore[x] << 8 | outside[x];
-      if (masks != last || gaps[x] != 0)
-        {
-          under = (gaps[x] & QD_FLOW_GAP) == 0 ? mix (look->dry, look->edge, MIN (4 * cover, 255))
-                  : (x + y) / look->hatch_width % QD_FLOW_HATCH_PERIOD == 0 ? look->ink
-                                                                            : look->paper;
-          ground = mix (mix (mix (under, look->outside, outside[x]), look->land, land[x]),
-                        look->shore, shore[x]);
-          last = gaps[x] != 0 ? G_MAXUINT32 : masks;
-        }
-      if (gaps[x] & QD_FLOW_NO_SCALAR)
-        colour = shade_grey (shading, picture->texels[y * width + x]);
-      pixels[x] =
-          cover <= QD_FLOW_MIN_COVER
-              ? ground
-              : mix (ground,
-                     mix (colour, QD_FLOW_WET_SHORE, shore[x] * QD_FLOW_WET_SHORE_STRENGTH >> 8),
-                     qd_flow_get_opacity (water[x]) * (256 - outside[x]) >> 8);
+      other_cover |= row->water[x] ^ row->water[first];
+      other_masks |= (row->land[x] ^ row->land[first]) | (row->outside[x] ^ row->outside[first])
+                     | row->shore[x] | row->gaps[x];
     }
+
+  if ((QD_FLOW_COVER (other_cover) | other_masks) == 0 && is_open_water (row, first))
+    memmove (pixels + first, row->water + first, (end - first) * sizeof *pixels);
+  else if ((QD_FLOW_COVER (other_cover | row->water[first]) | other_masks) == 0)
+    for (gsize x = first, ground = compose_pixel (row, first); x < end; x++)
+      pixels[x] = ground;
+  else
+    for (gsize x = first; x < end; x++)
+      pixels[x] = is_open_water (row, x) ? row->water[x] : compose_pixel (row, x);
 }
 
 /* Sides are light on dark colours and dark on light ones. The texture has no say in that. */
@@ -209,6 +225,7 @@ qd_flow_shade_on_threads (const QdFlowPicture *picture,
   const QdFlowShading shading = qd_flow_get_shading (phase);
   const QdFlowLook look = qd_flow_get_look (picture, theme);
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
+  const QdBackdrop *backdrop = picture->backdrop;
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
   const gsize width = view->size.width;
   g_autofree guint8 *zeros = g_malloc0 (width);
@@ -217,13 +234,23 @@ qd_flow_shade_on_threads (const QdFlowPicture *picture,
   for (int y = 0; y < view->size.height; y++)
     {
       const guint32 *texels = picture->texels + y * width;
-      guint32 *row = pixels + y * width;
+      guint32 *line = pixels + y * width;
+      const Row row = { &look,
+                        shading,
+                        y,
+                        texels,
+                        view->is_shaded ? texels : line,
+                        backdrop != NULL ? qd_mask_row (backdrop->land, y) : zeros,
+                        backdrop != NULL ? qd_mask_row (backdrop->shore, y) : zeros,
+                        backdrop != NULL ? qd_mask_row (backdrop->outside, y) : zeros,
+                        picture->gaps != NULL ? picture->gaps + y * width : zeros };
 
       if (!view->is_shaded)
-        dsp->shade_row (&shading, palette->colors, texels, row, width);
-      compose_row (picture, &look, shading, y, zeros, view->is_shaded ? texels : row, row);
+        dsp->shade_row (&shading, palette->colors, texels, line, width);
+      for (gsize x = 0; x < width; x += RUN)
+        compose_run (&row, x, MIN (x + RUN, width), line);
       if (view->shows_mesh)
-        draw_sides (picture, palette->colors, y, row);
+        draw_sides (picture, palette->colors, y, line);
     }
 }
 
