@@ -20,8 +20,8 @@ release (QdFlowField *const *fields, double days, QdJob *job)
 
   for (int i = 0; i < N_PARTICLES; i++)
     places[i] = (QdLonLat){ i * 0.2, sin (i) * 7 };
-  return qd_drifter_new_from (&(QdDriftSource){ .fields = fields, N_FIELDS, QD_DAY_S / 4 }, places,
-                              N_PARTICLES, &(QdDriftParams){ days, 5000, 30, 1 }, job, NULL);
+  return qd_drifter_new (&(QdDriftSource){ .fields = fields, N_FIELDS, QD_DAY_S / 4 }, places,
+                         N_PARTICLES, &(QdDriftParams){ days, 5000, 30, 1 }, job, NULL);
 }
 
 static void

@@ -143,6 +143,15 @@ def test_solid_body_rotation_closes_its_circle_over_the_poles_and_across_180(kin
         assert metres_between(ends, exact).max() < 7e-4 * 2 * np.pi * RADIUS * abs(days) / 400
 
 
+@pytest.mark.parametrize(("last", "status"), [(89, "afloat"), (88, "afloat"), (86, "outside")])
+def test_particles_cross_a_pole_that_is_within_a_cell_of_the_last_row(last, status, tmp_path):
+    lon, lat = np.arange(0, 360, 2.0), np.arange(-last, last + 1, 2.0)
+    path = write_netcdf(tmp_path / "cap.nc", currents(spin(vector(90.0, 0.0), 360 * DAY), lon, lat))
+    ends, particles = drift(path, [[180, 80], [0, -80]], "--days=20")
+    assert [p["status"] for p in particles] == [status] * 2
+    assert (metres_between(ends, [[0, 80], [180, -80]]).max() < 2000) == (status == "afloat")
+
+
 @pytest.mark.parametrize("kind", ["regular", "curvilinear", "mesh"])
 def test_an_eddy_in_cells_of_two_metres_keeps_its_shape(kind, tmp_path):
     steps = np.linspace(-30, 30, 31) / DEGREE

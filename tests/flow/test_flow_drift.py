@@ -345,6 +345,13 @@ def test_a_film_is_paced_by_date_and_resumes_only_the_same_drift(sea, tmp_path):
     assert "(time)" in warning
 
 
+def test_a_film_over_ftle_has_its_frames_up_to_the_end_of_the_series(tmp_path):
+    options = ("--release=28,-36", "--time=363", "--days=1", "--interval=86400", "--colour=ftle")
+    options += ("--size=40x30", "-o", tmp_path / "film")
+    report = run_cli("drift", data_file("flow", "agulhas_2002.nc"), *options).json
+    assert report["warnings"] == [] and len(list((tmp_path / "film").glob("*.png"))) == 2
+
+
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="no ffmpeg")
 def test_a_video_has_a_frame_for_each_interval(sea, tmp_path):
     options = (

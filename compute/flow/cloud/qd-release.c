@@ -273,5 +273,5 @@ qd_release_start (const QdRelease *self, const QdDriftParams *params, QdJob *job
   const QdDriftSource source = { self->slice->reader, self->slice->which.level, self->start_s,
                                  .progress = 1 };
 
-  return qd_drifter_new_from (&source, self->particles, self->n_particles, params, job, error);
+  return qd_drifter_new (&source, self->particles, self->n_particles, params, job, error);
 }

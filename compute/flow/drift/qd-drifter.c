@@ -68,12 +68,12 @@ list_times (QdDrifter *self, const QdFlowSeries *series)
 }
 
 QdDrifter *
-qd_drifter_new_from (const QdDriftSource *source,
-                     const QdLonLat *places,
-                     gsize n,
-                     const QdDriftParams *params,
-                     QdJob *job,
-                     GError **error)
+qd_drifter_new (const QdDriftSource *source,
+                const QdLonLat *places,
+                gsize n,
+                const QdDriftParams *params,
+                QdJob *job,
+                GError **error)
 {
   const QdFlowSeries *series =
       source->reader != NULL ? qd_flow_reader_get_series (source->reader) : NULL;

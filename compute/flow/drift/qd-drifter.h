@@ -47,12 +47,12 @@ typedef struct
 
 /* Releases a particle at each of @places. Fails if the series does not last for the days. A
  * particle that starts dry is never afloat. */
-QdDrifter *qd_drifter_new_from (const QdDriftSource *source,
-                                const QdLonLat *places,
-                                gsize n,
-                                const QdDriftParams *params,
-                                QdJob *job,
-                                GError **error);
+QdDrifter *qd_drifter_new (const QdDriftSource *source,
+                           const QdLonLat *places,
+                           gsize n,
+                           const QdDriftParams *params,
+                           QdJob *job,
+                           GError **error);
 void qd_drifter_free (QdDrifter *self);
 
 double qd_drifter_get_step_s (const QdDrifter *self);

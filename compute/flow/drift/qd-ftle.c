@@ -107,7 +107,7 @@ map_flow (FlowMap *map,
   g_autoptr (QdDrifter) drifter = NULL;
 
   source.progress *= share;
-  drifter = qd_drifter_new_from (&source, places, n, &ftle->params, job, error);
+  drifter = qd_drifter_new (&source, places, n, &ftle->params, job, error);
   if (drifter == NULL || (map->ends = qd_drifter_carry (drifter, INFINITY, job, error)) == NULL)
     return NULL;
   map->starts = qd_drifter_get_released (drifter);

@@ -70,6 +70,16 @@ lay_out_axis (const QdFlowAxis *axis, double middle, const gboolean is_closed[2]
                         is_closed[1] ? G_MAXFLOAT : cells + 0.5 };
 }
 
+/* A global grid whose last row is within a cell of the pole has no edge there. */
+static gboolean
+reaches_pole (const QdFlowGrid *grid, int sign)
+{
+  const double edge = sign > 0 ? grid->extent.y_max : -grid->extent.y_min,
+               last = sign * grid->y.degrees[sign > 0 ? grid->y.count - 1 : 0];
+
+  return edge + (grid->x.is_periodic ? edge - last : 0) > 89.999;
+}
+
 /* A wide grid is measured from the Earth's centre, since differences could overflow. */
 static void
 lay_out_axes (QdParticles *self)
@@ -84,7 +94,7 @@ lay_out_axes (QdParticles *self)
   self->longitude = wraps ? grid->x.degrees[0] + 180 : (extent->x_min + extent->x_max) / 2;
   axes->x = lay_out_axis (&grid->x, self->longitude, (gboolean[]){ wraps, wraps }, tables);
   axes->y = lay_out_axis (&grid->y, latitude,
-                          (gboolean[]){ extent->y_min<-89.999, extent->y_max> 89.999 }, tables);
+                          (gboolean[]){ reaches_pole (grid, -1), reaches_pole (grid, 1) }, tables);
   axes->middle = is_wide ? (QdDriftPoint){ 0 } : make_point (0, latitude);
   axes->sine = sin (latitude * QD_RADIANS_PER_DEGREE);
   axes->cosine = cos (latitude * QD_RADIANS_PER_DEGREE);

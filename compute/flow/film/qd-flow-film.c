@@ -513,7 +513,7 @@ qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **e
     return FALSE;
   if (film->params->is_mean)
     times.count = 1;
-  else if (qd_flow_is_ftle (film->slice->colouring)
+  else if (film->params->moments == NULL && qd_flow_is_ftle (film->slice->colouring)
            && !qd_flow_choose_ftle_steps (series, &run.view.ftle_days, &times, run.job, error))
     return FALSE;
 

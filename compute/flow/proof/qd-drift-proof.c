@@ -129,8 +129,8 @@ run_check (gconstpointer data, QdJob *job, GError **error)
       input.fields[i]->native.nodes[k].wetness =
           qd_flow_hash (k) % 16 != 1 && qd_flow_hash (16 * k + i) % 128 != 1;
 
-  drifter = qd_drifter_new_from (&input.drift.source, input.places, input.n, &input.drift.params,
-                                 job, error);
+  drifter =
+      qd_drifter_new (&input.drift.source, input.places, input.n, &input.drift.params, job, error);
   if (drifter == NULL || qd_drifter_carry (drifter, 0.8 * QD_DAY_S, job, error) == NULL
       || (ends = qd_drifter_carry (drifter, INFINITY, job, error)) == NULL)
     return NULL;
@@ -150,7 +150,7 @@ run_drift (gpointer data, gconstpointer params, QdJob *job, GError **error)
 {
   const Input *input = data;
   g_autoptr (QdDrifter) drifter =
-      qd_drifter_new_from (&input->drift.source, input->places, input->n, params, job, error);
+      qd_drifter_new (&input->drift.source, input->places, input->n, params, job, error);
   QdCloud *cloud = drifter != NULL ? qd_drifter_advance (drifter, INFINITY, job, error) : NULL;
 
   return cloud != NULL ? g_bytes_new_with_free_func (cloud->places, cloud->n * sizeof (QdLonLat),
