@@ -26,13 +26,12 @@ static gpointer
 fetch (gpointer reader, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
-  const char *path = params->tracks.path;
+  const QdFlowSeries *series = qd_flow_reader_get_series (reader);
+  const char *path = params->tracks.path, *table[] = { params->release.path, NULL };
 
   if (path != NULL
-      && !(
-          qd_file_check_not_input (
-              path, (const char *const *) qd_flow_reader_get_series (reader)->paths, error)
-          && qd_file_check_not_input (path, (const char *[]){ params->release.path, NULL }, error)))
+      && !(qd_file_check_not_input (path, (const char *const *) series->paths, error)
+           && qd_file_check_not_input (path, table, error)))
     return NULL;
   return qd_release_new (reader, &params->slice, params->time, &params->release, params->drift.seed,
                          job, error);

@@ -71,12 +71,13 @@ read_time (const QdTable *table, const GArray *columns, guint row)
   return g_strstrip (g_string_free (text, FALSE));
 }
 
-/* Those that hold a date or a part of one. A name does not decide: "event" may be a label, and
- * "start" a date. */
-static GArray *
-find_time_columns (const QdTable *table)
+/* The time is in the columns that hold a date or a part of one. A name alone does not decide:
+ * "event" may be a label, and "start" a date. */
+static gboolean
+find_time (const QdTable *table, char **time, GError **error)
 {
-  GArray *columns = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autofree char *first = NULL, *day_first = NULL, *month_first = NULL;
 
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
     {
@@ -87,17 +88,8 @@ find_time_columns (const QdTable *table)
               : g_regex_match_simple (columns->len == 0 ? DATE : TIME_OF_DAY, text, 0, 0))
         g_array_append_val (columns, column);
     }
-  return columns;
-}
 
-static gboolean
-find_time (const QdTable *table, char **time, GError **error)
-{
-  g_autoptr (GArray) columns = find_time_columns (table);
-  g_autofree char *first = read_time (table, columns, 0),
-                  *day_first = qd_date_to_iso (first, FALSE),
-                  *month_first = qd_date_to_iso (first, TRUE);
-
+  first = read_time (table, columns, 0);
   for (guint row = 1; row < qd_table_get_n_rows (table); row++)
     {
       g_autofree char *other = read_time (table, columns, row);
@@ -111,6 +103,8 @@ find_time (const QdTable *table, char **time, GError **error)
   if (*first == '\0')
     return TRUE;
 
+  day_first = qd_date_to_iso (first, FALSE);
+  month_first = qd_date_to_iso (first, TRUE);
   if (day_first != NULL && month_first != NULL ? !g_str_equal (day_first, month_first)
                                                : day_first == month_first)
     return qd_fail (error, QD_ERROR_INPUT,

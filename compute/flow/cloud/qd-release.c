@@ -106,20 +106,6 @@ is_wet (const QdRelease *self, QdLonLat place)
          && !isnan (qd_flow_field_probe (self->slice->field, place).east);
 }
 
-static char *
-describe_point (const QdReleasePoint *point)
-{
-  GString *text = g_string_new (NULL);
-
-  qd_text_append_double (text, point->given.longitude);
-  qd_text_append_double (g_string_append_c (text, ','), point->given.latitude);
-  if (point->name != NULL)
-    g_string_append_printf (text, _ (" (“%s”)"), point->name);
-  else if (point->line > 0)
-    g_string_append_printf (text, _ (" (line %u)"), point->line);
-  return g_string_free (text, FALSE);
-}
-
 static gboolean
 refuse_point (const QdRelease *self, guint index, guint n_dry, GError **error)
 {
@@ -127,16 +113,22 @@ refuse_point (const QdRelease *self, guint index, guint n_dry, GError **error)
   const QdFlowGrid *grid = self->slice->series->grid;
   const QdLonLat place = qd_release_get_centre (self, index);
   const QdExtent all = qd_flow_get_coordinates (self->ground, grid->extent);
-  g_autofree char *name = describe_point (point);
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) name = g_string_new (NULL), text = g_string_new (NULL);
+
+  qd_text_append_double (name, point->given.longitude);
+  qd_text_append_double (g_string_append_c (name, ','), point->given.latitude);
+  if (point->name != NULL)
+    g_string_append_printf (name, _ (" (“%s”)"), point->name);
+  else if (point->line > 0)
+    g_string_append_printf (name, _ (" (line %u)"), point->line);
 
   if (qd_flow_grid_overlaps (grid, &(QdExtent){ place.longitude - 1e-9, place.latitude - 1e-9,
                                                 place.longitude + 1e-9, place.latitude + 1e-9 }))
     g_string_printf (text, _ ("The release at %s is on land, or where the file has no current."),
-                     name);
+                     name->str);
   else
     g_string_printf (text, _ ("The release at %s is outside the grid, which covers %g,%g,%g,%g."),
-                     name, all.x_min, all.y_min, all.x_max, all.y_max);
+                     name->str, all.x_min, all.y_min, all.x_max, all.y_max);
   if (is_wet (self,
               qd_ground_find_place (self->ground, point->given.latitude, point->given.longitude)))
     g_string_append_printf (text, " %s", _ ("With its two numbers swapped it is in the water."));

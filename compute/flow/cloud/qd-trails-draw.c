@@ -278,24 +278,11 @@ weigh_corner (const QdTrails *trails, const QdViewport *viewport, int corner)
                                   trails->n_moments * trails->n_trails));
 }
 
-static int
-choose_corner (const QdTrails *trails, const QdViewport *viewport)
-{
-  int weights[4], best = 0;
-
-  for (int corner = 0; corner < 4; corner++)
-    {
-      weights[corner] = weigh_corner (trails, viewport, corner);
-      best = weights[corner] < weights[best] ? corner : best;
-    }
-  return best;
-}
-
 void
 qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewport)
 {
   g_autofree char *when = qd_flow_slice_describe_time (trails->release->slice);
-  const int corner = choose_corner (trails->whole != NULL ? trails->whole : trails, viewport);
+  int corner = 0, weights[4];
   QdSize size = { 0, KEY_MARGIN };
   char *rows[2 + QD_N_PARTICLE_STATES] = {
     g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
@@ -307,6 +294,11 @@ qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewp
   QdRect plate;
   double y;
 
+  for (int i = 0; i < 4; i++)
+    {
+      weights[i] = weigh_corner (trails->whole != NULL ? trails->whole : trails, viewport, i);
+      corner = weights[i] < weights[corner] ? i : corner;
+    }
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
     if (i < 2 || (rows[i] = describe_count (trails->cloud, i - 2)) != NULL)
       {

@@ -65,25 +65,17 @@ open_spool (QdTracks *self, const char *path, gboolean is_folder, GError **error
          && (self->descriptor = qd_output_get_descriptor (self->spool, error)) >= 0;
 }
 
-static gboolean
-spool_places (QdTracks *self, gsize time, QdJob *job, GError **error)
-{
-  const gsize size = self->cloud->n * sizeof (QdLonLat);
-  const double start_ms = qd_now_ms ();
-
-  qd_output_write_at (self->spool, time * size,
-                      time > 0 ? self->cloud->places : self->release->particles, size);
-  qd_job_count_writing (job, start_ms);
-  return qd_output_check (self->spool, error);
-}
-
+/* Without a spool, the end is the only time. */
 static gboolean
 follow (QdTracks *self, QdDrifter *drifter, gboolean has_trails, QdJob *job, GError **error)
 {
+  const gsize size = self->release->n_particles * sizeof (QdLonLat);
+
   for (gsize time = 0; time < self->n_times; time++)
     {
       const double elapsed_s = copysign (qd_tracks_get_elapsed (self, time), self->params.days);
       g_autoptr (QdTrails) before = g_steal_pointer (&self->trails);
+      double start_ms;
 
       g_clear_pointer (&self->cloud, qd_cloud_unref);
       if (has_trails)
@@ -92,8 +84,14 @@ follow (QdTracks *self, QdDrifter *drifter, gboolean has_trails, QdJob *job, GEr
         self->cloud = qd_drifter_advance (drifter, fabs (elapsed_s), job, error);
       if (self->trails != NULL)
         self->cloud = g_atomic_rc_box_acquire (self->trails->cloud);
-      if (self->cloud == NULL || (self->spool != NULL && !spool_places (self, time, job, error)))
-        return FALSE;
+      if (self->cloud == NULL || self->spool == NULL)
+        return self->cloud != NULL;
+
+      start_ms = qd_now_ms ();
+      if (!qd_output_write_at (self->spool, time * size,
+                               time > 0 ? self->cloud->places : self->release->particles, size))
+        return qd_output_check (self->spool, error);
+      qd_job_count_writing (job, start_ms);
     }
   return TRUE;
 }
