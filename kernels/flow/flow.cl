@@ -45,7 +45,6 @@ qd_flow_seed_blocks (QdFlowResampling resampling,
     return;
 
   run.hit.triangle = -1;
-
   qd_flow_start_block_at (&run, sampling, x, y);
   run.clearance = 0.0f;
   if (!run.is_even)

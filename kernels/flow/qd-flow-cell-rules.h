@@ -25,7 +25,8 @@
 #define QD_FLOW_POLAR 0.9848f
 
 /* The tags of a curvilinear grid's cells. Where a grid closes on itself, cells may overlap. No walk
- * ends in those, so that the tree alone decides, and it takes the rim only if nothing else. */
+ * ends in those, so that the tree alone decides. It takes a rim cell only if no other holds the
+ * place. */
 #define QD_FLOW_NO_CELL 0
 #define QD_FLOW_RIM_CELL 1
 #define QD_FLOW_SEAM_CELL 2

@@ -23,7 +23,6 @@ typedef struct
   int32_t left, top;         /* the pixel of the picture at the plane's first corner */
   uint32_t noise_x, noise_y; /* what the noise counts the picture's first pixel as */
   int32_t period;            /* the picture's width if it wraps round, else 0 */
-
 } QdFlowSampling;
 
 /* A run of pixels, and how far the search along it has come. */
@@ -217,7 +216,7 @@ qd_flow_start_block (QdFlowRun *run,
   run->is_even &= 25.0f * qd_flow_dot (bend, bend) <= qd_flow_dot (run->step, run->step);
 }
 
-/* Of the block's pixel @i, which is at @point.  */
+/* Of the block's pixel @i, which is at @point. */
 QD_FN QdFlowVector
 qd_flow_get_index (QdFlowRun *run, int32_t i, QdFlowPoint point)
 {

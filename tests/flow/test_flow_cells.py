@@ -198,6 +198,42 @@ def test_a_curvilinear_cell_is_bilinear_whatever_its_shape(tmp_path):
         np.testing.assert_allclose([p["value"] for p in report["probes"]], wanted, atol=1e-3)
 
 
+def curvilinear(path, lon, lat, u, v):
+    grid = {"lon": (lon, EAST), "lat": (lat, NORTH), "u": (u, SPEED), "v": (v, SPEED)}
+    return write_netcdf(path, {name: ("y x", *parts) for name, parts in grid.items()})
+
+
+def fates(path, places, days):
+    releases = [f"--release={lon},{lat}" for lon, lat in places]
+    return run_cli("drift", path, "--axes=earth", *releases, f"--days={days}").json["counts"]
+
+
+def test_particles_cross_the_fold_of_a_tripolar_grid_that_repeats_no_row(tmp_path):
+    """Murray's bipolar cap, as in MOM. The last row lies half a cell from the fold."""
+    turn, up = np.meshgrid(np.radians(np.arange(-177, 180, 6)), np.arange(0.5, 8) / 8)
+    across = np.arctanh(np.tan(np.pi / 4 - abs(turn) / 2))
+    plane = np.tan(np.radians(15)) * np.tanh(across + 1j * np.pi / 4 * (1 - up) * np.sign(turn))
+    lon, lat = np.degrees(np.angle(plane)), 90 - 2 * np.degrees(np.arctan(abs(plane)))
+    flow = np.reshape(turning(vectors(lon.ravel(), lat.ravel()), [1, 0, 0]), (2, *lon.shape))
+    path = curvilinear(tmp_path / "a.nc", lon, lat, *flow)
+    starts = np.column_stack([np.linspace(-0.3, 0.3, 41), np.full(41, 0.05), np.ones(41)])
+    assert fates(path, np.transpose(degrees(starts)), 8)["afloat"] == 41
+
+
+def test_land_without_coordinates_has_the_coast_that_it_would_have_with_them(tmp_path):
+    i, j = np.meshgrid(np.arange(20.0), np.arange(20.0))
+    lon, lat = (i + j / 3 + i * i / 50) / 50, (j - i / 4) / 50
+    gaps = np.where(np.hypot(i - 9, j - 10) < 6.5, 0, np.nan)
+    places = np.random.default_rng(4).uniform([0.05, -0.05], [0.55, 0.35], (300, 2))
+    found = []
+    for unknown in (0, gaps):
+        path = curvilinear(tmp_path / "a.nc", lon + unknown, lat + unknown, gaps + i / 20, gaps)
+        found.append(probe(path, *places, options=["--axes=earth"])[1])
+    assert 80 < np.isnan(found[0][:, 0]).sum() < 220
+    np.testing.assert_allclose(found[1], found[0], atol=1e-4)
+    assert fates(path, zip(lon[6:15, 9], lat[6:15, 9], strict=True), 2)["beached"] == 9
+
+
 def test_faces_on_the_wrong_nodes_are_refused(tmp_path):
     lon, lat, faces = squares(np.arange(6.0), np.arange(6.0))
     assert "tangled" in refusal(mesh(tmp_path, lon, lat, faces[:, [0, 1, 3, 2]], 1, 0))

@@ -11,11 +11,17 @@
 /* A pole keeps its longitude, and with that its east and north. NaN gives zero. */
 QdFlowPoint qd_flow_point_at (QdLonLat place);
 
-/* NaN for zero. */
+static inline gboolean
+qd_flow_point_is_known (QdFlowPoint point)
+{
+  return (point.x | point.y | point.z) != 0;
+}
+
+/* NaN unless it is known. */
 static inline QdVector3
 qd_flow_point_to_vector (QdFlowPoint point)
 {
-  const double scale = (point.x | point.y | point.z) != 0 ? 1 / QD_FLOW_RADIUS : NAN;
+  const double scale = qd_flow_point_is_known (point) ? 1 / QD_FLOW_RADIUS : NAN;
 
   return (QdVector3){ point.x * scale, point.y * scale, point.z * scale };
 }

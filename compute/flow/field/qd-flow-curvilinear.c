@@ -14,6 +14,11 @@
 /* How many cells along the edge of a closed grid may repeat others. */
 #define SEAM 4
 
+/* The width of the rim in cells. A closed grid's is wider, so that no crack is left where its two
+ * halves meet, as along the fold of a tripolar grid. */
+#define RIM 0.5
+#define CLOSED_RIM 0.55
+
 /* Of an outline, on its way to a pole. */
 #define POINTS_TO_POLE 240
 
@@ -94,12 +99,13 @@ find_closure (QdFlowGrid *grid)
   return 2 * closed > known;
 }
 
-/* Half a cell on from @edge, away from @inner. */
+/* The place @cells on from @edge, away from the node that is @stride before it. */
 static QdFlowPoint
-extend (const QdFlowPoint *edge, const QdFlowPoint *inner)
+extend (const QdFlowPoint *edge, gssize stride, double cells)
 {
-  return qd_flow_point_at (qd_vector_to_degrees (
-      qd_vector_add (qd_flow_point_to_vector (*edge), -1 / 3.0, qd_flow_point_to_vector (*inner))));
+  return qd_flow_point_at (
+      qd_vector_to_degrees (qd_vector_add (qd_flow_point_to_vector (*edge), -cells / (1 + cells),
+                                           qd_flow_point_to_vector (edge[-stride]))));
 }
 
 /* The rim of a periodic grid repeats the first column. Other rows that are closed have none. */
@@ -107,20 +113,20 @@ static void
 add_rim (QdFlowGrid *grid, gboolean is_closed)
 {
   const int right = grid->columns, top = grid->rows;
+  const double width = is_closed ? CLOSED_RIM : RIM;
 
   for (int j = 0; j < top; j++)
     if (grid->is_periodic)
       *point_at (grid, right, j) = *point_at (grid, 0, j);
     else if (!is_closed)
       {
-        *point_at (grid, -1, j) = extend (point_at (grid, 0, j), point_at (grid, 1, j));
-        *point_at (grid, right, j) =
-            extend (point_at (grid, right - 1, j), point_at (grid, right - 2, j));
+        *point_at (grid, -1, j) = extend (point_at (grid, 0, j), -1, width);
+        *point_at (grid, right, j) = extend (point_at (grid, right - 1, j), 1, width);
       }
   for (int i = -1; i <= right; i++)
     {
-      *point_at (grid, i, -1) = extend (point_at (grid, i, 0), point_at (grid, i, 1));
-      *point_at (grid, i, top) = extend (point_at (grid, i, top - 1), point_at (grid, i, top - 2));
+      *point_at (grid, i, -1) = extend (point_at (grid, i, 0), -(right + 2), width);
+      *point_at (grid, i, top) = extend (point_at (grid, i, top - 1), right + 2, width);
     }
 }
 
@@ -142,21 +148,77 @@ set_leaf (QdFlowGrid *grid, int leaf)
                           2 * count[0], count[1]);
 }
 
+/* Gives the cells that can be drawn, and have no tag yet, one of at most @highest. */
 static void
-make_tree (QdFlowGrid *grid, gboolean is_closed, int threads)
+tag_cells (QdFlowGrid *grid, gboolean is_closed, int highest, int threads)
 {
 #pragma omp parallel for num_threads(threads)
   for (int j = -1; j < grid->rows; j++)
     for (int i = -1; i < grid->columns; i++)
       {
+        QdFlowPoint *cell = point_at (grid, i, j);
         const int inset = MIN (MIN (j, grid->rows - 2 - j),
                                grid->is_periodic ? SEAM : MIN (i, grid->columns - 2 - i));
+        const int tag = !is_closed || inset >= SEAM ? QD_FLOW_TRUE_CELL
+                        : inset >= 0                ? QD_FLOW_SEAM_CELL
+                                                    : QD_FLOW_RIM_CELL;
 
-        if (measure_area (grid, point_at (grid, i, j)) * grid->cells->layout.handedness > 0)
-          point_at (grid, i, j)->tag = !is_closed || inset >= SEAM ? QD_FLOW_TRUE_CELL
-                                       : inset >= 0                ? QD_FLOW_SEAM_CELL
-                                                                   : QD_FLOW_RIM_CELL;
+        if (cell->tag == QD_FLOW_NO_CELL
+            && measure_area (grid, cell) * grid->cells->layout.handedness > 0)
+          cell->tag = MIN (tag, highest);
       }
+}
+
+/* Along a line of @n nodes, gives a place to each that follows two or more known ones. A parabola
+ * through three leaves the heading of the last as it was. */
+static void
+continue_line (QdFlowPoint *node, gssize stride, int n)
+{
+  for (int i = 0, known = 0; i < n; i++)
+    {
+      QdFlowPoint *next = node + i * stride;
+      const gboolean is_known = qd_flow_point_is_known (*next);
+
+      if (!is_known && known == 2)
+        *next = extend (next - stride, stride, 1);
+      else if (!is_known && known > 2)
+        *next = qd_flow_point_at (qd_vector_to_degrees (
+            qd_vector_add (qd_flow_point_to_vector (next[-3 * stride]), 3,
+                           qd_vector_add (qd_flow_point_to_vector (next[-stride]), -1,
+                                          qd_flow_point_to_vector (next[-2 * stride])))));
+      known = is_known ? known + 1 : 0;
+    }
+}
+
+/* Where land has no coordinates, the nodes next to the water get some. The water then reaches half
+ * way to them and ends at a coast, as on any other grid. */
+static void
+place_shore (QdFlowGrid *grid)
+{
+  const int columns = grid->columns, rows = grid->rows;
+
+  for (int j = 0; j < rows; j++)
+    {
+      continue_line (point_at (grid, 0, j), 1, columns);
+      continue_line (point_at (grid, columns - 1, j), -1, columns);
+    }
+  for (int i = 0; i < columns; i++)
+    {
+      continue_line (point_at (grid, i, 0), columns + 2, rows);
+      continue_line (point_at (grid, i, rows - 1), -(columns + 2), rows);
+    }
+}
+
+/* The cells of a shore that was placed may overlap true ones, so they rank with the rim. */
+static void
+make_tree (QdFlowGrid *grid, gboolean is_closed, gboolean has_all_places, int threads)
+{
+  tag_cells (grid, is_closed, QD_FLOW_TRUE_CELL, threads);
+  if (!has_all_places)
+    {
+      place_shore (grid);
+      tag_cells (grid, is_closed, QD_FLOW_RIM_CELL, threads);
+    }
 
 #pragma omp parallel for num_threads(threads)
   for (int leaf = 0; leaf < grid->cells->layout.n_leaves; leaf++)
@@ -200,7 +262,8 @@ has_nodes (const QdFlowGrid *grid, const QdFlowCoordinates *nodes)
 {
   const gsize columns = nodes->columns, n = columns * nodes->rows;
 
-  if (nodes->columns != grid->columns || nodes->rows != grid->rows)
+  if (nodes->columns != grid->columns || nodes->rows != grid->rows
+      || !qd_flow_grid_lies_on (grid, &nodes->ground))
     return FALSE;
   for (gsize i = 0; i < n; i += n / QD_FLOW_SAMPLED_CELLS | 1)
     if (qd_vector_distance (get_point (grid, i % columns, i / columns),
@@ -247,7 +310,6 @@ find_tangent (const QdFlowGrid *grid, int column, int row)
 double
 qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row)
 {
-
   const QdVector3 point = get_point (grid, column, row), tangent = find_tangent (grid, column, row);
   const QdVector3 east =
       point.x != 0 || point.y != 0 ? (QdVector3){ -point.y, point.x, 0 } : (QdVector3){ 0, 1, 0 };
@@ -282,14 +344,12 @@ close_outline (GArray *edge, double pole)
     }
 
   if (fabs (last - start.longitude) > 180)
-    for (int i = 0; i < 2 * POINTS_TO_POLE; i++)
-      {
-        const double along = (double) MIN (i + 1, 2 * POINTS_TO_POLE - i) / POINTS_TO_POLE;
-        const QdLonLat place = { i < POINTS_TO_POLE ? last : start.longitude,
-                                 start.latitude + along * (pole - start.latitude) };
-
-        g_array_append_val (edge, place);
-      }
+    {
+      qd_flow_line_add_steps (edge, (QdLonLat){ last, start.latitude }, (QdLonLat){ last, pole },
+                              POINTS_TO_POLE);
+      g_array_append_val (edge, ((QdLonLat){ last, pole }));
+      qd_flow_line_add_steps (edge, (QdLonLat){ start.longitude, pole }, start, POINTS_TO_POLE);
+    }
 }
 
 static char *
@@ -329,7 +389,7 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
   static const QdFlowGridKind kind = { qd_flow_cells_locate, qd_flow_cells_get_place, describe,
                                        list_neighbours };
   g_autoptr (QdFlowGrid) grid = NULL;
-  gboolean is_closed;
+  gboolean is_closed, has_all_places;
 
   if (known != NULL && known->kind == &kind && has_nodes (known, nodes))
     return g_atomic_rc_box_acquire (known);
@@ -342,7 +402,7 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
     return NULL;
 
   threads = qd_flow_limit_threads (threads, n_points);
-  grid->has_edge = set_points (grid, nodes, threads);
+  has_all_places = set_points (grid, nodes, threads);
   if (columns < 2 || rows < 2 || !find_spacing (grid))
     return qd_fail_null (
         error, QD_ERROR_INPUT,
@@ -351,8 +411,8 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
 
   is_closed = find_closure (grid);
   add_rim (grid, is_closed);
-  make_tree (grid, is_closed, threads);
-  grid->has_edge &= !is_closed;
+  make_tree (grid, is_closed, has_all_places, threads);
+  grid->has_edge = has_all_places && !is_closed;
   grid->outline = grid->has_edge ? trace_edge (grid) : NULL;
   find_extent (grid, nodes);
   if (grid->has_edge)

@@ -196,10 +196,18 @@ axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
 }
 
 gboolean
+qd_flow_grid_lies_on (const QdFlowGrid *grid, const QdGround *ground)
+{
+  return ground != NULL && ground->is_flat
+             ? grid->ground.radius_m == ground->radius_m && grid->ground.x_m == ground->x_m
+                   && grid->ground.y_m == ground->y_m
+             : !grid->ground.is_flat;
+}
+
+gboolean
 qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
 {
-  return grid->cells == other->cells && grid->ground.radius_m == other->ground.radius_m
-         && grid->ground.x_m == other->ground.x_m && grid->ground.y_m == other->ground.y_m
+  return grid->cells == other->cells && qd_flow_grid_lies_on (grid, &other->ground)
          && axes_equal (&grid->x, &other->x) && axes_equal (&grid->y, &other->y);
 }
 

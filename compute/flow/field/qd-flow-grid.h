@@ -99,6 +99,9 @@ qd_flow_grid_get_place (const QdFlowGrid *grid, int index)
   return grid->kind->get_place (grid, index);
 }
 
+/* A @ground that is NULL, or not flat, is the Earth. */
+gboolean qd_flow_grid_lies_on (const QdFlowGrid *grid, const QdGround *ground);
+
 /* Regular grids are compared by their axes. Any other equals only itself. */
 gboolean qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other);
 

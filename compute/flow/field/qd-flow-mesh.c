@@ -230,10 +230,8 @@ static gboolean
 has_faces (const QdFlowGrid *grid, const QdFlowFaces *faces)
 {
   const QdFlowFaces *own = qd_flow_mesh_get_faces (grid);
-  const QdGround ground = faces->flat != NULL ? *faces->flat : QD_EARTH;
 
-  return own != NULL && grid->ground.radius_m == ground.radius_m && grid->ground.x_m == ground.x_m
-         && grid->ground.y_m == ground.y_m && own->n_nodes == faces->n_nodes
+  return own != NULL && qd_flow_grid_lies_on (grid, faces->flat) && own->n_nodes == faces->n_nodes
          && own->n_faces == faces->n_faces && own->max_corners == faces->max_corners
          && own->has_face_values == faces->has_face_values
          && memcmp (own->longitudes, faces->longitudes, own->n_nodes * sizeof (double)) == 0

@@ -1,5 +1,6 @@
 #include "qd-flow-neighbours.h"
 
+#include "qd-flow-cells.h"
 #include "qd-flow-mesh.h"
 
 /* Files seldom say where a mesh is open. A side counts as open if this share of the current crosses
@@ -31,8 +32,8 @@ fit_vorticity (const QdFlowLattice *lattice, const QdFlowGrid *grid, int index)
       const QdFlowVector to = qd_flow_flatten (&frame, point);
       const QdFlowNode there = qd_flow_turn ((QdFlowNode){ other->east, other->north },
                                              qd_flow_find_turn (frame.point, point));
-      const double weight = (qd_flow_is_wet (other) && (point.x | point.y | point.z) != 0)
-                            / (qd_flow_dot (to, to) + 1.0);
+      const double weight =
+          (qd_flow_is_wet (other) && qd_flow_point_is_known (point)) / (qd_flow_dot (to, to) + 1.0);
       const double x = weight * to.x, y = weight * to.y;
 
       xx += x * to.x;

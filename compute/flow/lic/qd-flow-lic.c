@@ -301,7 +301,6 @@ static void
 resample_on_device (const Band *band, const Buffers *on)
 {
   const Convolution *whole = band->whole;
-
   const QdFlowPlane *plane = &band->plane;
   QdBuffer *columns =
       qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->columns, whole->columns_bytes);

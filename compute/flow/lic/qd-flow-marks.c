@@ -87,7 +87,6 @@ mark_mesh_row (const Marker *self, int y, guint8 *row)
     {
       if (i == 0)
         {
-
           self->dsp->find_spots (&self->lens, x, y, &spots);
           self->dsp->find_spots (&self->lens, x, y + 1, &below);
           qd_flow_start_spots (&run, self->lens, &spots);

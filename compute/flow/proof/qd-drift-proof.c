@@ -17,18 +17,16 @@ typedef struct
   gboolean is_large, is_uneven;
 } Case;
 
-#define SEA                                                                                        \
-  {                                                                                                \
-    0, -10, 40, 10                                                                                 \
-  }
-#define GLOBE                                                                                      \
-  {                                                                                                \
-    0, -90, 345, 90                                                                                \
-  }
+#define SEA .extent = { 0, -10, 40, 10 }
 
 static const Case checks[] = {
   { "one particle", QD_FLOW_REGULAR, { 9, 7 }, SEA, { 1, 1 }, { 1, 3600 } },
-  { "over the poles", QD_FLOW_REGULAR, { 24, 13 }, GLOBE, { 5, 13 }, { -2, 50000, 1e4, 3 } },
+  { "over the poles",
+    QD_FLOW_REGULAR,
+    { 24, 13 },
+    { 0, -90, 345, 90 },
+    { 5, 13 },
+    { -2, 50000, 1e4, 3 } },
   { "uneven", QD_FLOW_REGULAR, { 9, 7 }, SEA, { 9, 7 }, { 2, 50000 }, .is_uneven = TRUE },
   { "curvilinear",
     QD_FLOW_CURVILINEAR,
