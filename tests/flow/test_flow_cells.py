@@ -30,6 +30,11 @@ def mesh(tmp_path, lon, lat, faces, u, v, place="node", **scalars):
     return write_netcdf(tmp_path / "mesh.nc", variables)
 
 
+def curvilinear(path, lon, lat, u, v):
+    grid = {"lon": (lon, EAST), "lat": (lat, NORTH), "u": (u, SPEED), "v": (v, SPEED)}
+    return write_netcdf(path, {name: ("y x", *parts) for name, parts in grid.items()})
+
+
 def vectors(lon, lat):
     lon, lat = np.radians(lon), np.radians(lat)
     return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
@@ -138,10 +143,9 @@ def test_a_zoom_shows_cells_of_metres_in_an_ocean(kind, tmp_path):
     steps = np.concatenate([-np.geomspace(5, 2e-5, 20), np.geomspace(2e-5, 5, 20)])
     x, y, faces = squares(steps, steps)
     lon, lat, v = 100 + x + y / 10, y, 1.0 * (np.hypot(x, y) < 1e-3)
-    grid = {"lon": (lon, EAST), "lat": (lat, NORTH), "u": (1 + 0 * v, SPEED), "v": (v, SPEED)}
-    grid = {name: ("y x", data.reshape(40, 40), units) for name, (data, units) in grid.items()}
     path = mesh(tmp_path, lon, lat, faces, 1, v)
-    path = path if kind == "mesh" else write_netcdf(tmp_path / "grid.nc", grid)
+    if kind == "curvilinear":
+        path = curvilinear(path, *np.reshape([lon, lat, 1 + 0 * v, v], (4, 40, 40)))
     extent = "--extent=99.9998,-0.0002,100.0002,0.0002"
     grey = texture(path, tmp_path, extent, "--size=128x128", "--axes=earth")
     assert streak_degrees(grey) == pytest.approx(45, abs=2)
@@ -198,11 +202,6 @@ def test_a_curvilinear_cell_is_bilinear_whatever_its_shape(tmp_path):
         np.testing.assert_allclose([p["value"] for p in report["probes"]], wanted, atol=1e-3)
 
 
-def curvilinear(path, lon, lat, u, v):
-    grid = {"lon": (lon, EAST), "lat": (lat, NORTH), "u": (u, SPEED), "v": (v, SPEED)}
-    return write_netcdf(path, {name: ("y x", *parts) for name, parts in grid.items()})
-
-
 def fates(path, places, days):
     releases = [f"--release={lon},{lat}" for lon, lat in places]
     return run_cli("drift", path, "--axes=earth", *releases, f"--days={days}").json["counts"]
@@ -232,6 +231,27 @@ def test_land_without_coordinates_has_the_coast_that_it_would_have_with_them(tmp
     assert 80 < np.isnan(found[0][:, 0]).sum() < 220
     np.testing.assert_allclose(found[1], found[0], atol=1e-4)
     assert fates(path, zip(lon[6:15, 9], lat[6:15, 9], strict=True), 2)["beached"] == 9
+
+
+def test_a_flat_grid_is_not_taken_for_another_of_its_shape(tmp_path):
+    i, j = np.meshgrid(np.arange(5.0), np.arange(5.0))
+    paths = []
+    for day in (1, 2):
+        x, y = 100 * i + 30 * j + 5000 * day, 100 * j - 30 * i
+        axis = {
+            name: {"units": "m", "standard_name": f"projection_{name}_coordinate"} for name in "xy"
+        }
+        current = ("time j i", np.ones((1, 5, 5)), SPEED | {"coordinates": "x y"})
+        variables = {
+            "x": ("j i", x, axis["x"]),
+            "y": ("j i", y, axis["y"]),
+            "u": current,
+            "v": current,
+        }
+        variables["time"] = ("time", [float(day)], {"units": "days since 2000-01-01"})
+        paths.append(write_netcdf(tmp_path / f"{day}.nc", variables))
+    assert probe(paths[0], (5200, 200), options=["--axes=earth"])[1].tolist() == [[1, 1]]
+    assert "grid" in refusal(*paths, "--axes=earth", "--time=1")
 
 
 def test_faces_on_the_wrong_nodes_are_refused(tmp_path):

@@ -241,6 +241,7 @@ trace_edge (const QdFlowGrid *grid)
   return edge;
 }
 
+/* It holds the shore that was placed, too. */
 static void
 find_extent (QdFlowGrid *grid, const QdFlowCoordinates *nodes)
 {
@@ -248,10 +249,12 @@ find_extent (QdFlowGrid *grid, const QdFlowCoordinates *nodes)
   const double middle = qd_flow_cells_get_middle (grid->cells);
 
   grid->extent = QD_EXTENT_UNSET;
-  for (gsize i = 0; i < (gsize) grid->columns * grid->rows; i++)
-    if (!isnan (nodes->longitudes[i] + nodes->latitudes[i]))
-      qd_flow_extent_include (&grid->extent, middle,
-                              (QdLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
+  for (int i = 0; i < grid->columns * grid->rows; i++)
+    qd_flow_extent_include (
+        &grid->extent, middle,
+        isnan (nodes->longitudes[i] + nodes->latitudes[i])
+            ? qd_vector_to_degrees (get_point (grid, i % grid->columns, i / grid->columns))
+            : (QdLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
   for (guint i = 0; edge != NULL && i < edge->len; i++)
     qd_flow_extent_include (&grid->extent, middle, g_array_index (edge, QdLonLat, i));
   qd_flow_cells_finish_extent (grid);
