@@ -17,7 +17,7 @@ report_streamline (QdCall *call, const QdFlowField *field, QdLonLat start, doubl
 {
   g_autoptr (GArray) line = qd_flow_trace_streamline (field, start, length_km);
   const QdLonLat *places = (const QdLonLat *) line->data;
-  g_autofree char *end = qd_flow_describe_place (&field->grid->ground, places[line->len - 1]);
+  g_autofree char *end = qd_flow_describe_place (field->grid, places[line->len - 1]);
 
   qd_json_begin_array (call->json, "streamline");
   for (guint i = 0; i < line->len; i++)
@@ -44,8 +44,8 @@ report_time_series (QdCall *call, const QdFlowSlice *slice, QdLonLat place, GErr
   for (int step = 0; step < slice->series->n_steps; step++)
     {
       g_autofree char *when = qd_flow_series_describe_step (slice->series, step);
-      g_autofree char *text = qd_flow_describe_current (&slice->series->grid->ground, place,
-                                                        currents[step], params->figure.units);
+      g_autofree char *text = qd_flow_describe_current (slice->series->grid, place, currents[step],
+                                                        params->figure.units);
 
       qd_json_begin_object (call->json, NULL);
       qd_json_add_double (call->json, "east", currents[step].east);
@@ -70,7 +70,7 @@ report_probe (QdCall *call,
   const QdLonLat given = qd_ground_get_coordinates (ground, place);
   const QdFlowNode current = qd_flow_field_probe (slice->field, place);
   g_autofree char *text =
-      qd_flow_describe_current (&slice->series->grid->ground, place, current, params->figure.units);
+      qd_flow_describe_current (slice->series->grid, place, current, params->figure.units);
 
   qd_call_print (call, "%s", text);
   if (ftle != NULL && !isnan (*ftle))

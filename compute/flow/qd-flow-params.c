@@ -187,7 +187,7 @@ static const QdParamSpec specs[] = {
     AT (view.shows_mesh) },
   { "no-arrows", N_ ("Hide arrows"),
     N_ ("Leave out the arrows that show a still’s direction of flow"), QD_PARAM_FLAG,
-    AT (figure.no_arrows), .flags = QD_PARAM_REDRAWS },
+    AT (figure.no_arrows), .flags = QD_PARAM_PRESENTS },
   { "no-scale-bar", N_ ("Hide scale bar"), N_ ("Leave the scale bar out of a figure"),
     QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_REDRAWS },
   { "fps", N_ ("Frames a second"), N_ ("The frame rate of a video"), QD_PARAM_DOUBLE,

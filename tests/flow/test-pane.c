@@ -19,7 +19,7 @@ get_used (void)
 static const QdFlowPicture *
 get_result (void)
 {
-  return qd_model_get_scene (model)->presentation;
+  return ((const QdFlowShow *) qd_model_get_scene (model)->presentation)->picture;
 }
 
 static void

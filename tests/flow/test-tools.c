@@ -137,7 +137,7 @@ test_one_click_starts_the_show (void)
   click (JET);
   qd_wait_until (get_trails () != NULL && get_trails ()->cloud->elapsed_s > 0);
   g_assert_true (settings->is_playing && !settings->is_backward);
-  g_assert_nonnull (strstr (get_status (), "Afloat: 200"));
+  g_assert_nonnull (strstr (get_status (), "● Afloat: 200"));
 
   click (RING);
   qd_wait_until (get_trails ()->cloud->n == 400);
@@ -282,7 +282,28 @@ test_dates_choose_a_step_and_a_period (void)
   settle ();
   g_assert_null (qd_model_get_error (model));
   g_assert_cmpstr (settings->params.slice.colouring, ==, "speed");
+  g_assert_null (settings->params.film.times);
+  set ("times", "2:6");
   assert_command_has ("--times", FALSE);
+}
+
+static gboolean
+has_marks (void)
+{
+  return ((const QdFlowShow *) qd_model_get_shown (model)->presentation)->marks != NULL;
+}
+
+static void
+test_a_worker_draws_the_arrows_of_a_still (void)
+{
+  start ("probe-tool");
+  set ("still", "false");
+  g_assert_false (has_marks ());
+  set ("still", "true");
+  g_assert_true (has_marks ());
+  set ("no-arrows", "true");
+  g_assert_false (has_marks ());
+  set ("no-arrows", NULL);
 }
 
 static void
@@ -335,6 +356,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flow/tools/export", test_exports_and_the_command_are_the_drift);
   g_test_add_func ("/flow/tools/section", test_a_section_is_drawn_and_moved);
   g_test_add_func ("/flow/tools/dates", test_dates_choose_a_step_and_a_period);
+  g_test_add_func ("/flow/tools/arrows", test_a_worker_draws_the_arrows_of_a_still);
   g_test_add_func ("/flow/tools/workspace", test_a_workspace_keeps_the_tools);
   status = g_test_run ();
 

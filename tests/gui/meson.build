@@ -21,7 +21,7 @@ window_tests += {
   'window-restoring': {'sources': files('test-restoring.c')},
   'window-stages': {'sources': files('test-stages.c'),
     'dependencies': [workload_deps['flow'], workload_deps['image'], workload_deps['kriging'],
-      declare_dependency(include_directories: ['../../ui/image', pane_includes['kriging']])]},
+      declare_dependency(include_directories: [pane_includes['flow'], '../../ui/image', pane_includes['kriging']])]},
   'window-text': {'sources': files('test-text.c')},
   'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
 }

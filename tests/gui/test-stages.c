@@ -6,7 +6,7 @@
 #include "qd-file.h"
 #include "qd-filter-apply.h"
 #include "qd-filter-sample.h"
-#include "qd-flow-picture.h"
+#include "qd-flow-stages.h"
 #include "qd-image-model.h"
 #include "qd-kriging-model.h"
 #include "qd-tasks.h"
@@ -400,7 +400,8 @@ static void
 test_a_new_scale_recolours_the_flow (Fixture *fixture, gconstpointer data)
 {
   const QdScene *scene = set (fixture, "max-speed", "0.3");
-  const QdFlowPicture *old = scene->result, *shown = scene->presentation;
+  const QdFlowPicture *old = scene->result,
+                      *shown = ((const QdFlowShow *) scene->presentation)->picture;
   g_autoptr (QdJob) job = qd_job_new (&scene->target, NULL, NULL);
   g_autoptr (QdFlowPicture) fresh = qd_workload_run (scene->workload, scene->source, scene->params,
                                                      job, QD_ONCE, &(QdTiming){ 0 }, NULL);

@@ -169,8 +169,9 @@ qd_flow_date_entry_init (QdFlowDateEntry *self)
   self->entry = g_object_new (GTK_TYPE_ENTRY, "xalign", 0.5, NULL);
   self->calendar = GTK_CALENDAR (gtk_calendar_new ());
   popover = g_object_new (GTK_TYPE_POPOVER, "child", self->calendar, NULL);
-  self->button = g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover, "direction", GTK_ARROW_UP,
-                               "tooltip-text", _ ("Pick a date"), NULL);
+  self->button =
+      g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover, "direction", GTK_ARROW_UP,
+                    "icon-name", "qd-calendar-symbolic", "tooltip-text", _ ("Pick a date"), NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Pick a date"), -1);
   gtk_widget_add_controller (GTK_WIDGET (self->entry), focus);

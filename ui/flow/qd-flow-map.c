@@ -9,7 +9,6 @@
 #include "qd-flow-tools.h"
 #include "qd-gl-layer.h"
 #include "qd-measure.h"
-#include "qd-trails-draw.h"
 
 #define MIN_FADE_MS 40
 #define MAX_FADE_MS 400
@@ -32,7 +31,7 @@ struct _QdFlowMap
 
   QdGlLayer gl;
   Layer shown, fading;
-  GdkTexture *particles; /* may be NULL */
+  GdkTexture *marks; /* may be NULL */
   const QdTheme *shaded_for;
   double arrived_ms, fade_ms;
 
@@ -47,12 +46,6 @@ static const QdFlowSettings *
 get_settings (QdFlowMap *self)
 {
   return qd_flow_get_settings (qd_widget_get_model (self));
-}
-
-static const QdFlowMoment *
-get_moment (QdFlowMap *self)
-{
-  return qd_model_get_shown (qd_widget_get_model (self))->input;
 }
 
 static void
@@ -104,15 +97,10 @@ static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure,
-                          .is_moving = !get_settings (self)->is_still };
+  QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure };
 
-  if (!get_viewport (self, &figure.viewport))
-    return;
-
-  qd_flow_figure_draw (&figure, cr, area, theme);
-  if (get_moment (self)->trails != NULL)
-    qd_trails_draw_key (get_moment (self)->trails, cr, &figure.viewport);
+  if (get_viewport (self, &figure.viewport))
+    qd_flow_figure_draw (&figure, cr, area, theme);
 }
 
 static GdkTexture *
@@ -177,7 +165,7 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
   gtk_snapshot_push_opacity (snapshot, self->fading.picture != NULL ? MIN (faded, 1) : 1);
   append_layer (self, snapshot, &self->shown, &viewport);
   gtk_snapshot_pop (snapshot);
-  qd_snapshot_append_texture (snapshot, self, self->particles,
+  qd_snapshot_append_texture (snapshot, self, self->marks,
                               qd_flow_place_picture (&viewport, &self->shown.picture->view));
   gtk_snapshot_pop (snapshot);
 }
@@ -211,7 +199,7 @@ describe_point (double x, double y, gpointer data)
   node = qd_flow_field_probe (picture->slice->field, place);
   if (picture->ftle != NULL)
     node.scalar = find_ftle (picture, &viewport, x, y);
-  text = qd_flow_describe_current (&picture->slice->series->grid->ground, place, node,
+  text = qd_flow_describe_current (picture->slice->series->grid, place, node,
                                    get_settings (self)->params.figure.units);
   if (picture->slice->which.colouring == NULL || isnan (node.east + node.scalar))
     return g_steal_pointer (&text);
@@ -294,9 +282,10 @@ fit (gpointer self)
     return;
 
   g_object_set (qd_widget_get_model (self), "meridian", NAN, NULL);
-  move_to (self, qd_flow_fit_azimuthal (viewport.projection.kind,
-                                        get_moment (self)->slice->series->grid->outline,
-                                        get_settings (self)->params.view.size));
+  move_to (self,
+           qd_flow_fit_azimuthal (viewport.projection.kind,
+                                  QD_FLOW_MAP (self)->shown.picture->slice->series->grid->outline,
+                                  get_settings (self)->params.view.size));
 }
 
 static QdRect
@@ -417,7 +406,8 @@ static void
 on_shown (QdFlowMap *self)
 {
   const QdScene *scene = qd_model_get_shown (qd_widget_get_model (self));
-  QdFlowPicture *picture = scene->presentation;
+  const QdFlowShow *show = scene->presentation;
+  QdFlowPicture *picture = show->picture;
   const QdProjection *projection = &picture->view.projection;
   const QdMap map = qd_flow_get_map (picture->slice->series->grid, projection->kind);
   const gboolean has_switched = projection->kind != self->projection.kind;
@@ -425,8 +415,8 @@ on_shown (QdFlowMap *self)
   const gboolean carries = has_switched && !scene->is_new_file && get_viewport (self, &before);
 
   take_picture (self, picture);
-  g_clear_object (&self->particles);
-  self->particles = qd_texture_new_take (cairo_surface_reference (get_moment (self)->particles));
+  g_clear_object (&self->marks);
+  self->marks = qd_texture_new_take (cairo_surface_reference (show->marks));
   self->projection.meridian = projection->meridian;
   if (has_switched)
     self->projection = *projection;
@@ -460,7 +450,7 @@ qd_flow_map_finalize (GObject *object)
 
   layer_clear (&self->shown);
   layer_clear (&self->fading);
-  g_clear_object (&self->particles);
+  g_clear_object (&self->marks);
   qd_gl_layer_clear (&self->gl);
 
   G_OBJECT_CLASS (qd_flow_map_parent_class)->finalize (object);

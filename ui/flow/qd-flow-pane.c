@@ -29,19 +29,27 @@ struct _QdFlowPane
 G_DEFINE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD_TYPE_PANE)
 
 static char *
-describe_drift (const QdFlowSettings *settings, const QdFlowMoment *moment)
+remark_on_drift (const QdFlowSettings *settings, const QdFlowMoment *moment)
 {
-  g_autofree char *counts =
-      moment->trails != NULL ? qd_cloud_describe (moment->trails->cloud) : NULL;
+  g_autofree char *when = qd_flow_slice_describe_time (moment->trails->release->slice);
+
+  if (qd_drift_is_steady (moment->slice->series))
+    return g_strdup (_ (QD_DRIFT_STEADY_NOTE));
+  return settings->is_playing ? g_strdup_printf (_ ("%s a frame to compute"),
+                                                 qd_label_duration (moment->drift_ms).text)
+                              : g_strdup_printf (_ ("Start: %s"), when);
+}
+
+/* In a corner of the map, as on a figure, the key would hide most of a small one. */
+static char *
+describe_drift (const QdFlowSettings *settings, const QdFlowMoment *moment, PangoAttrList *colors)
+{
+  g_autofree char *remark = moment->trails != NULL ? remark_on_drift (settings, moment) : NULL;
 
   if (moment->problem != NULL)
     return g_strdup (moment->problem->message);
-  if (counts != NULL && qd_drift_is_steady (moment->slice->series))
-    return g_strdup_printf ("%s · %s", counts, _ (QD_DRIFT_STEADY_NOTE));
-  if (counts != NULL)
-    return settings->is_playing ? g_strdup_printf (_ ("%s · %s a frame to compute"), counts,
-                                                   qd_label_duration (moment->drift_ms).text)
-                                : g_steal_pointer (&counts);
+  if (remark != NULL)
+    return qd_trails_describe (moment->trails, remark, colors);
   return g_strdup (qd_flow_has_releases (&settings->params) && settings->params.film.is_mean
                        ? _ ("A mean shows no particles.")
                        : _ ("Click the water to release a cloud of particles."));
@@ -54,19 +62,20 @@ describe_probe (const QdFlowSettings *settings, const QdFlowSlice *slice, char *
   g_autoptr (GArray) places = qd_flow_parse_places ((char *[]){ text, NULL }, ground, NULL);
   const QdLonLat place = g_array_index (places, QdLonLat, 0);
 
-  return qd_flow_describe_current (ground, place, qd_flow_field_probe (slice->field, place),
+  return qd_flow_describe_current (slice->series->grid, place,
+                                   qd_flow_field_probe (slice->field, place),
                                    settings->params.figure.units);
 }
 
 static char *
-describe_tool (QdFlowModel *model)
+describe_tool (QdFlowModel *model, PangoAttrList *colors)
 {
   const QdFlowSettings *settings = qd_flow_get_settings (model);
   const QdFlowGauge *gauge = qd_flow_model_get_gauge (model);
   const gboolean is_probe = settings->tool == QD_FLOW_TOOL_PROBE;
 
   if (gauge == NULL)
-    return describe_drift (settings, qd_flow_get_moment (model));
+    return describe_drift (settings, qd_flow_get_moment (model), colors);
   if (gauge->done == NULL && gauge->running == NULL)
     return g_strdup (is_probe ? _ ("Click the water for its streamline and its history.")
                               : _ ("Drag across the water to measure the transport."));
@@ -88,14 +97,16 @@ show_tool (QdFlowPane *self)
     [QD_FLOW_TOOL_DRIFT] = qd_flow_has_releases (&settings->params),
     [QD_FLOW_TOOL_SECTION] = settings->params.figure.sections != NULL,
   };
+  g_autoptr (PangoAttrList) colors = pango_attr_list_new ();
   g_autofree char *text = NULL, *valid = NULL;
 
   if (qd_flow_get_moment (self->model) == NULL)
     return;
 
-  text = describe_tool (self->model);
+  text = describe_tool (self->model, colors);
   valid = g_utf8_make_valid (text, -1);
-  g_object_set (self->status, "label", valid, "tooltip-text", valid, NULL);
+  g_object_set (self->status, "label", valid, "tooltip-text", valid, "attributes", colors, "lines",
+                strchr (valid, '\n') != NULL ? 1 : 2, NULL);
   gtk_widget_set_visible (self->result_buttons, has_result[settings->tool]);
   gtk_widget_set_visible (self->release_again,
                           settings->tool == QD_FLOW_TOOL_DRIFT

@@ -6,9 +6,6 @@
 #include "qd-flow-section-plot.h"
 #include "qd-plot.h"
 
-#define HISTORY_HEIGHT 130
-#define SECTION_HEIGHT 180
-
 enum
 {
   EAST,
@@ -114,7 +111,8 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   double low = 0, high = 0, now;
 
   if (self->section != NULL)
-    qd_flow_section_draw_plot (self->section, settings->params.figure.units, cr, &inside, theme);
+    qd_flow_section_draw_plot (self->section, settings->params.figure.units, FALSE, cr, &inside,
+                               theme);
   else if (settings->tool == QD_FLOW_TOOL_SECTION)
     {
       qd_paint_outline (cr, &frame, theme->grid);
@@ -200,7 +198,6 @@ on_readings (QdFlowPlot *self)
   self->series = result != NULL ? gauge->done->slice->series : NULL;
   self->section = is_section && result != NULL ? ((GPtrArray *) result)->pdata[0] : NULL;
   self->currents = is_section ? NULL : result;
-  gtk_widget_set_size_request (GTK_WIDGET (self), -1, is_section ? SECTION_HEIGHT : HISTORY_HEIGHT);
   gtk_widget_set_visible (GTK_WIDGET (self),
                           is_section
                               || (gauge != NULL && settings->params.figure.probes != NULL

@@ -204,7 +204,7 @@ make_draft (QdScene *scene, GError **error)
   is_made = scene->presenter->draft (scene, error);
   qd_job_end (scene->job, &scene->timing);
   qd_pace_record_draft (&scene->pace, scene->share * scene->work, scene->timing.total_ms);
-  return is_made;
+  return is_made && (scene->presentation != NULL || present (scene, error));
 }
 
 static gboolean

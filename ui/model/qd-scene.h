@@ -32,8 +32,8 @@ typedef struct
   /* The work of a run on @scene's input, in any unit; 0 where a draft would be of no use. */
   double (*estimate) (const QdScene *scene);
 
-  /* Sets the result and the presentation with about @scene->share of the work, and may correct the
-   * share. */
+  /* Sets the result with about @scene->share of the work, and may correct the share. It is then
+   * presented as usual, unless this sets the presentation too. */
   gboolean (*draft) (QdScene *scene, GError **error);
 
   /* What the picture does not need, such as statistics. @last has been analysed, or is NULL. */

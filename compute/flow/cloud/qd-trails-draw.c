@@ -228,6 +228,39 @@ qd_cloud_describe (const QdCloud *cloud)
   return g_string_free (text, FALSE);
 }
 
+static char *
+describe_period (const QdTrails *trails)
+{
+  return g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
+                          qd_label_period (trails->cloud->elapsed_s).text);
+}
+
+char *
+qd_trails_describe (const QdTrails *trails, const char *remark, PangoAttrList *colors)
+{
+  static const char *const signs[] = { [0] = "●", [3] = "▲", [4] = "◆" };
+  g_autofree char *period = describe_period (trails);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%s · %s\n", period, remark);
+  for (QdParticleState state = 0; state < QD_N_PARTICLE_STATES; state++)
+    {
+      g_autofree char *count = describe_count (trails->cloud, state);
+      const QdColor color = looks[state].color;
+      PangoAttribute *ink;
+
+      if (count == NULL)
+        continue;
+
+      ink = pango_attr_foreground_new (65535 * color.red, 65535 * color.green, 65535 * color.blue);
+      ink->start_index = text->len;
+      ink->end_index = g_string_append (text, signs[looks[state].corners])->len;
+      pango_attr_list_insert (colors, ink);
+      g_string_append_printf (text, " %s  ", count);
+    }
+  return g_string_free (text, FALSE);
+}
+
 /* A corner is 1 for the right, plus 2 for the bottom. */
 static QdRect
 put_in_corner (const QdViewport *viewport, int corner, QdSize size)
@@ -285,8 +318,7 @@ qd_trails_draw_key (const QdTrails *trails, cairo_t *cr, const QdViewport *viewp
   int corner = 0, weights[4];
   QdSize size = { 0, KEY_MARGIN };
   char *rows[2 + QD_N_PARTICLE_STATES] = {
-    g_strdup_printf (trails->is_backward ? _ ("Traced back for %s") : _ ("Adrift for %s"),
-                     qd_label_period (trails->cloud->elapsed_s).text),
+    describe_period (trails),
     qd_flow_date_is_known (&trails->release->slice->series->steps[0].time.date)
         ? g_strdup_printf (_ ("Start: %s"), when)
         : g_strdup (_ ("Start")),

@@ -100,24 +100,25 @@ label_speed (double m_per_s, QdFlowUnits units)
 }
 
 char *
-qd_flow_describe_place (const QdGround *ground, QdLonLat place)
+qd_flow_describe_place (const QdFlowGrid *grid, QdLonLat place)
 {
-  const QdLonLat metres = qd_ground_get_coordinates (ground, place);
+  const QdLonLat metres = qd_ground_get_coordinates (&grid->ground, place);
+  const int decimals = CLAMP (ceil (-log10 (grid->finest)), 2, 5); /* to tell its cells apart */
 
-  return ground->is_flat
+  return grid->ground.is_flat
              ? g_strdup_printf (_ ("x %s m, y %s m"), qd_label_number (metres.longitude, 7).text,
                                 qd_label_number (metres.latitude, 7).text)
-             : g_strdup_printf ("%s %s", qd_label_latitude (place.latitude, 2).text,
-                                qd_label_longitude (place.longitude, 2).text);
+             : g_strdup_printf ("%s %s", qd_label_latitude (place.latitude, decimals).text,
+                                qd_label_longitude (place.longitude, decimals).text);
 }
 
 char *
-qd_flow_describe_current (const QdGround *ground,
+qd_flow_describe_current (const QdFlowGrid *grid,
                           QdLonLat place,
                           QdFlowNode current,
                           QdFlowUnits units)
 {
-  g_autofree char *where = qd_flow_describe_place (ground, place);
+  g_autofree char *where = qd_flow_describe_place (grid, place);
 
   if (isnan (current.east))
     return g_strdup_printf (_ ("%s · no current"), where);

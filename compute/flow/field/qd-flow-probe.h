@@ -36,10 +36,10 @@ gboolean qd_flow_check_places (GStrv texts, const QdFlowGrid *grid, QdJob *job, 
 /* Degrees clockwise from north, towards which the water goes. */
 double qd_flow_get_bearing (const QdFlowNode *current);
 
-char *qd_flow_describe_place (const QdGround *ground, QdLonLat place);
+char *qd_flow_describe_place (const QdFlowGrid *grid, QdLonLat place);
 
 /* The place, speed, bearing and components, on one line. */
-char *qd_flow_describe_current (const QdGround *ground,
+char *qd_flow_describe_current (const QdFlowGrid *grid,
                                 QdLonLat place,
                                 QdFlowNode current,
                                 QdFlowUnits units);

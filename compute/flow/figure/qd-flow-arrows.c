@@ -157,6 +157,7 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
   for (guint i = 0; i < arrows->len; i++)
     {
       const Point *line = g_array_index (arrows, Arrow, i);
+      cairo_pattern_t *mark;
       int green = 0;
 
       if (line[REACH].y + reach < top || line[REACH].y - reach > bottom)
@@ -165,8 +166,9 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
       for (int k = 0; k < N_POINTS; k++)
         green += line[k].green;
 
-      /* As one mark, so that it is rounded alike on a picture and on the window's clear layer. */
+      /* As one whole mark, so that it is rounded alike in any band and on a clear layer. */
       cairo_save (cr);
+      cairo_reset_clip (cr);
       qd_paint_clip (cr, &(QdRect){ floor (line[REACH].x - reach), floor (line[REACH].y - reach),
                                     2 * reach, 2 * reach });
       cairo_push_group (cr);
@@ -174,9 +176,11 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
       fill_arrow (cr, line, HALO, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
       cairo_set_antialias (cr, CAIRO_ANTIALIAS_DEFAULT);
       fill_arrow (cr, line, 0, green > PALE * N_POINTS ? DARK : LIGHT);
-      cairo_pop_group_to_source (cr);
-      cairo_paint (cr);
+      mark = cairo_pop_group (cr);
       cairo_restore (cr);
+      cairo_set_source (cr, mark);
+      cairo_paint (cr);
+      cairo_pattern_destroy (mark);
     }
 }
 

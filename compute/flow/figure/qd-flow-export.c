@@ -1,6 +1,7 @@
 #include "qd-flow-export.h"
 
 #include "qd-file.h"
+#include "qd-flow-arrows.h"
 #include "qd-flow-section-plot.h"
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
@@ -25,6 +26,7 @@ typedef struct
   double scale;      /* pixels to a unit of the drawing */
   QdRect room;       /* that the legend leaves for the map */
   double caption_y;
+  gboolean has_arrows; /* a moving texture shows the way itself */
 } Page;
 
 static void
@@ -199,7 +201,7 @@ prepare_page (Page *page, double phase, int threads, GError **error)
   page->scale = 1;
   page->figure.viewport = qd_flow_view_get_viewport (&picture->view);
   page->image_rect = *frame;
-  page->figure.is_moving = !isnan (phase);
+  page->has_arrows = isnan (phase) && !page->figure.params->no_arrows;
   if (page->image == NULL || picture->view.is_grey)
     return page->image != NULL;
   if (!lay_out (page, picture->slice->series, size, error))
@@ -230,10 +232,12 @@ draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data
     return;
 
   cairo_scale (cr, page->scale, page->scale);
+  if (page->has_arrows)
+    qd_flow_draw_arrows (cr, &page->figure.viewport, page->figure.picture);
   qd_flow_figure_draw (&page->figure, cr, &area, theme);
   for (guint i = 0; sections != NULL && i < sections->len; i++)
     qd_flow_section_draw_plot (
-        sections->pdata[i], page->figure.params->units, cr,
+        sections->pdata[i], page->figure.params->units, TRUE, cr,
         &(QdRect){ 0, round (page->caption_y - PLOT_HEIGHT * (sections->len - i)), area.width,
                    PLOT_HEIGHT },
         theme);

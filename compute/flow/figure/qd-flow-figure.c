@@ -1,7 +1,6 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
-#include "qd-flow-arrows.h"
 #include "qd-flow-key.h"
 #include "qd-flow-section-plot.h"
 #include "qd-graticule.h"
@@ -323,8 +322,6 @@ qd_flow_figure_draw (const QdFlowFigure *figure,
   qd_graticule_draw (cr, &axes, GRATICULE);
   if (qd_viewport_is_globe (viewport))
     draw_limb (cr, viewport, theme);
-  if (!figure->is_moving && !params->no_arrows)
-    qd_flow_draw_arrows (cr, viewport, figure->picture);
   draw_sections (cr, figure);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
     draw_streamline (cr, figure, g_array_index (probes, QdLonLat, i));

@@ -32,7 +32,6 @@ typedef struct
   const QdFlowPicture *picture;
   const QdFlowFigureParams *params;
   QdViewport viewport;
-  gboolean is_moving; /* the texture then shows the way, and needs no arrows */
 } QdFlowFigure;
 
 /* Title and colour bar stand round a space at least this large, with a small map in its middle. */

@@ -16,6 +16,7 @@ void qd_flow_section_draw_line (cairo_t *cr,
 /* Against distance and, where there are layers, depth. Title, axes and legend lie in @area. */
 void qd_flow_section_draw_plot (const QdFlowSection *section,
                                 QdFlowUnits units,
+                                gboolean has_title,
                                 cairo_t *cr,
                                 const QdRect *area,
                                 const QdTheme *theme);

@@ -46,19 +46,26 @@ show_series (QdModel *model, const QdFlowSeries *series)
   qd_model_set_applies (model, "projection", !series->grid->ground.is_flat);
 }
 
-/* The ends of a scale are round decimals, but for the error of computing them. */
 static void
 on_scene (QdModel *model)
 {
   const QdScene *scene = qd_model_get_scene (model);
+
+  if (scene->is_new_file || scene->is_reloaded)
+    show_series (model, qd_flow_get_series (model));
+}
+
+/* The ends of a scale are round decimals, but for the error of computing them. */
+static void
+on_shown (QdModel *model)
+{
+  const QdScene *scene = qd_model_get_shown (model);
   const QdFlowMoment *moment = scene->input;
-  const QdFlowPicture *picture = scene->presentation;
+  const QdFlowPicture *picture = ((const QdFlowShow *) scene->presentation)->picture;
   const QdFlowScale *scale = &picture->view.scale;
   const double range[] = { qd_round_to_digits (scale->low, 6),
                            qd_round_to_digits (scale->high, 6) };
 
-  if (scene->is_new_file || scene->is_reloaded)
-    show_series (model, picture->slice->series);
   qd_model_set_automatic (model, "range", range, "max-speed", picture->view.top_speed, "days",
                           picture->view.ftle_days, "step",
                           moment->trails != NULL ? moment->step_s : NAN, NULL);
@@ -112,6 +119,7 @@ qd_flow_hints_attach (QdModel *model)
   on_release (model);
 
   g_signal_connect (model, "notify::scene", G_CALLBACK (on_scene), NULL);
+  g_signal_connect (model, "notify::shown", G_CALLBACK (on_shown), NULL);
   g_signal_connect (model, "notify::settings", G_CALLBACK (on_settings), NULL);
   g_signal_connect (model, "notify::fitted-radius", G_CALLBACK (on_release), NULL);
   g_signal_connect (model, "notify::releases", G_CALLBACK (on_release), NULL);

@@ -24,7 +24,7 @@ static const QdParamSpec rows[] = {
   { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
   { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
   { "backwards", NULL, NULL, QD_PARAM_FLAG, AT (is_backward), .flags = QD_PARAM_REDRAWS },
-  { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
+  { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_PRESENTS },
   { "tool", NULL, NULL, QD_PARAM_CHOICE, AT (tool), "probe", .choices = tools,
     .flags = QD_PARAM_REDRAWS },
   { "density", NULL, NULL, QD_PARAM_DOUBLE, AT (density), "1", .min = 0.25, .max = 16 },
@@ -115,6 +115,10 @@ adjust (QdModel *model, gpointer values)
 
   adjust_colouring (&current->params, &wanted->params);
   qd_flow_playback_adjust (model, wanted);
+
+  /* A film would be cut to the period of the mean. */
+  if (current->params.film.is_mean && !wanted->params.film.is_mean)
+    g_clear_pointer (&wanted->params.film.times, g_free);
   if (!qd_flow_has_releases (&current->params) && qd_flow_has_releases (&wanted->params))
     {
       wanted->released = wanted->params.slice.time;

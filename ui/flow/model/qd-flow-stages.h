@@ -1,5 +1,5 @@
 /* The stages of the Flow pane's scenes. The input is a QdFlowMoment, the result its QdFlowPicture,
- * and the presentation that picture on the latest colour scale. */
+ * and the presentation a QdFlowShow. */
 
 #pragma once
 
@@ -10,19 +10,21 @@
 typedef struct
 {
   QdFlowSlice *slice;
-
-  /* While time plays, a scale that follows the view would flicker. */
-  gboolean holds_scale;
-  QdFlowScale held_scale;
+  QdFlowView view; /* of a whole picture */
 
   /* Where the settings show particles: these, or else the problem. */
   QdFlowDrift *drift;
   QdTrails *trails;
-  cairo_surface_t *particles; /* drawn to lie over the picture */
   double drift_ms; /* that getting them here took, which is no part of the scene's timing */
   double step_s;
   GError *problem;
 } QdFlowMoment;
+
+typedef struct
+{
+  QdFlowPicture *picture; /* on the latest colour scale */
+  cairo_surface_t *marks; /* arrows and particles, drawn to lie over it; may be NULL */
+} QdFlowShow;
 
 void qd_flow_stages_install (QdModelClass *klass);
 
