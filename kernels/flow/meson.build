@@ -6,5 +6,5 @@ device_headers += files('qd-flow-rules.h', 'qd-flow-globe-rules.h', 'qd-flow-len
 
 kernel_sources += files('qd-drift-dsp.c')
 simd_sources += files('qd-drift-simd.c')
-device_programs += files('drift.cl')
+device_programs += files('flow-drift.cl')
 device_headers += files('qd-drift-rules.h', 'qd-drift-axes-rules.h')

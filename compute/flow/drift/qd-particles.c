@@ -7,7 +7,7 @@
 #define AXES_STEP_NS 25
 #define CELLS_STEP_NS 80
 
-const QdProgram qd_drift_program = { "drift" };
+const QdProgram qd_drift_program = { "flow-drift" };
 
 /* The last ones, so that a convolution on the same queue keeps its own. */
 enum

@@ -149,6 +149,39 @@ fill_arrow (cairo_t *cr, const Point *line, double grown, QdColor color)
 }
 
 static void
+draw_arrow (cairo_t *cr, const Point *line)
+{
+  int green = 0;
+
+  for (int k = 0; k < N_POINTS; k++)
+    green += line[k].green;
+
+  cairo_set_antialias (cr, CAIRO_ANTIALIAS_FAST);
+  fill_arrow (cr, line, HALO, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
+  cairo_set_antialias (cr, CAIRO_ANTIALIAS_DEFAULT);
+  fill_arrow (cr, line, 0, green > PALE * N_POINTS ? DARK : LIGHT);
+}
+
+/* As one whole mark, so that its pixels are rounded alike in any band and on a clear layer. */
+static void
+blend_arrow (cairo_t *cr, const Point *line, double reach)
+{
+  cairo_pattern_t *mark;
+
+  cairo_save (cr);
+  cairo_reset_clip (cr);
+  qd_paint_clip (cr, &(QdRect){ floor (line[REACH].x - reach), floor (line[REACH].y - reach),
+                                2 * reach, 2 * reach });
+  cairo_push_group (cr);
+  draw_arrow (cr, line);
+  mark = cairo_pop_group (cr);
+  cairo_restore (cr);
+  cairo_set_source (cr, mark);
+  cairo_paint (cr);
+  cairo_pattern_destroy (mark);
+}
+
+static void
 draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
 {
   const GArray *arrows = data;
@@ -157,30 +190,14 @@ draw_arrows (cairo_t *cr, double top, double bottom, gconstpointer data)
   for (guint i = 0; i < arrows->len; i++)
     {
       const Point *line = g_array_index (arrows, Arrow, i);
-      cairo_pattern_t *mark;
-      int green = 0;
 
       if (line[REACH].y + reach < top || line[REACH].y - reach > bottom)
         continue;
 
-      for (int k = 0; k < N_POINTS; k++)
-        green += line[k].green;
-
-      /* As one whole mark, so that it is rounded alike in any band and on a clear layer. */
-      cairo_save (cr);
-      cairo_reset_clip (cr);
-      qd_paint_clip (cr, &(QdRect){ floor (line[REACH].x - reach), floor (line[REACH].y - reach),
-                                    2 * reach, 2 * reach });
-      cairo_push_group (cr);
-      cairo_set_antialias (cr, CAIRO_ANTIALIAS_FAST);
-      fill_arrow (cr, line, HALO, qd_color_fade (green > PALE * N_POINTS ? LIGHT : DARK, 0.65));
-      cairo_set_antialias (cr, CAIRO_ANTIALIAS_DEFAULT);
-      fill_arrow (cr, line, 0, green > PALE * N_POINTS ? DARK : LIGHT);
-      mark = cairo_pop_group (cr);
-      cairo_restore (cr);
-      cairo_set_source (cr, mark);
-      cairo_paint (cr);
-      cairo_pattern_destroy (mark);
+      if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE)
+        blend_arrow (cr, line, reach);
+      else
+        draw_arrow (cr, line);
     }
 }
 
