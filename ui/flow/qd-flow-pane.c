@@ -68,6 +68,14 @@ describe_probe (const QdFlowSettings *settings, const QdFlowSlice *slice, char *
 }
 
 static char *
+describe_section (const QdFlowSection *section)
+{
+  g_autofree char *summary = qd_flow_section_describe (section);
+
+  return g_strjoin ("\n", summary, section->note != NULL ? _ (section->note) : NULL, NULL);
+}
+
+static char *
 describe_tool (QdFlowModel *model, PangoAttrList *colors)
 {
   const QdFlowSettings *settings = qd_flow_get_settings (model);
@@ -85,7 +93,7 @@ describe_tool (QdFlowModel *model, PangoAttrList *colors)
   if (gauge->done->error != NULL)
     return g_strdup (gauge->done->error->message);
   return is_probe ? describe_probe (settings, qd_flow_get_moment (model)->slice, gauge->done->text)
-                  : qd_flow_section_describe (((GPtrArray *) gauge->done->result)->pdata[0]);
+                  : describe_section (((GPtrArray *) gauge->done->result)->pdata[0]);
 }
 
 static void

@@ -111,7 +111,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   double low = 0, high = 0, now;
 
   if (self->section != NULL)
-    qd_flow_section_draw_plot (self->section, settings->params.figure.units, FALSE, cr, &inside,
+    qd_flow_section_draw_plot (self->section, settings->params.figure.units, TRUE, cr, &inside,
                                theme);
   else if (settings->tool == QD_FLOW_TOOL_SECTION)
     {

@@ -99,15 +99,19 @@ label_speed (double m_per_s, QdFlowUnits units)
   return label;
 }
 
+/* Finely enough to tell the cells apart. */
 char *
 qd_flow_describe_place (const QdFlowGrid *grid, QdLonLat place)
 {
   const QdLonLat metres = qd_ground_get_coordinates (&grid->ground, place);
-  const int decimals = CLAMP (ceil (-log10 (grid->finest)), 2, 5); /* to tell its cells apart */
+  const double finest_m = grid->finest * QD_RADIANS_PER_DEGREE * grid->ground.radius_m,
+               grain = MIN (pow (10, floor (log10 (finest_m)) - 1), 1);
+  const int decimals = CLAMP (ceil (-log10 (grid->finest)), 2, 5);
 
   return grid->ground.is_flat
-             ? g_strdup_printf (_ ("x %s m, y %s m"), qd_label_number (metres.longitude, 7).text,
-                                qd_label_number (metres.latitude, 7).text)
+             ? g_strdup_printf (_ ("x %s m, y %s m"),
+                                qd_label_number (grain * round (metres.longitude / grain), 7).text,
+                                qd_label_number (grain * round (metres.latitude / grain), 7).text)
              : g_strdup_printf ("%s %s", qd_label_latitude (place.latitude, decimals).text,
                                 qd_label_longitude (place.longitude, decimals).text);
 }

@@ -237,7 +237,7 @@ draw_page (cairo_t *cr, const QdRect *paper, const QdTheme *theme, gpointer data
   qd_flow_figure_draw (&page->figure, cr, &area, theme);
   for (guint i = 0; sections != NULL && i < sections->len; i++)
     qd_flow_section_draw_plot (
-        sections->pdata[i], page->figure.params->units, TRUE, cr,
+        sections->pdata[i], page->figure.params->units, FALSE, cr,
         &(QdRect){ 0, round (page->caption_y - PLOT_HEIGHT * (sections->len - i)), area.width,
                    PLOT_HEIGHT },
         theme);

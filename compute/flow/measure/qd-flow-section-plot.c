@@ -204,7 +204,7 @@ draw_curve (const Plot *plot)
 void
 qd_flow_section_draw_plot (const QdFlowSection *section,
                            QdFlowUnits units,
-                           gboolean has_title,
+                           gboolean is_bare,
                            cairo_t *cr,
                            const QdRect *area,
                            const QdTheme *theme)
@@ -234,8 +234,9 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
       extent->y_min = extent->y_max - 1.03 * fmax (section->deepest_m - section->top_m, 1);
     }
 
-  view.frame = qd_rect_inset (view.frame, 0, has_title ? 0 : area->y + 14 - view.frame.y, 0,
-                              section->note != NULL ? 26 : 10);
+  view.frame.height -= section->note != NULL ? 26 : 10;
+  if (is_bare)
+    view.frame = (QdRect){ view.frame.x, area->y + 12, view.frame.width, area->height - 52 };
   cairo_save (cr);
   qd_paint_clip (cr, &view.frame);
   hatch (cr, &view.frame, theme);
@@ -249,12 +250,12 @@ qd_flow_section_draw_plot (const QdFlowSection *section,
   if (has_depth)
     qd_draw_colorbar (cr, &view, theme, &bar);
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
-  if (has_title)
+  if (!is_bare)
     qd_draw_title (cr, &view, theme, title, summary);
   qd_paint_set_color (cr, theme->dim_text);
   qd_paint_text (cr, distance, QD_TEXT_SMALL, view.frame.x + view.frame.width / 2,
                  view.frame.y + view.frame.height + 23, 0.5, 0);
-  if (section->note != NULL)
+  if (!is_bare && section->note != NULL)
     qd_paint_text_within (cr, _ (section->note), QD_TEXT_SMALL, view.frame.x,
                           view.frame.y + view.frame.height + 41, 0, 0, view.frame.width);
   qd_paint_text_upright (cr, has_depth ? _ ("Depth (m)") : label, QD_TEXT_SMALL, area->x + 12,

@@ -13,10 +13,11 @@ void qd_flow_section_draw_line (cairo_t *cr,
                                 QdLonLat to,
                                 const char *label);
 
-/* Against distance and, where there are layers, depth. Title, axes and legend lie in @area. */
+/* Against distance and, where there are layers, depth. Title, axes and legend lie in @area.
+ * A bare one leaves the title and the note to its caller. */
 void qd_flow_section_draw_plot (const QdFlowSection *section,
                                 QdFlowUnits units,
-                                gboolean has_title,
+                                gboolean is_bare,
                                 cairo_t *cr,
                                 const QdRect *area,
                                 const QdTheme *theme);
