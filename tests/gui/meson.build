@@ -23,7 +23,9 @@ window_tests += {
     'dependencies': [workload_deps['flow'], workload_deps['image'], workload_deps['kriging'],
       declare_dependency(include_directories: [pane_includes['flow'], '../../ui/image', pane_includes['kriging']])]},
   'window-text': {'sources': files('test-text.c')},
-  'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
+  # Before 2.76 GLib keeps freed objects in slabs, which would be weighed as growth.
+  'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep,
+    'variants': {'': [['G_SLICE=always-malloc'], []]}},
 }
 
 with_display = find_program('with-display.sh')
