@@ -307,7 +307,7 @@ def test_the_transport_over_time_and_its_plot(tmp_path):
     # Under the map the area to the right is red, and that to the left blue.
     measure(path, NORTHWARD, options=["--times=0:2", "-o", f"{tmp_path}/frames/"])
     frames = sorted((tmp_path / "frames").glob("*.png"))
-    plots = [np.asarray(Image.open(frame).convert("RGB"), float)[-200:] for frame in frames]
+    plots = [np.asarray(Image.open(frame).convert("RGB"), float)[-300:] for frame in frames]
     assert [np.sign(np.round(np.mean(plot[..., 0] - plot[..., 2]) / 10)) for plot in plots] == [
         1,
         -1,
