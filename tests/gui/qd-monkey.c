@@ -2,7 +2,8 @@
 
 /* These wait for a person, or end the run. */
 #define AVOIDED_ACTIONS                                                                            \
-  "win.open win.export win.save-workspace flow.video flow.frames flow.export-table"
+  "win.open win.export win.save-workspace flow.video flow.frames flow.export-table "               \
+  "kriging.report kriging.export-blocks kriging.export-realisation control.choose"
 
 static guint
 choose (GRand *random, guint count)

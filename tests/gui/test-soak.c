@@ -159,6 +159,14 @@ weigh_at_rest_mb (Soak *soak)
   qd_run_main_loop (300);
   qd_tasks_drain ();
   g_source_remove (stopper);
+  /* These two hold pictures of whatever size the window last had. */
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (soak->window)), "");
+  qd_window_show_pane (soak->window, "ladder");
+  qd_run_main_loop (200);
+  /* A workspace does not close these, and they take their room from the 3-D view. */
+  qd_window_show_pane (soak->window, "kriging");
+  g_object_set (qd_pane_get_model (qd_window_get_pane (soak->window)), "lists-samples", FALSE,
+                "simulate", FALSE, NULL);
   /* A paste that was under way can still arrive after the workspace. */
   for (int attempt = 0;; attempt++)
     {
