@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 from charts import BLUE, BROWN, GREEN, ORANGE, find_boxes, select
-from support import ROOT, run_cli
+from support import IS_SANITIZED, ROOT, run_cli
 
 SAVED = ROOT / "tests" / "gui" / "formats" / "version-1.json"
 
 
 @pytest.fixture(scope="module")
 def quick(tmp_path_factory):
+    if IS_SANITIZED:
+        pytest.skip("a whole benchmark run takes minutes under the sanitizers")
     folder = tmp_path_factory.mktemp("bench")
     path, cache = folder / "run.json", {"XDG_CACHE_HOME": str(folder)}
     return run_cli("bench", "--quick", "-o", path, env=cache).json, path
