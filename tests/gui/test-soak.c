@@ -163,10 +163,6 @@ weigh_at_rest_mb (Soak *soak)
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (soak->window)), "");
   qd_window_show_pane (soak->window, "ladder");
   qd_run_main_loop (200);
-  /* A workspace does not close these, and they take their room from the 3-D view. */
-  qd_window_show_pane (soak->window, "kriging");
-  g_object_set (qd_pane_get_model (qd_window_get_pane (soak->window)), "lists-samples", FALSE,
-                "simulate", FALSE, NULL);
   /* A paste that was under way can still arrive after the workspace. */
   for (int attempt = 0;; attempt++)
     {
