@@ -277,6 +277,7 @@ test_moving_draws_nothing_on_the_cpu (void)
 
   show_pane ("flow");
   set ("still", "false");
+  settle ();
   g_free (hash);
   hash = qd_hash_picture (GTK_WIDGET (canvas));
   of_flow = list_textures (GDK_TYPE_MEMORY_TEXTURE);

@@ -25,7 +25,8 @@ set_up (Fixture *fixture, gconstpointer data)
   g_mkdir_with_parents (g_get_user_data_dir (), 0700);
   g_assert_true (g_file_set_contents (path, TABLE, -1, NULL));
   qd_window_open (fixture->window, (const char *[]){ path, NULL });
-  qd_wait_until (qd_model_get_answers (fixture->model) != NULL);
+  qd_wait_until (qd_model_get_answers (fixture->model) != NULL
+                 && !qd_model_is_busy (fixture->model));
 }
 
 static void
