@@ -209,7 +209,7 @@ test_soak (void)
 
   show_once (&soak, "lists-samples");
   show_once (&soak, "simulate");
-  /* The 3-D surface keeps its buffers while it is hidden, so it is on show at every weighing. */
+  /* The 3-D surface keeps its meshes while it is hidden, so it is on show at every weighing. */
   qd_model_set_param (qd_pane_get_model (qd_window_get_pane (soak.window)), "view", "relief", NULL);
   visit_every_pane (&soak);
   /* So that every round starts with clicks that release particles. */

@@ -106,6 +106,27 @@ attach_buffer (GLuint buffer, GLenum attachment, GLenum format, QdSize size)
 }
 
 static void
+bind_buffers (QdMeshGl *gl, QdSize size)
+{
+  glBindFramebuffer (GL_FRAMEBUFFER, gl->framebuffer);
+  if (gl->size.width != size.width || gl->size.height != size.height)
+    {
+      gl->size = size;
+      attach_buffer (gl->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, size);
+      attach_buffer (gl->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, size);
+    }
+}
+
+/* The driver lets go of the large buffers once it has drawn into others. */
+void
+qd_mesh_gl_rest (QdMeshGl *gl)
+{
+  bind_buffers (gl, (QdSize){ 1, 1 });
+  glClear (GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+  glFlush ();
+}
+
+static void
 draw_meshes (const QdMeshGl *gl, const QdMeshProjection *projection)
 {
   glClearColor (0, 0, 0, 0);
@@ -135,14 +156,7 @@ qd_mesh_gl_draw (QdMeshGl *gl, const QdMeshProjection *projection)
 
   glGetIntegerv (GL_DRAW_FRAMEBUFFER_BINDING, &target);
   glGetIntegerv (GL_VIEWPORT, viewport);
-  glBindFramebuffer (GL_FRAMEBUFFER, gl->framebuffer);
-  if (gl->size.width != viewport[2] || gl->size.height != viewport[3])
-    {
-      gl->size = (QdSize){ viewport[2], viewport[3] };
-      attach_buffer (gl->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, gl->size);
-      attach_buffer (gl->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, gl->size);
-    }
-
+  bind_buffers (gl, (QdSize){ viewport[2], viewport[3] });
   draw_meshes (gl, projection);
 
   glBindFramebuffer (GL_DRAW_FRAMEBUFFER, target);

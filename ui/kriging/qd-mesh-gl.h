@@ -14,3 +14,6 @@ void qd_mesh_gl_load (QdMeshGl *gl, const QdDiagram *diagram);
 
 /* Into the bound framebuffer's viewport, on a clear background. */
 void qd_mesh_gl_draw (QdMeshGl *gl, const QdMeshProjection *projection);
+
+/* Gives up the multisample buffers until the next drawing. */
+void qd_mesh_gl_rest (QdMeshGl *gl);

@@ -150,6 +150,16 @@ on_map (QdRelief *self)
     g_idle_add_full (G_PRIORITY_DEFAULT, report_error, g_object_ref (self), g_object_unref);
 }
 
+static void
+on_unmap (QdRelief *self)
+{
+  if (self->gl == NULL)
+    return;
+
+  gtk_gl_area_make_current (self->area);
+  qd_mesh_gl_rest (self->gl);
+}
+
 static gboolean
 on_render (QdRelief *self)
 {
@@ -189,6 +199,7 @@ qd_relief_init (QdRelief *self)
   g_signal_connect_swapped (self->area, "realize", G_CALLBACK (on_realize), self);
   g_signal_connect_swapped (self->area, "unrealize", G_CALLBACK (on_unrealize), self);
   g_signal_connect_swapped (self->area, "map", G_CALLBACK (on_map), self);
+  g_signal_connect_swapped (self->area, "unmap", G_CALLBACK (on_unmap), self);
   g_signal_connect_swapped (self->area, "render", G_CALLBACK (on_render), self);
 
   gtk_widget_set_direction (GTK_WIDGET (self->area), GTK_TEXT_DIR_LTR);
