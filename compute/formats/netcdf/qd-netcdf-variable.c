@@ -312,10 +312,11 @@ has_unpacked_range (const QdVariable *variable)
                   *top = qd_variable_dup_text (variable, "valid_max");
   Attribute range;
 
+  if (variable->type == NC_FLOAT || variable->type == NC_DOUBLE)
+    return FALSE;
   if (text != NULL || top != NULL)
     return strchr (text != NULL ? text : top, '.') != NULL;
-  return variable->type != NC_FLOAT && variable->type != NC_DOUBLE
-         && find_attribute (variable, "scale_factor", &range)
+  return find_attribute (variable, "scale_factor", &range)
          && (find_attribute (variable, "valid_range", &range)
              || find_attribute (variable, "valid_max", &range))
          && (range.type == NC_FLOAT || range.type == NC_DOUBLE);
