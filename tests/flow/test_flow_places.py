@@ -1,6 +1,7 @@
 """True places and directions: nominal axes, grid files, and stored angles."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -178,9 +179,10 @@ NEMO = "nemo_gyre_grid_U.nc + nemo_gyre_grid_V.nc + nemo_gyre_mesh_mask.nc"
 @pytest.mark.parametrize(
     ("names", "n_files"), [("roms_history.nc + roms_grid.nc", 2), (NEMO, 3), (NEMO, 2)]
 )
-def test_model_output_reads_like_the_reference(names, n_files):
+def test_model_output_reads_like_the_reference(names, n_files, tmp_path):
     case = json.loads(data_file("flow", "models/cases.json").read_text())[names]
     paths = [data_file("flow", f"models/{name}") for name in names.split(" + ")[:n_files]]
+    paths = [shutil.copy(path, tmp_path) for path in paths]  # with no other file beside them
     places = [(each["lon"], each["lat"]) for each in case["probes"]]
     report, found = probe(paths, *places, options=["--time", case["probes"][0]["time"]])
     expected = np.array([[each["east"], each["north"]] for each in case["probes"]], float)

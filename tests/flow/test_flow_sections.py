@@ -55,7 +55,7 @@ def test_the_agulhas_current(backend):
         assert (found["sverdrups"], report["warnings"]) == (None, [])
 
 
-@pytest.mark.parametrize("given", [NEMO, NEMO[:1]], ids=["all files", "grid_U alone"])
+@pytest.mark.parametrize("given", [NEMO, NEMO[:2], NEMO[:1]], ids=["all", "U and V", "U alone"])
 def test_nemo_counts_its_own_faces(given):
     expected = cases(" + ".join(NEMO))
     paths = [data_file("flow", "models", name) for name in given]

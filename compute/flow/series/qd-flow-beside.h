@@ -4,6 +4,6 @@
 
 #include "qd-flow-series.h"
 
-/* The paths of @series, which did not open, and after them the file of each one's other component,
+/* The paths of @series, which is not whole, and after them the file of each one's other component,
  * and the one grid file that fits. NULL if there is none of either. */
 GStrv qd_flow_look_beside (const QdFlowSeries *series, const QdFlowReadParams *params, QdJob *job);

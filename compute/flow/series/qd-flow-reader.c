@@ -516,7 +516,15 @@ list_steps (QdFlowReader *self,
   return qd_flow_series_list (self->series, self->files, job, error);
 }
 
-/* Files that do not open alone are tried again with what they need from beside them. */
+/* NEMO keeps each component in a file of its own, and the land and the cells' sizes in a third. */
+static gboolean
+may_lack_mask (const QdFlowSeries *series)
+{
+  return series->metadata->is_staggered && series->steps[0].part->paths[1] != NULL
+         && series->grid_paths->len == 0;
+}
+
+/* Files that are not whole alone are tried again with what they need from beside them. */
 static gboolean
 list_files (QdFlowReader *self,
             const char *const *paths,
@@ -526,15 +534,16 @@ list_files (QdFlowReader *self,
 {
   g_autoptr (GError) problem = NULL;
   g_auto (GStrv) more = NULL;
+  const gboolean is_listed = list_steps (self, paths, params, job, &problem);
   guint n_given;
 
-  if (list_steps (self, paths, params, job, &problem))
-    return TRUE;
-  if (self->series->metadata != NULL
-      || (more = qd_flow_look_beside (self->series, params, job)) == NULL)
+  if (is_listed ? may_lack_mask (self->series) : self->series->metadata == NULL)
+    more = qd_flow_look_beside (self->series, params, job);
+  if (more == NULL)
     {
-      g_propagate_error (error, g_steal_pointer (&problem));
-      return FALSE;
+      if (!is_listed)
+        g_propagate_error (error, g_steal_pointer (&problem));
+      return is_listed;
     }
 
   n_given = g_strv_length (self->series->paths);
